@@ -1,0 +1,46 @@
+VERSION = 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla
+LAUNCHER_PACKAGES = libseccomp libcap inih libcjson yaml-0.1
+GATEWAY_PACKAGES = $(LAUNCHER_PACKAGES) libevent libevent_openssl libcurl openssl
+
+NVX_CPPFLAGS := -I. -D_GNU_SOURCE -DNVX_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(GATEWAY_PACKAGES))) $(CPPFLAGS)
+NVX_CFLAGS = -std=gnu11 $(WARNINGS) -fPIE -fstack-protector-strong -fstack-clash-protection \
+	-ffunction-sections -fdata-sections $(CFLAGS)
+NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(LDFLAGS)
+LAUNCHER_LIBS = $(shell pkg-config --libs $(LAUNCHER_PACKAGES))
+GATEWAY_LIBS = $(shell pkg-config --libs $(GATEWAY_PACKAGES))
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find $(1) -name '*.c')))
+LIB_OBJECTS := $(call objects,lib)
+SHIM_OBJECTS := $(call objects,shims)
+GATEWAY_OBJECTS := $(call objects,launcher/gateway)
+LAUNCHER_OBJECTS := $(filter-out $(GATEWAY_OBJECTS),$(call objects,launcher))
+
+all: $(BUILD)/nvx $(BUILD)/nvx-gateway
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(NVX_CPPFLAGS) $(NVX_CFLAGS) -MD -MP -c -o $@ $<
+
+# An archive, so that each program takes only the modules, and so the libraries, that it uses.
+$(BUILD)/libnvx.a: $(LIB_OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/nvx: $(LAUNCHER_OBJECTS) $(SHIM_OBJECTS) $(BUILD)/libnvx.a
+	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(LAUNCHER_LIBS)
+
+$(BUILD)/nvx-gateway: $(GATEWAY_OBJECTS) $(BUILD)/libnvx.a
+	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS)
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all clean
+
+-include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(SHIM_OBJECTS) $(GATEWAY_OBJECTS) $(LAUNCHER_OBJECTS))

@@ -1,0 +1,24 @@
+/* All that nvx says around a command: on stderr, escaped, as text or as JSON lines. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/notice.h"
+
+struct report_style {
+	bool quiet;
+	bool verbose;
+	bool agent;
+};
+
+void report_configure(const struct report_style *style);
+
+/* Print what the style and the outcome call for. */
+void report_notices(const struct notices *notices, bool failed);
+
+/* Print at once, as for a command that has not failed. */
+void report_announce(const struct notices *notices);
+
+void report_error(const struct error *err);
+
+/* One line of a subcommand's own answer, on stdout, escaped. */
+PRINTF(1, 2) void report_line(const char *format, ...);

@@ -1,0 +1,54 @@
+/*
+ * A contained run is a list of stages, each with one concern. They plan, prepare and start in
+ * the order of the list, and finish in reverse. Any step may be NULL.
+ */
+#pragma once
+
+#include "launcher/plan.h"
+#include "lib/sandbox/sandbox.h"
+
+struct run {
+	struct plan *plan;
+	int cache; /* The job's slot, open. */
+	struct sandbox_options options;
+	struct sandbox *sandbox; /* NULL until it is set up. */
+	int wait_status; /* -1 when the command did not run. */
+	int64_t duration_ms;
+	bool refused; /* A check refused: exit 77, whatever the command's status. */
+};
+
+/* A step that returns -1 stops the run. *@state starts as NULL and is the stage's own. */
+struct stage {
+	/* Add to the plan. Writes nothing: `nvx explain` stops after this step. */
+	int (*plan)(struct plan *plan, struct error *err);
+
+	/* Before the sandbox is set up. */
+	int (*prepare)(struct run *run, void **state, struct error *err);
+
+	/* The sandbox stands and its tier is known, but the command is still held. */
+	int (*start)(struct run *run, void **state, struct error *err);
+
+	/* Everything inside is dead. Also after a failure, for each stage that was reached. */
+	void (*finish)(struct run *run, void *state);
+};
+
+extern const struct stage toolchain_stage; /* The real tool and its runtime, read-only. */
+extern const struct stage environment_stage; /* The variables that pass. */
+PART extern const struct stage project_stage; /* The project, or a staging folder. */
+extern const struct stage grants_stage; /* Granted paths. */
+PART extern const struct stage config_stage; /* The manager's settings, registries and caches. */
+PART extern const struct stage global_stage; /* A staged global prefix, and its commands. */
+PART extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
+PART extern const struct stage checks_stage; /* What packages are judged by. */
+PART extern const struct stage egress_stage; /* The way out, through the gateway. */
+PART extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
+extern const struct stage withheld_stage; /* What was kept from the command and may matter. */
+
+/* NULL-terminated. */
+extern const struct stage *const stages[];
+
+/*
+ * Take a planned command through the other steps, with @stdio as in struct sandbox_options, and
+ * record it. Returns its wait status, or -1. The notices stay in the job, for the caller to print.
+ */
+MUST_CHECK int stages_run(struct plan *plan, const int *stdio, struct error *err);

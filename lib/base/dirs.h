@@ -1,0 +1,25 @@
+/* Where things are for this user and this installation. The strings live as long as the process. */
+#pragma once
+
+#include "lib/base/error.h"
+
+/* Work out the folders below. Call once, first. Creates nothing. */
+MUST_CHECK int dirs_init(struct error *err);
+
+/* $HOME, with links resolved. */
+const char *dirs_home(void);
+
+/* nvx's own folders under the XDG ones. Links are resolved as far as each exists. */
+const char *dirs_config(void);
+const char *dirs_state(void);
+const char *dirs_cache(void);
+
+/* This program, and the PREFIX that it is installed under. */
+const char *dirs_self(void);
+const char *dirs_prefix(void);
+
+/* $@variable if it is absolute, else @fallback under the home. The caller frees it. */
+char *dirs_xdg(const char *variable, const char *fallback);
+
+/* The absolute @path with links resolved as far as it exists. The caller frees it. */
+char *dirs_resolve(const char *path);

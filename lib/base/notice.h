@@ -1,0 +1,32 @@
+/* What nvx has to tell about a run, collected so that it is printed and recorded in one place. */
+#pragma once
+
+#include "lib/base/defs.h"
+
+enum notice_level {
+	NOTICE_ALWAYS, /* A refusal, or a loss of protection. No flag hides it. */
+	NOTICE_WARNING, /* Something was lost, changed or not checked. -q hides it. */
+	NOTICE_IF_FAILED, /* Withheld, and worth a line only when the command failed. */
+	NOTICE_VERBOSE,
+};
+
+/* The strings are raw: the printer escapes them. */
+struct notice {
+	enum notice_level level;
+	char *event; /* Stable, for programs: "host_blocked". */
+	char *subject; /* The host, package, variable or file that it is about, or NULL. */
+	char *message; /* One line, without "nvx: ". */
+	char *fix; /* The shell command that grants or mends it, or NULL. */
+};
+
+struct notices {
+	struct notice *items;
+	size_t len;
+};
+
+/* Copies every string. A notice with the same event, subject and message is kept once. */
+PRINTF(6, 7)
+void notice_add(struct notices *notices, enum notice_level level, const char *event,
+		const char *subject, const char *fix, const char *format, ...);
+
+void notices_clear(struct notices *notices);

@@ -1,0 +1,28 @@
+/* Folder trees that contained code may have shaped: no function here follows a link. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/strv.h"
+
+/* A stream over the folder @name in @dir ("." for itself), or NULL with errno set. */
+DIR *tree_open(int dir, const char *name);
+
+/* The next entry but for "." and "..", with d_type filled in, or NULL at the end. */
+struct dirent *tree_next(DIR *stream);
+
+/* Add the names in the folder @name in @dir to @names, sorted. */
+MUST_CHECK int tree_list(int dir, const char *name, struct strv *names, struct error *err);
+
+/* Remove @name in @dir, whatever its depth and modes. One that is absent is no error. */
+int tree_remove(int dir, const char *name, struct error *err);
+
+/* Copy files, folders and links with their modes. The target must not exist. */
+MUST_CHECK int tree_copy(int from_dir, const char *from, int to_dir, const char *to,
+			 struct error *err);
+
+/* Rename, or across file systems copy and remove. The target must not exist. */
+MUST_CHECK int tree_move(int from_dir, const char *from, int to_dir, const char *to,
+			 struct error *err);
+
+/* The bytes on disk under @name in @dir, leaving out what cannot be read. */
+uint64_t tree_size(int dir, const char *name);

@@ -1,0 +1,44 @@
+/* What one run's gateway may do: pure data, sent to it at its start. It holds secrets. */
+#pragma once
+
+#include "lib/base/strv.h"
+#include "lib/base/terms.h"
+#include "lib/checks/rules.h"
+
+struct registry {
+	enum ecosystem ecosystem;
+	char *url; /* No userinfo. */
+	char *scope; /* "@corp" when only that scope is mapped to it, else NULL. */
+	bool unapproved; /* Only a project file names it: usable if it is a tool's default. */
+};
+
+struct credential {
+	char *url; /* It goes to this origin only, and only under this path. */
+	char *authorization; /* The header's value. */
+};
+
+struct gateway_spec {
+	enum network_mode network;
+	enum ecosystem ecosystem; /* Of the command, whose default registries count. */
+	struct strv allow_hosts;
+	struct registry *registries;
+	size_t registry_count;
+	struct credential *credentials;
+	size_t credential_count;
+
+	/* The user's own way out. A proxy's URL may hold a password. */
+	char *https_proxy;
+	char *http_proxy;
+	char *no_proxy;
+	struct strv ca_files;
+	struct strv ca_texts; /* PEM */
+
+	struct check_rules checks;
+};
+
+/* These copy their strings. Of two credentials for one URL, the later stands. */
+void gateway_spec_registry(struct gateway_spec *spec, enum ecosystem ecosystem, const char *url,
+			   const char *scope, bool unapproved);
+void gateway_spec_credential(struct gateway_spec *spec, const char *url, const char *authorization);
+
+void gateway_spec_clear(struct gateway_spec *spec);

@@ -1,0 +1,73 @@
+/* The settings in force for one run, merged from every layer. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/notice.h"
+#include "lib/base/strv.h"
+#include "lib/base/terms.h"
+
+/* Hosts are as host_pattern() spells them, and paths are absolute. */
+struct policy {
+	struct strv blocked_packages;
+	bool enforce_ignore_scripts;
+
+	bool strict;
+	bool opt_in;
+	enum tier tier;
+	bool local_tools_direct;
+
+	enum network_mode network;
+	struct strv allow_hosts;
+	struct strv expose_ports;
+	struct strv connect_ports;
+	struct strv allow_read;
+	struct strv allow_write;
+	struct strv allow_env;
+
+	unsigned min_age_hours;
+	struct strv age_trusted;
+	bool typosquatting;
+	struct strv typo_trusted;
+
+	char *osv_url;
+	enum severity min_severity;
+	struct strv allowed_advisories;
+	bool refuse_unavailable;
+
+	/* What follows from the layers. */
+	bool active; /* False only under opt-in, in a project that has not opted in. */
+	bool no_sandbox;
+	bool project_tool_grants; /* The query's tool has grants in this project. */
+	bool global_tool_grants; /* It has global ones, so it must run apart from the project. */
+};
+
+/* The flags of one run, as typed. */
+struct policy_flags {
+	bool no_sandbox;
+	bool waive; /* -y */
+	const char *level; /* "strict", "standard" or NULL */
+	const char *network;
+	struct strv expose_ports;
+	struct strv connect_ports;
+	struct strv allow_hosts;
+	struct strv allow_read;
+	struct strv allow_write;
+	struct strv allow_env;
+};
+
+struct policy_query {
+	const char *root; /* The project, or NULL outside one. */
+	const char *cwd; /* What a relative path in a flag starts from. */
+	const char *tool; /* The one registry package that the command runs, or NULL. */
+	const struct policy_flags *flags;
+};
+
+/*
+ * Merge the layers. What is left out, for want of trust or by an enforced floor, is in @notices.
+ * Fails with status 78 for a bad file, 64 for a bad flag, 77 for a flag that the floor forbids.
+ * Every command passes here, so with no files it costs a few failed opens, and writes nothing.
+ */
+MUST_CHECK int policy_load(struct policy *policy, const struct policy_query *query,
+			   struct notices *notices, struct error *err);
+
+void policy_clear(struct policy *policy);

@@ -1,0 +1,63 @@
+/* Running a plan: set-up, then supervision until nothing of the command is left. */
+#pragma once
+
+#include <netinet/in.h>
+
+#include "lib/base/error.h"
+#include "lib/base/notice.h"
+#include "lib/sandbox/plan.h"
+
+struct sandbox;
+
+struct sandbox_options {
+	const int *stdio; /* Three descriptors for the command; NULL for our own. */
+	int timeout_ms; /* The command is killed after this long. 0: never. */
+	struct notices *notices; /* For what can wait until the command has ended. */
+	void (*announce)(const struct notices *notices); /* For what cannot. May be NULL. */
+
+	/*
+	 * Something inside wants @door. Takes @fd: the door's own socket, given once, on the first
+	 * traffic; or, in the Landlock tier, one accepted connection, given for each.
+	 */
+	void (*knock)(void *context, const struct sockaddr_in *door, int fd);
+	void *context;
+};
+
+/* Whether this process runs inside an nvx sandbox. One system call. */
+bool sandbox_inside(void);
+
+/*
+ * Set up all of @plan, in the first tier that it allows and that works, and hold the command.
+ * @plan and @options must outlive the sandbox. NULL, with nothing run, if any step fails.
+ */
+struct sandbox *sandbox_create(const struct sandbox_plan *plan,
+			       const struct sandbox_options *options, struct error *err);
+
+/* TIER_NAMESPACES or TIER_LANDLOCK. */
+enum tier sandbox_tier(const struct sandbox *sandbox);
+
+/* During sandbox_run(), call @ready whenever @fd can be read, until it returns false. */
+void sandbox_watch(struct sandbox *sandbox, int fd, bool (*ready)(void *context), void *context);
+
+/* A new socket in the sandbox's network namespace; -1 in a tier or mode that has none. */
+int sandbox_socket(struct sandbox *sandbox, int domain, int type);
+
+/* Hide the file @path, which appeared or was replaced while the command runs. */
+int sandbox_hide(struct sandbox *sandbox, const char *path, struct error *err);
+
+/* Kill everything inside; sandbox_run() then returns. For use from a callback. */
+void sandbox_kill(struct sandbox *sandbox);
+
+/*
+ * Let the command run, and return its wait status once every process inside is dead. Returns -1
+ * if it could not be executed (status 126 or 127 in @err) or timed out (ETIMEDOUT).
+ */
+MUST_CHECK int sandbox_run(struct sandbox *sandbox, struct error *err);
+
+/* The scratch home as the command left it, open until sandbox_free(); -1 if it is gone. */
+int sandbox_home(const struct sandbox *sandbox);
+
+void sandbox_free(struct sandbox *sandbox);
+
+/* End this process as one with @wait_status ended: by the same status or the same signal. */
+_Noreturn void sandbox_exit_like(int wait_status);

@@ -1,0 +1,24 @@
+/* The local record of security decisions. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/notice.h"
+
+/* One run. It never holds arguments. */
+struct audit_run {
+	const char *command; /* "npm" */
+	const char *verb; /* A subcommand that nvx recognises, or NULL. */
+	const char *project; /* NULL outside one. */
+	bool contained;
+	const char *reason;
+	const char *tier; /* NULL when direct. */
+	int status; /* As a shell reports it, or -1 when nvx does not wait. */
+	int64_t duration_ms;
+	const struct notices *notices;
+};
+
+/* Whether NVX_TRACE=1 asks for a record of every run. */
+bool audit_tracing(void);
+
+/* Record the notices of @run that are security decisions and, when tracing, the run itself. */
+MUST_CHECK int audit_record(const struct audit_run *run, struct error *err);

@@ -1,0 +1,13 @@
+/* The persistent caches: one slot for each project, or for each tool that runs apart. */
+#pragma once
+
+#include "lib/base/error.h"
+
+/*
+ * The folder of the slot for @owner: a project's root, or "tool:ECOSYSTEM:NAME". Touches nothing.
+ * Sandboxes are given folders under its "data" only; the rest is for nvx's own records.
+ */
+char *cache_path(const char *owner);
+
+/* Make the slot and mark it as in use until the returned descriptor, its folder, is closed. */
+MUST_CHECK int cache_open(const char *owner, struct error *err);

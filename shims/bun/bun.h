@@ -1,0 +1,13 @@
+/* The parts of bun's row; struct manager says what each does. */
+#pragma once
+
+#include "shims/manager.h"
+
+extern const struct manager bun_manager;
+
+PART void bun_classify(struct verdict *verdict, const char *const *argv);
+PART void bun_direct(const struct job *job, struct direct_plan *plan);
+PART extern const struct project_layout bun_layout;
+PART extern const struct manager_config bun_config;
+PART extern const struct lockfile_format bun_lockfile;
+PART extern const struct global_layout bun_global;

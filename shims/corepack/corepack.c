@@ -1,0 +1,13 @@
+#include "shims/corepack/corepack.h"
+
+const struct manager corepack_manager = {
+	.name = "corepack",
+	.commands = WORDS("corepack"),
+	.ecosystem = ECOSYSTEM_NPM,
+	.classify = corepack_classify,
+	.direct = corepack_direct,
+	.layout = &corepack_layout,
+	.config = &corepack_config,
+	.lockfile = &corepack_lockfile,
+	.global = &corepack_global,
+};

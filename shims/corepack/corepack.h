@@ -1,0 +1,13 @@
+/* The parts of corepack's row; struct manager says what each does. */
+#pragma once
+
+#include "shims/manager.h"
+
+extern const struct manager corepack_manager;
+
+PART void corepack_classify(struct verdict *verdict, const char *const *argv);
+PART void corepack_direct(const struct job *job, struct direct_plan *plan);
+PART extern const struct project_layout corepack_layout;
+PART extern const struct manager_config corepack_config;
+PART extern const struct lockfile_format corepack_lockfile;
+PART extern const struct global_layout corepack_global;

@@ -1,0 +1,26 @@
+/* One command and all that is known about it before anything is planned. */
+#pragma once
+
+#include "lib/base/notice.h"
+#include "lib/policy/policy.h"
+#include "lib/project/project.h"
+#include "shims/verdict.h"
+
+struct job {
+	struct strv argv; /* argv[0] is the command's name, without a folder. */
+	char *cwd; /* Where it was typed. */
+	const struct manager *manager; /* By that name; NULL for any other program. */
+	struct verdict verdict;
+	struct project project;
+	struct policy policy;
+
+	char *program; /* The real tool, as PATH names it. */
+	char *real_program; /* The same, past links and version managers. Set when contained. */
+	char *runtime; /* The real node that it runs on, or NULL. Set when contained. */
+
+	bool apart; /* It runs with global tool grants: no project config, no local copy. */
+	char *cache_owner;
+	char *cache; /* Its slot; see cache_path(). */
+
+	struct notices notices;
+};

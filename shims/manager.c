@@ -1,0 +1,18 @@
+#include "shims/manager.h"
+
+#include "lib/base/str.h"
+
+extern const struct manager npm_manager, pnpm_manager, yarn_manager, bun_manager, uv_manager,
+	corepack_manager;
+
+const struct manager *const managers[] = {
+	&npm_manager, &pnpm_manager, &yarn_manager, &bun_manager, &uv_manager, &corepack_manager, NULL,
+};
+
+const struct manager *manager_find(const char *command)
+{
+	for (const struct manager *const *manager = managers; *manager; manager++)
+		if (str_in(command, (*manager)->commands))
+			return *manager;
+	return NULL;
+}

@@ -1,0 +1,39 @@
+/* A package manager: the row that names its parts. A part that it lacks is NULL. */
+#pragma once
+
+#include "lib/gateway/spec.h"
+#include "lib/sandbox/plan.h"
+#include "shims/job.h"
+
+#define PART __attribute__((weak))
+
+/* What a command that runs outside the sandbox needs, so that it installs nothing by itself. */
+struct direct_plan {
+	struct strv env; /* "NAME=VALUE", on top of the caller's. */
+	struct strv argv; /* Replaces the job's, when not empty. */
+	struct strv before; /* A command to run first, contained, when not empty. */
+	const char *contain; /* Static: why, going by files, it must be contained after all. */
+};
+
+struct manager {
+	const char *name;
+	const char *const *commands;
+	enum ecosystem ecosystem;
+
+	/* Pure. @argv is NULL-terminated, and argv[0] is one of @commands. */
+	void (*classify)(struct verdict *verdict, const char *const *argv);
+
+	/* For a job that would be direct. On every direct command's path, so it must be cheap. */
+	void (*direct)(const struct job *job, struct direct_plan *plan);
+
+	const struct project_layout *layout;
+	const struct manager_config *config;
+	const struct lockfile_format *lockfile;
+	const struct global_layout *global;
+};
+
+/* NULL-terminated. */
+extern const struct manager *const managers[];
+
+/* The manager with a command of this name, or NULL. */
+const struct manager *manager_find(const char *command);

@@ -1,0 +1,13 @@
+/* The parts of npm's row; struct manager says what each does. */
+#pragma once
+
+#include "shims/manager.h"
+
+extern const struct manager npm_manager;
+
+PART void npm_classify(struct verdict *verdict, const char *const *argv);
+PART void npm_direct(const struct job *job, struct direct_plan *plan);
+PART extern const struct project_layout npm_layout;
+PART extern const struct manager_config npm_config;
+PART extern const struct lockfile_format npm_lockfile;
+PART extern const struct global_layout npm_global;

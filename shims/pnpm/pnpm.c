@@ -1,0 +1,13 @@
+#include "shims/pnpm/pnpm.h"
+
+const struct manager pnpm_manager = {
+	.name = "pnpm",
+	.commands = WORDS("pnpm", "pnpx", "pn", "pnx"),
+	.ecosystem = ECOSYSTEM_NPM,
+	.classify = pnpm_classify,
+	.direct = pnpm_direct,
+	.layout = &pnpm_layout,
+	.config = &pnpm_config,
+	.lockfile = &pnpm_lockfile,
+	.global = &pnpm_global,
+};

@@ -1,0 +1,13 @@
+#include "shims/uv/uv.h"
+
+const struct manager uv_manager = {
+	.name = "uv",
+	.commands = WORDS("uv", "uvx", "pyx"),
+	.ecosystem = ECOSYSTEM_PYPI,
+	.classify = uv_classify,
+	.direct = uv_direct,
+	.layout = &uv_layout,
+	.config = &uv_config,
+	.lockfile = &uv_lockfile,
+	.global = &uv_global,
+};

@@ -1,0 +1,13 @@
+/* The parts of uv's row; struct manager says what each does. */
+#pragma once
+
+#include "shims/manager.h"
+
+extern const struct manager uv_manager;
+
+PART void uv_classify(struct verdict *verdict, const char *const *argv);
+PART void uv_direct(const struct job *job, struct direct_plan *plan);
+PART extern const struct project_layout uv_layout;
+PART extern const struct manager_config uv_config;
+PART extern const struct lockfile_format uv_lockfile;
+PART extern const struct global_layout uv_global;

@@ -1,0 +1,13 @@
+#include "shims/yarn/yarn.h"
+
+const struct manager yarn_manager = {
+	.name = "yarn",
+	.commands = WORDS("yarn", "yarnpkg"),
+	.ecosystem = ECOSYSTEM_NPM,
+	.classify = yarn_classify,
+	.direct = yarn_direct,
+	.layout = &yarn_layout,
+	.config = &yarn_config,
+	.lockfile = &yarn_lockfile,
+	.global = &yarn_global,
+};
