@@ -3,5 +3,15 @@
 
 #include "lib/base/json.h"
 
-/* Read @len bytes as a tree whose scalars are all strings. NULL with "line N: ..." in @err. */
+#define YAML_MAX_DEPTH 64
+#define YAML_MAX_ANCHORS 1024
+#define YAML_MAX_ALIASED (16 << 20) /* Bytes that aliases may copy, in all. */
+
+/*
+ * Read @len bytes as a tree whose scalars are all strings. Aliases and "<<" are expanded, and an
+ * empty document is an empty object. NULL with "line N: ..." in @err.
+ */
 cJSON *yaml_parse(const char *text, size_t len, struct error *err);
+
+/* The same for a stream of any number of documents: returns an array of them. */
+cJSON *yaml_parse_all(const char *text, size_t len, struct error *err);
