@@ -3,6 +3,9 @@
 
 #include "lib/base/buf.h"
 
+/* Read the UTF-8 character at @text, and return its length; 0 for bytes that are not one. */
+size_t text_decode(const char *text, uint32_t *character);
+
 /* The length of the printable UTF-8 character at @text, or 0: a control, bidi mark or bad byte. */
 size_t text_printable(const char *text);
 

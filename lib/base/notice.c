@@ -1,0 +1,38 @@
+#include "lib/base/notice.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+void notice_add(struct notices *notices, enum notice_level level, const char *event,
+		const char *subject, const char *fix, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	autofree char *message = xvasprintf(format, args);
+	va_end(args);
+
+	array_each(old, notices->items, notices->len)
+		if (str_eq(old->message, message) && str_eq(old->event, event) &&
+		    (str_eq(old->subject, subject) || (!old->subject && !subject)))
+			return;
+	*array_push(notices->items, notices->len) = (struct notice){
+		.level = level,
+		.event = xstrdup(event),
+		.subject = xstrdup(subject),
+		.message = take_ptr(&message),
+		.fix = xstrdup(fix),
+	};
+}
+
+void notices_clear(struct notices *notices)
+{
+	array_each(notice, notices->items, notices->len) {
+		free(notice->event);
+		free(notice->subject);
+		free(notice->message);
+		free(notice->fix);
+	}
+	free(notices->items);
+	*notices = (struct notices){ 0 };
+}
