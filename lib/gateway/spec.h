@@ -5,6 +5,10 @@
 #include "lib/base/terms.h"
 #include "lib/checks/rules.h"
 
+/* In the sandbox's home: the gateway's CA with the user's own, and the same with the system's. */
+#define GATEWAY_CA_EXTRA ".nvx/ca-extra.pem"
+#define GATEWAY_CA_BUNDLE ".nvx/ca-bundle.pem"
+
 struct registry {
 	enum ecosystem ecosystem;
 	char *url; /* No userinfo. */
@@ -34,6 +38,10 @@ struct gateway_spec {
 	struct strv ca_texts; /* PEM */
 
 	struct check_rules checks;
+	bool start_early; /* The checks have work that should not wait for the first connection. */
+
+	char *password; /* What a client must give the proxy, when others can reach its port. */
+	char *sentinel; /* Dial nothing, and report the URL at which this package is asked for. */
 };
 
 /* These copy their strings. Of two credentials for one URL, the later stands. */
@@ -41,4 +49,6 @@ void gateway_spec_registry(struct gateway_spec *spec, enum ecosystem ecosystem, 
 			   const char *scope, bool unapproved);
 void gateway_spec_credential(struct gateway_spec *spec, const char *url, const char *authorization);
 
+cJSON *gateway_spec_encode(const struct gateway_spec *spec);
+void gateway_spec_decode(struct gateway_spec *spec, const cJSON *json);
 void gateway_spec_clear(struct gateway_spec *spec);

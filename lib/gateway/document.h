@@ -1,0 +1,32 @@
+/* Upstream replies that are read whole: a registry's metadata, and answers to queries. */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "lib/base/url.h"
+#include "lib/gateway/gateway.h"
+
+#define DOCUMENT_MAX ((size_t)128 << 20)
+
+struct document {
+	int status; /* 0 when there is no whole reply; then @error says why. */
+	const char *error;
+	struct strv headers; /* "name: value", names in lower case; see http_field(). */
+	struct buf body; /* Decompressed. The receiver may take it. */
+	bool changed;
+};
+
+/* Called once, never before the call that started it returns. @document is freed afterwards. */
+typedef void document_done(void *context, struct document *document);
+
+/* GET metadata of @registry, with the user's credential and by way of the shared cache. */
+struct document_request *document_get(struct gateway *gateway, const struct registry *registry,
+				      const struct url *url, const char *accept,
+				      document_done *done, void *context);
+
+/* POST @json to a service that the user configured, or GET when it is NULL. Copies both. */
+struct document_request *document_query(struct gateway *gateway, const struct url *url,
+					const char *json, int timeout_ms, document_done *done,
+					void *context);
+
+/* Give up a request whose callback has not been called. NULL is fine. */
+void document_cancel(struct document_request *request);

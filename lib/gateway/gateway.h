@@ -1,0 +1,37 @@
+/* The gateway process: what its parts share, and what they tell the supervisor. One thread. */
+#pragma once
+
+#include <event2/event.h>
+
+#include "lib/base/notice.h"
+#include "lib/gateway/spec.h"
+
+struct gateway {
+	struct event_base *base;
+	struct gateway_spec spec;
+	int checks_dir; /* "checks" in nvx's cache, or -1. Beside the downloads, all it can write.
+			 */
+
+	struct control *control;
+	struct routes *routes;
+	struct authority *authority;
+	struct upstream *upstream;
+	struct downloads *downloads;
+	struct inspector *inspector;
+	struct names *names;
+	struct refusals *refusals;
+};
+
+/* A notice for the report after the run, as for notice_add(). */
+PRINTF(6, 7)
+void gateway_notice(struct gateway *gateway, enum notice_level level, const char *event,
+		    const char *subject, const char *fix, const char *format, ...);
+
+/* A check has refused: the run exits 77. With @stop, everything in the sandbox is killed now. */
+void gateway_refused(struct gateway *gateway, bool stop);
+
+/* Send the object @message, of at most MESSAGE_MAX bytes, as one of @type. Takes @message. */
+void gateway_tell(struct gateway *gateway, const char *type, cJSON *message);
+
+/* Send what is still queued, and end the process. */
+_Noreturn void gateway_exit(struct gateway *gateway);
