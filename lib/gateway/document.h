@@ -12,7 +12,8 @@ struct document {
 	const char *error;
 	struct strv headers; /* "name: value", names in lower case; see http_field(). */
 	struct buf body; /* Decompressed. The receiver may take it. */
-	bool changed;
+	struct url url; /* Where it came from, after redirects. */
+	bool changed; /* By the inspector: the client is told not to reuse it. */
 };
 
 /* Called once, never before the call that started it returns. @document is freed afterwards. */

@@ -9,7 +9,7 @@
 struct gateway {
 	struct event_base *base;
 	struct gateway_spec spec;
-	int checks_dir; /* "checks" in nvx's cache, or -1. Beside the downloads, all it can write.
+	struct strv writable; /* The folders that it keeps when it confines itself. */
 			 */
 
 	struct control *control;
@@ -22,12 +22,15 @@ struct gateway {
 	struct refusals *refusals;
 };
 
+/* Make the folder @path and return it open, or -1. Only before the gateway confines itself. */
+int gateway_keep_dir(struct gateway *gateway, const char *path);
+
 /* A notice for the report after the run, as for notice_add(). */
 PRINTF(6, 7)
 void gateway_notice(struct gateway *gateway, enum notice_level level, const char *event,
 		    const char *subject, const char *fix, const char *format, ...);
 
-/* A check has refused: the run exits 77. With @stop, everything in the sandbox is killed now. */
+/* A check has refused: the run exits 77. With @stop, the command is told to end now. */
 void gateway_refused(struct gateway *gateway, bool stop);
 
 /* Send the object @message, of at most MESSAGE_MAX bytes, as one of @type. Takes @message. */

@@ -23,7 +23,7 @@ struct inspection {
 	void *state; /* The inspector's own. */
 };
 
-/* Called once, before any traffic and after the gateway has confined itself. */
+/* Called once, before the loop runs and before the gateway confines itself. */
 struct inspector *inspector_new(struct gateway *gateway);
 
 /* The command has ended: send the last notices, and then call gateway_exit(). */
@@ -54,6 +54,9 @@ void inspect_end(struct inspector *inspector, struct inspection *inspection);
  */
 void inspect_unknown_host(struct inspector *inspector, const struct host *host,
 			  void (*done)(void *context), void *context);
+
+/* The registry whose URL covers @url, of those known so far; else any on its host; else NULL. */
+const struct registry *routes_registry(struct gateway *gateway, const struct url *url);
 
 void inspection_pass(struct inspection *inspection);
 

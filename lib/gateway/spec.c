@@ -45,7 +45,7 @@ void gateway_spec_registry(struct gateway_spec *spec, enum ecosystem ecosystem, 
 void gateway_spec_credential(struct gateway_spec *spec, const char *url, const char *authorization)
 {
 	array_each(known, spec->credentials, spec->credential_count) {
-		if (str_eq(known->url, url)) {
+		if (known->url ? str_eq(known->url, url) : !url) {
 			free(known->authorization);
 			known->authorization = xstrdup(authorization);
 			return;
@@ -69,7 +69,7 @@ cJSON *gateway_spec_encode(const struct gateway_spec *spec)
 		cJSON_AddStringToObject(json, member->key, *(char **)member_of(spec, member));
 	array_each(member, lists, ARRAY_LEN(lists))
 		json_add_strings(json, member->key, member_of(spec, member));
-	array_each(registry, spec->registries, spec->registry_count) {
+	array_each(registry, spec->registries + 0, spec->registry_count) {
 		cJSON *item = json_push_object(registries);
 
 		cJSON_AddNumberToObject(item, "ecosystem", registry->ecosystem);
@@ -77,7 +77,7 @@ cJSON *gateway_spec_encode(const struct gateway_spec *spec)
 		cJSON_AddStringToObject(item, "scope", registry->scope);
 		cJSON_AddBoolToObject(item, "unapproved", registry->unapproved);
 	}
-	array_each(credential, spec->credentials, spec->credential_count) {
+	array_each(credential, spec->credentials + 0, spec->credential_count) {
 		cJSON *item = json_push_object(credentials);
 
 		cJSON_AddStringToObject(item, "url", credential->url);

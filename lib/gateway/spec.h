@@ -17,7 +17,7 @@ struct registry {
 };
 
 struct credential {
-	char *url; /* It goes to this origin only, and only under this path. */
+	char *url; /* It goes to this origin only, under this path. NULL: the default registries. */
 	char *authorization; /* The header's value. */
 };
 
