@@ -2,9 +2,32 @@
 #pragma once
 
 #include "lib/base/json.h"
+#include "lib/base/terms.h"
 
+/* The lists of packages are as packages_format() writes them, or NULL. */
 struct check_rules {
+	struct strv blocked;
+
 	char *osv_url;
+	unsigned osv_wait_ms; /* For one question, with its pages and records. */
+	char *osv_trouble; /* Why OSV has already failed this run, or NULL. */
+	unsigned min_severity; /* An enum severity; SEVERITY_NONE refuses only malware. */
+	struct strv allowed_advisories;
+	struct strv private_scopes; /* "@corp": never sent to OSV. */
+	bool refuse_unavailable;
+
+	unsigned min_age_hours;
+	struct strv age_trusted; /* Packages, and URLs of registries. */
+	bool waived; /* -y: young versions and look-alike names pass. */
+	bool typosquatting;
+	struct strv typo_trusted;
+
+	char *locked; /* What the lockfile holds. */
+	char *wanted; /* What the command and the manifests ask for, a range for each version. */
+	char *questions; /* For a gateway that only asks OSV: about what. */
+
+	char *verdict_dir; /* Holds what OSV has said. */
+	char *record_dir; /* Holds the record of what this run's cache was served; or NULL. */
 };
 
 cJSON *check_rules_encode(const struct check_rules *rules);

@@ -1,0 +1,45 @@
+/* One package against the rules and what OSV has said. Pure but for the clock. */
+#pragma once
+
+#include "lib/base/notice.h"
+#include "lib/checks/answers.h"
+#include "lib/checks/package.h"
+
+struct finding {
+	const struct advisory *advisory;
+	enum severity severity; /* An unrated advisory counts as high, and malware as critical. */
+	bool allowed;
+	bool refuses;
+};
+
+struct judgement {
+	bool blocked;
+	bool unchecked; /* OSV should have been asked, and no fresh, whole answer is at hand. */
+	bool refused; /* By the blocklist or a finding; being unchecked is apart from that. */
+	struct finding *findings; /* Those that refuse first. Aliases of each other are one. */
+	size_t finding_count;
+};
+
+/* Whether @package is in a private scope, and so is never named to OSV. */
+bool judge_private(const struct check_rules *rules, const struct package *package);
+
+/* The findings point into @answers. */
+void judge_package(struct judgement *judgement, const struct check_rules *rules,
+		   const struct answers *answers, const struct package *package);
+
+/*
+ * Add a refusal, or else a verbose notice for each finding and for being unchecked because of
+ * @trouble; summary_add() folds those. Returns whether @package must not be installed.
+ */
+bool judge_notices(struct notices *notices, const struct check_rules *rules,
+		   const struct judgement *judgement, const struct package *package,
+		   const char *trouble);
+
+/* The refusal of @label, which blocked_packages covers. */
+void judge_notice_blocked(struct notices *notices, const char *label);
+
+/* That @label was not checked. Returns whether the rules make that a refusal. */
+bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
+			    const char *label, const char *trouble);
+
+void judgement_clear(struct judgement *judgement);

@@ -1,0 +1,50 @@
+/* Registry packages by exact version, and sets of them. Pure. */
+#pragma once
+
+#include "lib/base/buf.h"
+#include "lib/base/strv.h"
+#include "lib/base/terms.h"
+#include "lib/checks/table.h"
+
+#define PACKAGE_WORD_MAX 256 /* Of a name or a version. */
+
+struct package {
+	char *key; /* "ECOSYSTEM NAME VERSION" */
+	enum ecosystem ecosystem;
+	char *name; /* As package_name() spells it. */
+	char *version;
+	char *url; /* A file of it, where a lockfile gives one; else NULL. */
+	char *registry; /* Where a lockfile says that it is from; else NULL. */
+};
+
+/* The zero value is the empty set. */
+struct packages {
+	struct table table;
+};
+
+#define packages_each(item, set) table_each(struct package, item, &(set)->table)
+
+/* The registry's own spelling of @name, or NULL if no package can have it. The caller frees it. */
+char *package_name(enum ecosystem ecosystem, const char *name);
+
+/* "name@version", or "name==version" for PyPI. The caller frees it. */
+char *package_label(const struct package *package);
+
+/* Whether a shell pattern in @patterns covers @name, or "NAME@VERSION" unless @version is NULL. */
+bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name,
+		    const char *version);
+
+/* The member, added if need be. NULL if @name or @version is NULL or cannot be one. */
+struct package *packages_add(struct packages *set, enum ecosystem ecosystem, const char *name,
+			     const char *version);
+
+/* Keep @url and @registry, unless it has them. One that is not a plain web URL is left out. */
+void package_locate(struct package *package, const char *url, const char *registry);
+
+/* Append a line for each: its key, then any url, then any registry. */
+void packages_format(const struct packages *set, struct buf *out);
+
+/* Add the lines of @text, which may be NULL. Other lines are passed over. */
+void packages_parse(struct packages *set, const char *text);
+
+void packages_clear(struct packages *set);

@@ -1,0 +1,51 @@
+#include "lib/checks/served.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+
+#define RECORD_NAME "served1" /* The digit is the format. */
+#define RECORD_MAX (256 << 20)
+
+int served_read(const char *dir, struct packages *packages, struct error *err)
+{
+	autofree char *path = path_join(dir, RECORD_NAME);
+	autoclear(buf) text = { 0 };
+
+	if (file_read(AT_FDCWD, path, RECORD_MAX, &text, err) < 0)
+		return err->code == ENOENT ? 0 : -1;
+	packages_parse(packages, buf_str(&text));
+	return 0;
+}
+
+void served_identify(const char *dir, struct buf *out)
+{
+	autofree char *path = path_join(dir, RECORD_NAME);
+	struct stat st;
+
+	if (stat(path, &st) == 0)
+		buf_addf(out, "%ju %jd %jd.%ld", (uintmax_t)st.st_ino, (intmax_t)st.st_size,
+			 (intmax_t)st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
+}
+
+int served_add(const char *dir, const struct package *package, struct error *err)
+{
+	autofree char *path = path_join(dir, RECORD_NAME);
+	/* The newline comes first, so that a line cut short by a full disk spoils no other. */
+	autofree char *line = xasprintf("\n%s", package->key);
+	autoclose int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+
+	if (fd < 0 || file_write_all(fd, line, strlen(line)) < 0)
+		return error_errno(err, "write %s", path);
+	return 0;
+}
+
+void served_forget(const char *dir)
+{
+	autofree char *path = path_join(dir, RECORD_NAME);
+
+	unlink(path);
+}

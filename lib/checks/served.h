@@ -1,0 +1,17 @@
+/* The record of the packages that one cache was served. No sandbox sees its folder. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/checks/package.h"
+
+/* Add the packages in the record in the folder @dir. No record is an empty one. */
+MUST_CHECK int served_read(const char *dir, struct packages *packages, struct error *err);
+
+/* Append to @out what changes whenever the record does. */
+void served_identify(const char *dir, struct buf *out);
+
+/* Add @package. Call it before the package is served, and serve nothing if it fails. */
+MUST_CHECK int served_add(const char *dir, const struct package *package, struct error *err);
+
+/* Empty the record, once the cache is gone. */
+void served_forget(const char *dir);
