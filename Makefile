@@ -38,9 +38,24 @@ $(BUILD)/nvx: $(LAUNCHER_OBJECTS) $(SHIM_OBJECTS) $(BUILD)/libnvx.a
 $(BUILD)/nvx-gateway: $(GATEWAY_OBJECTS) $(BUILD)/libnvx.a
 	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS)
 
+SHIM_NAMES = npm npx pnpm pnpx pn pnx yarn yarnpkg bun bunx uv uvx pyx corepack
+ROOT = $(DESTDIR)$(PREFIX)
+
+install: all
+	@$(MAKE) --no-print-directory install-built
+
+# Every link is relative and nvx finds its parts from its own path, so the tree can be moved.
+install-built:
+	install -D -t "$(ROOT)/bin" $(BUILD)/nvx
+	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-gateway
+	install -d "$(ROOT)/libexec/nvx/shims"
+	for name in $(SHIM_NAMES); do ln -sf ../../../bin/nvx "$(ROOT)/libexec/nvx/shims/$$name"; done
+
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all clean
+.PHONY: all install install-built clean
+
+include tests/tests.mk
 
 -include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(SHIM_OBJECTS) $(GATEWAY_OBJECTS) $(LAUNCHER_OBJECTS))
