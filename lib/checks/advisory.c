@@ -14,7 +14,8 @@ bool advisory_id_valid(const char *id)
 {
 	size_t len = 0;
 
-	while (id && (isalnum((unsigned char)id[len]) || (len && id[len] && strchr("-_.:", id[len]))))
+	while (id &&
+	       (isalnum((unsigned char)id[len]) || (len && id[len] && strchr("-_.:", id[len]))))
 		len++;
 	return len && len <= ID_MAX && !id[len];
 }
@@ -64,8 +65,8 @@ static bool is_malware(const struct advisory *advisory, const cJSON *record)
 		if (advisory_id_malware(alias))
 			return true;
 	return advisory_id_malware(advisory->id) || strv_has(&weaknesses, MALICIOUS_CODE) ||
-	       str_matches(advisory->summary,
-			   WORDS("Malicious code in *", "Malicious [Pp]ackage in *", "Malware in *"));
+	       str_matches(advisory->summary, WORDS("Malicious code in *",
+						    "Malicious [Pp]ackage in *", "Malware in *"));
 }
 
 /* The first line, cut between characters. */

@@ -69,7 +69,8 @@ static void parse_advisory(struct answers *answers, const char *line)
 	const char *id = json_string(record, "id");
 
 	if (advisory_id_valid(id))
-		advisory_read(answers_advisory(answers, id), record, json_string(record, "modified"));
+		advisory_read(answers_advisory(answers, id), record,
+			      json_string(record, "modified"));
 }
 
 /* "TIME ECOSYSTEM NAME VERSION [ID]...", with its end taken off. */
@@ -118,7 +119,8 @@ void answers_parse(struct answers *answers, const char *lines, time_t latest)
 
 static char *file_path(const struct check_rules *rules)
 {
-	return xasprintf("%s/osv" FORMAT "-%016" PRIx64, rules->verdict_dir, str_hash(rules->osv_url));
+	return xasprintf("%s/osv" FORMAT "-%016" PRIx64, rules->verdict_dir,
+			 str_hash(rules->osv_url));
 }
 
 /* Write the file anew once half of it is of no more use. A line added meanwhile is asked again. */

@@ -42,7 +42,8 @@ enum severity cvss_severity(const char *vector)
 		power *= 1 - unharmed - 0.02;
 
 	bool hard = letter(vector, "/AC:") == 'H' || letter(vector, "/AT:") == 'P';
-	double impact = changed ? 7.52 * (1 - unharmed - 0.029) - 3.25 * power : 6.42 * (1 - unharmed);
+	double impact =
+		changed ? 7.52 * (1 - unharmed - 0.029) - 3.25 * power : 6.42 * (1 - unharmed);
 	double ease = 8.22 * (hard ? 0.44 : 0.77) *
 		      weight(letter(vector, "/AV:"), "NALP", (double[]){ 0.85, 0.62, 0.55, 0.2 }) *
 		      weight(letter(vector, "/PR:"), "NLH",

@@ -55,8 +55,8 @@ void judge_package(struct judgement *judgement, const struct check_rules *rules,
 {
 	const struct answer *answer = answers_find(answers, package->key);
 
-	judgement->blocked =
-		package_listed(&rules->blocked, package->ecosystem, package->name, package->version);
+	judgement->blocked = package_listed(&rules->blocked, package->ecosystem, package->name,
+					    package->version);
 	judgement->refused = judgement->blocked;
 	if (judge_private(rules, package))
 		return;
@@ -89,7 +89,8 @@ void judge_package(struct judgement *judgement, const struct check_rules *rules,
 void judge_notice_blocked(struct notices *notices, const char *label)
 {
 	notice_add(notices, NOTICE_ALWAYS, "package_blocked", label, NULL,
-		   "refused %s: it is in blocked_packages (`nvx policy explain` names the file)", label);
+		   "refused %s: it is in blocked_packages (`nvx policy explain` names the file)",
+		   label);
 }
 
 bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
@@ -135,9 +136,9 @@ bool judge_notices(struct notices *notices, const struct check_rules *rules,
 
 	if (judgement->blocked)
 		judge_notice_blocked(notices, label);
-	array_each(finding, judgement->findings, judgement->finding_count)
-		if (finding->refuses || !judgement->refused)
-			notice_finding(notices, finding, label);
+	for (size_t i = 0; i < judgement->finding_count; i++)
+		if (judgement->findings[i].refuses || !judgement->refused)
+			notice_finding(notices, &judgement->findings[i], label);
 	return judgement->refused ||
 	       (judgement->unchecked && judge_notice_unchecked(notices, rules, label, trouble));
 }

@@ -4,31 +4,25 @@
 
 enum kind { TEXT, LIST, NUMBER, FLAG };
 
-#define FIELD(kind, name) { #name, offsetof(struct check_rules, name), kind }
+#define FIELD(kind, name)                                                                          \
+	{                                                                                          \
+#name, offsetof(struct check_rules, name), kind                                    \
+	}
 
 static const struct field {
 	const char *name;
 	size_t offset;
 	enum kind kind;
 } fields[] = {
-	FIELD(LIST, blocked),
-	FIELD(TEXT, osv_url),
-	FIELD(NUMBER, osv_wait_ms),
-	FIELD(TEXT, osv_trouble),
-	FIELD(NUMBER, min_severity),
-	FIELD(LIST, allowed_advisories),
-	FIELD(LIST, private_scopes),
-	FIELD(FLAG, refuse_unavailable),
-	FIELD(NUMBER, min_age_hours),
-	FIELD(LIST, age_trusted),
-	FIELD(FLAG, waived),
-	FIELD(FLAG, typosquatting),
-	FIELD(LIST, typo_trusted),
-	FIELD(TEXT, locked),
-	FIELD(TEXT, wanted),
-	FIELD(TEXT, questions),
-	FIELD(TEXT, verdict_dir),
-	FIELD(TEXT, record_dir),
+	FIELD(LIST, blocked),	      FIELD(TEXT, osv_url),
+	FIELD(NUMBER, osv_wait_ms),   FIELD(TEXT, osv_trouble),
+	FIELD(NUMBER, min_severity),  FIELD(LIST, allowed_advisories),
+	FIELD(LIST, private_scopes),  FIELD(FLAG, refuse_unavailable),
+	FIELD(NUMBER, min_age_hours), FIELD(LIST, age_trusted),
+	FIELD(FLAG, waived),	      FIELD(FLAG, typosquatting),
+	FIELD(LIST, typo_trusted),    FIELD(TEXT, locked),
+	FIELD(TEXT, wanted),	      FIELD(TEXT, questions),
+	FIELD(TEXT, verdict_dir),     FIELD(TEXT, record_dir),
 };
 
 cJSON *check_rules_encode(const struct check_rules *rules)

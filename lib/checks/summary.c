@@ -39,7 +39,8 @@ static void add_advisories(struct notices *notices)
 			    !count++ && !worst)
 				worst = notice->message;
 		if (count)
-			buf_addf(&counts, "%s%zu %s", total ? ", " : "", count, severity_names[level]);
+			buf_addf(&counts, "%s%zu %s", total ? ", " : "", count,
+				 severity_names[level]);
 		total += count;
 	}
 	if (total == 1)
@@ -68,9 +69,10 @@ static void add_unchecked(struct notices *notices, const struct check_rules *rul
 	const char *why = first ? strstr(first->message, ": ") : NULL;
 
 	if (why && rules->refuse_unavailable)
-		notice_add(notices, NOTICE_ALWAYS, "unchecked_refused", NULL, NULL,
-			   "refused %s: not checked for malware%s (on_unavailable = warn would go on)",
-			   buf_str(&names), why);
+		notice_add(
+			notices, NOTICE_ALWAYS, "unchecked_refused", NULL, NULL,
+			"refused %s: not checked for malware%s (on_unavailable = warn would go on)",
+			buf_str(&names), why);
 	else if (why)
 		notice_add(notices, NOTICE_WARNING, "packages_unchecked", NULL, NULL,
 			   "not checked for malware or advisories: %s%s", buf_str(&names), why);
