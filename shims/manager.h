@@ -15,13 +15,15 @@ struct direct_plan {
 	const char *contain; /* Static: why, going by files, it must be contained after all. */
 };
 
+struct scan;
+
 struct manager {
 	const char *name;
 	const char *const *commands;
 	enum ecosystem ecosystem;
 
-	/* Pure. @argv is NULL-terminated, and argv[0] is one of @commands. */
-	void (*classify)(struct verdict *verdict, const char *const *argv);
+	/* Make one reading of a command line, for verdict_classify(). Pure. */
+	void (*classify)(struct scan *scan);
 
 	/* For a job that would be direct. On every direct command's path, so it must be cheap. */
 	void (*direct)(const struct job *job, struct direct_plan *plan);

@@ -3,6 +3,8 @@
 
 #include "lib/base/strv.h"
 
+struct manager;
+
 enum run_class {
 	CLASS_OTHER,
 	CLASS_INSTALL,
@@ -23,19 +25,35 @@ struct verdict {
 	bool direct;
 	enum run_class class;
 	const char *reason; /* Static. */
-	const char *verb; /* Static: the subcommand's main name, or NULL for one we do not know. */
+	const char *verb; /* Static: the main name ("install", "pip sync"), or NULL if unknown. */
 	const char *refusal; /* Static: why it can run neither way, and what to do; or NULL. */
 	const struct manager *manager; /* Who does the work: pnpm, for "corepack pnpm add". */
 
 	char *dir; /* The folder that an unambiguous flag moves the command to, or NULL. */
-	struct strv packages; /* The package specs that it names, as typed. */
+	struct strv packages; /* The specs that it asks to fetch; "create-app" for "create app". */
+	struct strv operands; /* The manager's own words after the verb, but for flags. */
 	struct strv options; /* The manager's own long options, as "name=value" or "name=true". */
+	size_t program_at; /* Where in argv the script or program that it runs is named, or 0. */
 
 	/* For a runner of exactly one registry package, with no alias, URL or second package. */
 	char *tool;
 	bool tool_is_bare; /* No version and no package flag. */
+	bool prefers_local; /* The runner takes the project's own copy, if there is one. */
 
 	bool sets_up_manager; /* Meant to write settings that load code: "yarn set version". */
 };
+
+/*
+ * Fill the empty @verdict for the NULL-terminated @argv, whose first word is one of @manager's
+ * commands. Pure. A line that can be read in several ways is contained if any of them is.
+ */
+void verdict_classify(struct verdict *verdict, const struct manager *manager,
+		      const char *const *argv);
+
+/* The last value given for the option @name, or NULL. */
+const char *verdict_option(const struct verdict *verdict, const char *name);
+
+/* Whether one of the space-separated options @names is given, and not as "false". */
+bool verdict_has(const struct verdict *verdict, const char *names);
 
 void verdict_clear(struct verdict *verdict);

@@ -5,7 +5,7 @@
 
 extern const struct manager bun_manager;
 
-PART void bun_classify(struct verdict *verdict, const char *const *argv);
+PART void bun_classify(struct scan *scan);
 PART void bun_direct(const struct job *job, struct direct_plan *plan);
 PART extern const struct project_layout bun_layout;
 PART extern const struct manager_config bun_config;

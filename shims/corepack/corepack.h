@@ -5,7 +5,7 @@
 
 extern const struct manager corepack_manager;
 
-PART void corepack_classify(struct verdict *verdict, const char *const *argv);
+PART void corepack_classify(struct scan *scan);
 PART void corepack_direct(const struct job *job, struct direct_plan *plan);
 PART extern const struct project_layout corepack_layout;
 PART extern const struct manager_config corepack_config;

@@ -5,7 +5,7 @@
 
 extern const struct manager npm_manager;
 
-PART void npm_classify(struct verdict *verdict, const char *const *argv);
+PART void npm_classify(struct scan *scan);
 PART void npm_direct(const struct job *job, struct direct_plan *plan);
 PART extern const struct project_layout npm_layout;
 PART extern const struct manager_config npm_config;

@@ -5,7 +5,7 @@
 
 extern const struct manager yarn_manager;
 
-PART void yarn_classify(struct verdict *verdict, const char *const *argv);
+PART void yarn_classify(struct scan *scan);
 PART void yarn_direct(const struct job *job, struct direct_plan *plan);
 PART extern const struct project_layout yarn_layout;
 PART extern const struct manager_config yarn_config;

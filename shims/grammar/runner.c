@@ -1,0 +1,107 @@
+#include "shims/grammar/runner.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "shims/grammar/words.h"
+#include "shims/manager.h"
+
+#define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+static size_t name_part(const char *text)
+{
+	return strspn(text, ALPHANUMERIC) ? strspn(text, ALPHANUMERIC "-_.") : 0;
+}
+
+size_t runner_npm_name(const char *spec)
+{
+	const char *name = spec;
+	const char *end;
+
+	if (*spec == '@') {
+		name += 1 + name_part(spec + 1);
+		if (name == spec + 1 || *name++ != '/')
+			return 0;
+	}
+	end = name + name_part(name);
+	if (end == name || (*end && *end != '@'))
+		return 0;
+	if (*end && (end[1] == '.' || end[1 + strspn(end + 1, ALPHANUMERIC ".-+_^~<>=*| ")]))
+		return 0;
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+		if (str_eq_nocase(dot, ".tgz") || str_eq_nocase(dot, ".tar") ||
+		    str_eq_nocase(dot, ".tar.gz"))
+			return 0;
+	return (size_t)(end - spec);
+}
+
+void runner_add_packages(struct verdict *verdict, const char *name)
+{
+	strv_each(option, &verdict->options) {
+		const char *value = str_after(str_after(option, name), "=");
+
+		if (value)
+			strv_add(&verdict->packages, value);
+	}
+}
+
+bool runner_has_only(const struct verdict *verdict, const char *names, const char *more_names)
+{
+	strv_each(option, &verdict->options) {
+		autofree char *name = xstrndup(option, strcspn(option, "="));
+
+		if (!words_have(names, name) && !words_have(more_names, name))
+			return false;
+	}
+	return true;
+}
+
+void runner_read(struct scan *scan, const char *harmless)
+{
+	struct verdict *verdict = scan->verdict;
+	const char *program = verdict->operands.len ? verdict->operands.items[0] : NULL;
+	bool named_by_flag;
+	size_t len;
+
+	scan_decide(scan, DOES_EXEC);
+	if (!program)
+		program = scan_program(scan);
+	runner_add_packages(verdict, "package");
+	named_by_flag = verdict->packages.len > 0;
+	if (!program)
+		return;
+	if (!named_by_flag)
+		strv_add(&verdict->packages, program);
+	if (verdict->packages.len > 1 || !runner_has_only(verdict, "package", harmless))
+		return;
+	len = runner_npm_name(verdict->packages.items[0]);
+	if (!len)
+		return;
+	verdict->tool = xstrndup(verdict->packages.items[0], len);
+	/* The project's own copy of a manager would install, and pass no shim. */
+	verdict->tool_is_bare = !named_by_flag && !program[len] && !manager_find(program);
+}
+
+/* "app" is create-app, "@scope/app" is @scope/create-app, and "@scope" is @scope/create. */
+static char *initializer_package(const char *spec)
+{
+	int scope = *spec == '@' ? 1 + (int)strcspn(spec + 1, "/@") : 0;
+
+	if (!scope)
+		return xasprintf("create-%s", spec);
+	if (spec[scope] == '/')
+		return xasprintf("%.*s/create-%s", scope, spec, spec + scope + 1);
+	return xasprintf("%.*s/create%s", scope, spec, spec + scope);
+}
+
+void runner_read_initializer(struct scan *scan)
+{
+	const char *spec;
+	autofree char *package = NULL;
+
+	scan_decide(scan, DOES_CREATE);
+	spec = scan_program(scan);
+	if (!spec)
+		return;
+	package = initializer_package(spec);
+	strv_add(&scan->verdict->packages, runner_npm_name(package) ? package : spec);
+}

@@ -1,0 +1,22 @@
+/* The commands that fetch a package and run it: npx, dlx, bunx, create. */
+#pragma once
+
+#include "shims/grammar/scan.h"
+
+/*
+ * Decide on a runner of npm packages, and read its flags and its program. The verdict gets a tool
+ * only if each flag is --package or one of the word list @harmless.
+ */
+void runner_read(struct scan *scan, const char *harmless);
+
+/* Decide on "create NAME", whose package is create-NAME. */
+void runner_read_initializer(struct scan *scan);
+
+/* Add the values of the option @name to the verdict's packages. */
+void runner_add_packages(struct verdict *verdict, const char *name);
+
+/* Whether every option is in one of the two word lists. */
+bool runner_has_only(const struct verdict *verdict, const char *names, const char *more_names);
+
+/* The length of NAME in a registry's "NAME[@VERSION]"; 0 for an alias, URL, path or git spec. */
+size_t runner_npm_name(const char *spec);

@@ -1,0 +1,139 @@
+/*
+ * One reading of a command line. A manager's reader is a plain parser that asks scan_guess()
+ * wherever versions of the tool differ or a flag is unknown; it is run once for each combination
+ * of answers.
+ */
+#pragma once
+
+#include "shims/verdict.h"
+
+/* What a subcommand does. Those before DOES_SCRIPT are contained. */
+enum effect {
+	DOES_UNKNOWN,
+	DOES_GROUP, /* Only its second word says; an unknown one is contained. */
+	DOES_ADD, /* Its operands are packages to fetch. */
+	DOES_INSTALL,
+	DOES_RESOLVE,
+	DOES_SET_UP,
+	DOES_REBUILD,
+	DOES_EXEC,
+	DOES_CREATE,
+	DOES_GLOBAL_ADD,
+	DOES_GLOBAL,
+	DOES_SCRIPT,
+	DOES_INFO,
+	DOES_ACCOUNT,
+	DOES_CONFIG,
+	DOES_TOOLCHAIN,
+};
+
+/* Arrays, not pointers, for the reason that words.h gives. */
+struct verb {
+	char name[28]; /* "audit fix" is the second word "fix" under the row "audit". */
+	enum effect effect;
+	char aliases[64]; /* Of its last word. */
+};
+
+enum dialect {
+	DIALECT_GETOPT, /* --name, --name=VALUE, -abc, -aVALUE */
+	DIALECT_NOPT, /* npm's: any dashes, prefixes of names, --no-name, "--switch false" */
+};
+
+/* The strings are word lists, and name flags without their dashes. */
+struct grammar {
+	enum dialect dialect;
+	const char *switches;
+	const char *valued;
+	const char *optional; /* Likely to take the next word, but not in every version. */
+	const char *shorts; /* "g=global s=loglevel=silent" */
+	const char *dirs; /* The options that move the command to another folder. */
+	bool complete; /* Every flag is listed: the tool takes any other for a free setting. */
+
+	const struct verb *verbs;
+	size_t verb_count;
+	bool verb_prefixes; /* A command may be shortened, or written in camelCase. */
+};
+
+#define GRAMMAR_VERBS(table) .verbs = (table), .verb_count = ARRAY_LEN(table)
+
+/* The answers for one reading. The zero value is the first, in which every answer is "no". */
+struct guesses {
+	uint64_t answers;
+	unsigned asked;
+	bool overflowed;
+};
+
+struct scan {
+	const struct grammar *grammar; /* A reader sets it first. */
+	struct verdict *verdict;
+	const char *command; /* The name that the manager was called by. */
+	enum effect effect;
+	bool flags_ended; /* By "--". */
+	bool unsure; /* A flag was read by its likelier meaning alone. */
+
+	/* The scanner's own. */
+	const char *const *argv;
+	size_t at;
+	const char **pushed; /* Words that come before argv[at], the next one last. */
+	size_t pushed_count;
+	struct strv kept;
+	struct guesses *guesses;
+	size_t words_read;
+	unsigned depth;
+	bool settled;
+};
+
+/* Move on to the next reading. False when all have been made. */
+bool guesses_next(struct guesses *guesses);
+
+/* Make one reading into the empty @verdict. Returns how many words that took. */
+size_t scan_read(struct verdict *verdict, const struct manager *manager, const char *const *argv,
+		 struct guesses *guesses);
+
+/*
+ * False in one reading and true in another; put the likelier case under false. After
+ * scan_decide() it is always false, since nothing that follows can free the command.
+ */
+bool scan_guess(struct scan *scan);
+
+/* The next word, flag or not, or NULL at the end. It lives as long as the reading. */
+const char *scan_peek(const struct scan *scan);
+const char *scan_take(struct scan *scan);
+
+/* Make @word the next word. */
+void scan_push(struct scan *scan, const char *word);
+
+/* Have the reading free @text at its end. */
+const char *scan_keep(struct scan *scan, char *text);
+
+/* Read flags into the verdict's options, and peek at the word that follows them. */
+const char *scan_flags(struct scan *scan);
+
+/* The same, and take that word. */
+const char *scan_word(struct scan *scan);
+
+/*
+ * Take the next word if it is a verb, and a second if the two together are one. Names it in the
+ * verdict and returns its effect. DOES_UNKNOWN takes nothing, but for a group's own word.
+ */
+enum effect scan_verb(struct scan *scan);
+
+/* Whether the verb is one of the word list @names. */
+bool scan_verb_in(const struct scan *scan, const char *names);
+
+void scan_decide(struct scan *scan, enum effect effect);
+
+/* Decide, and read the rest of the line as the manager's own flags and operands. */
+void scan_finish(struct scan *scan, enum effect effect);
+
+/* Make an install or a rebuild that has been read a global one. */
+void scan_make_global(struct scan *scan);
+
+/* Take the name of a script or program, after any flags. The words after it are its own. */
+const char *scan_program(struct scan *scan);
+
+/* Read the rest of the line as arguments of @command, which is a manager's. */
+void scan_as(struct scan *scan, const char *command);
+
+/* Decide on a program of the user's choice. A package manager is judged as itself. */
+void scan_own_program(struct scan *scan);
