@@ -1,6 +1,7 @@
 #include "lib/checks/served.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "lib/base/file.h"

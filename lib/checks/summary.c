@@ -6,7 +6,7 @@
 #define NAMES_SHOWN 4
 
 /* "a, b, c, d and 7 more", from the subjects of the notices of @event; returns the first one. */
-static const struct notice *list_subjects(const struct notices *notices, const char *event,
+static const struct notice *list_subjects(struct notices *notices, const char *event,
 					  struct buf *out)
 {
 	const struct notice *first = NULL;

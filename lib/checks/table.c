@@ -33,10 +33,10 @@ void *table_get(struct table *table, const char *key, size_t size)
 
 void table_release(struct table *table, void (*release)(void *record))
 {
-	table_each(char *, record, table) {
+	for (size_t i = 0; i < table->len; i++) {
 		if (release)
-			release(record);
-		free(*record);
+			release(table->items[i]);
+		free(*(char **)table->items[i]);
 	}
 	tdestroy(table->tree, free);
 	free(table->items);
