@@ -6,8 +6,33 @@
 #include "lib/base/strv.h"
 #include "lib/base/terms.h"
 
+#define POLICY_SYSTEM_FILE "/etc/nvx/config.ini"
+#define POLICY_PROJECT_FILE ".nvx.ini"
+#define POLICY_PROJECT_JSON ".nvx-policy.json"
+
+enum layer { LAYER_BUILT_IN, LAYER_SYSTEM, LAYER_USER, LAYER_PROJECT, LAYER_GRANT, LAYER_FLAG };
+
+enum outcome {
+	OUTCOME_APPLIED,
+	OUTCOME_TRUSTED, /* A project's loosening, applied because its file is approved. */
+	OUTCOME_UNTRUSTED, /* This and the rest are left out. */
+	OUTCOME_ENFORCED,
+	OUTCOME_MISPLACED, /* The key is not its layer's to set. */
+};
+
+/* One value that a layer gave, and what came of it. */
+struct setting {
+	const struct policy_key *key;
+	char *value;
+	enum layer layer;
+	const char *origin; /* A file's path, a flag or the kind of grant. */
+	unsigned line; /* 0 outside a file. */
+	enum outcome outcome;
+};
+
 /* Hosts are as host_pattern() spells them, and paths are absolute. */
 struct policy {
+	bool enforced;
 	struct strv blocked_packages;
 	bool enforce_ignore_scripts;
 
@@ -34,11 +59,21 @@ struct policy {
 	struct strv allowed_advisories;
 	bool refuse_unavailable;
 
+	unsigned cache_max_mb;
+
 	/* What follows from the layers. */
 	bool active; /* False only under opt-in, in a project that has not opted in. */
 	bool no_sandbox;
 	bool project_tool_grants; /* The query's tool has grants in this project. */
 	bool global_tool_grants; /* It has global ones, so it must run apart from the project. */
+	const char
+		*opted_in_by; /* Under opt-in, the policy file that makes it active, if one does. */
+
+	/* How it came about, lowest layer first. */
+	struct setting *settings;
+	size_t setting_count;
+	struct source **sources;
+	size_t source_count;
 };
 
 /* The flags of one run, as typed. */
@@ -59,6 +94,7 @@ struct policy_query {
 	const char *root; /* The project, or NULL outside one. */
 	const char *cwd; /* What a relative path in a flag starts from. */
 	const char *tool; /* The one registry package that the command runs, or NULL. */
+	enum ecosystem ecosystem; /* The tool's. */
 	const struct policy_flags *flags;
 };
 

@@ -1,7 +1,10 @@
 /* The local record of security decisions. */
 #pragma once
 
+#include <time.h>
+
 #include "lib/base/error.h"
+#include "lib/base/json.h"
 #include "lib/base/notice.h"
 
 /* One run. It never holds arguments. */
@@ -22,3 +25,17 @@ bool audit_tracing(void);
 
 /* Record the notices of @run that are security decisions and, when tracing, the run itself. */
 MUST_CHECK int audit_record(const struct audit_run *run, struct error *err);
+
+/* Record what the user decided with the subcommand @verb. @subject and @project may be NULL. */
+MUST_CHECK int audit_decision(const char *verb, const char *event, const char *subject,
+			      const char *project, struct error *err);
+
+struct audit_reader {
+	/* Called for each sound line, oldest first. It has a string "event", and "time" is @when.
+	 */
+	void (*visit)(void *context, const cJSON *line, time_t when);
+	void *context;
+	size_t damaged; /* The lines that were skipped. */
+};
+
+MUST_CHECK int audit_read(struct audit_reader *reader, struct error *err);

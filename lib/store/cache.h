@@ -11,3 +11,8 @@ char *cache_path(const char *owner);
 
 /* Make the slot and mark it as in use until the returned descriptor, its folder, is closed. */
 MUST_CHECK int cache_open(const char *owner, struct error *err);
+
+#define CACHE_SLOTS "slots"
+
+/* The record in each slot that names its owner. Its time is that of the slot's last use. */
+#define CACHE_RECORD "slot.json"

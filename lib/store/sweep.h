@@ -1,5 +1,39 @@
-/* Reclaiming what earlier runs left behind. */
+/*
+ * Reclaiming what earlier runs left in the cache. A folder that is in use (see lease.h) stays.
+ * Files in "downloads", "checks" and "logs" go by their time, so their users must expect that.
+ */
 #pragma once
 
-/* Reclaim a few abandoned things, if it is time to. Never delays the caller, and says nothing. */
-void sweep_some(void);
+#include "lib/base/error.h"
+
+enum sweep_area {
+	SWEEP_SLOTS,
+	SWEEP_DOWNLOADS,
+	SWEEP_CHECKS,
+	SWEEP_LOGS,
+	SWEEP_SCRATCH,
+	SWEEP_AREAS
+};
+
+/* Each area's folder in the cache. */
+extern const char *const sweep_folders[SWEEP_AREAS];
+
+struct sweep_tally {
+	uint64_t freed_bytes;
+	uint64_t kept_bytes;
+	size_t in_use; /* What would have gone, had no run been using it. */
+};
+
+struct sweep {
+	unsigned max_size_mb; /* What was used longest ago goes until the rest fits. */
+	struct sweep_tally tallies[SWEEP_AREAS];
+};
+
+/* Reclaim all that can be. If something cannot be removed, does the rest and then fails. */
+MUST_CHECK int sweep_all(struct sweep *sweep, struct error *err);
+
+/*
+ * Take a quick look, and if there is work do it in a child, which holds none of our descriptors
+ * and dies with us: call this before the command starts. Says nothing.
+ */
+void sweep_some(unsigned max_size_mb);

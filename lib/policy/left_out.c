@@ -1,0 +1,74 @@
+#include "lib/policy/left_out.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/policy/source.h"
+
+#define NAMED_MAX 3
+
+static const struct cause {
+	enum outcome outcome;
+	const char *event;
+	const char *why;
+	const char *fix;
+} causes[] = {
+	{ OUTCOME_UNTRUSTED, "policy_untrusted", "this version of the file is not trusted",
+	  "nvx trust" },
+	{ OUTCOME_ENFORCED, "policy_enforced", POLICY_SYSTEM_FILE " is enforced", NULL },
+	{ OUTCOME_MISPLACED, "policy_misplaced", "it is not this file's to set", NULL },
+};
+
+static void report_cause(const struct setting *first, const struct setting *end,
+			 const struct cause *cause, const struct policy *policy,
+			 struct notices *notices)
+{
+	autoclear(buf) named = { 0 };
+	size_t count = 0;
+
+	for (const struct setting *setting = first; setting < end; setting++) {
+		if (setting->outcome != cause->outcome)
+			continue;
+		/* A grant or a flag may have given the same. */
+		if (cause->outcome == OUTCOME_UNTRUSTED &&
+		    !key_loosens(setting->key, policy, setting->value))
+			continue;
+		if (count++ < NAMED_MAX)
+			buf_addf(&named, "%s%s = %.100s", named.len ? ", " : "",
+				 key_leaf(setting->key), setting->value);
+	}
+	if (!count)
+		return;
+	if (count > NAMED_MAX)
+		buf_addf(&named, " and %zu more", count - NAMED_MAX);
+
+	autofree char *origin = path_abbreviate(dirs_home(), first->origin);
+
+	notice_add(notices, NOTICE_WARNING, cause->event, first->origin, cause->fix,
+		   "%s: left out %s: %s", origin, buf_str(&named), cause->why);
+}
+
+static void report_foreign(const struct source *source, struct notices *notices)
+{
+	autofree char *origin = path_abbreviate(dirs_home(), source->path);
+	autofree char *keys = strv_join(&source->foreign, ", ");
+
+	notice_add(notices, NOTICE_WARNING, "policy_foreign_keys", source->path, NULL,
+		   "%s: ignored keys that only the Go program nvx has: %s", origin, keys);
+}
+
+void left_out_report(const struct policy *policy, struct notices *notices)
+{
+	const struct setting *end = policy->settings + policy->setting_count;
+
+	for (const struct setting *first = policy->settings, *next; first < end; first = next) {
+		for (next = first; next < end && next->origin == first->origin;)
+			next++;
+		array_each(cause, causes, ARRAY_LEN(causes))
+			report_cause(first, next, cause, policy, notices);
+	}
+	array_each(source, policy->sources, policy->source_count)
+		if ((*source)->foreign.len)
+			report_foreign(*source, notices);
+}

@@ -1,0 +1,232 @@
+#include "lib/policy/policy.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "lib/policy/files.h"
+#include "lib/policy/left_out.h"
+#include "lib/store/grants.h"
+#include "lib/store/trust.h"
+
+struct merge {
+	struct policy *policy;
+	const struct policy_query *query;
+	struct policy floor; /* The two lowest layers, when they are enforced. */
+
+	/* What is being merged. */
+	enum layer layer;
+	const char *origin;
+	bool trusted;
+};
+
+static void merge_clear(struct merge *merge)
+{
+	policy_clear(&merge->floor);
+}
+
+static enum outcome judge(const struct merge *merge, const struct policy_key *key,
+			  const char *value)
+{
+	if ((key->scope == SCOPE_SYSTEM && merge->layer > LAYER_SYSTEM) ||
+	    (key->scope == SCOPE_USER && merge->layer > LAYER_USER))
+		return OUTCOME_MISPLACED;
+	if (merge->floor.enforced && key_loosens(key, &merge->floor, value))
+		return OUTCOME_ENFORCED;
+	if (merge->layer == LAYER_PROJECT && key_loosens(key, merge->policy, value))
+		return merge->trusted ? OUTCOME_TRUSTED : OUTCOME_UNTRUSTED;
+	return OUTCOME_APPLIED;
+}
+
+/* Every value of every layer passes here. */
+static enum outcome offer(struct merge *merge, const struct policy_key *key, const char *value,
+			  unsigned line)
+{
+	struct policy *policy = merge->policy;
+	enum outcome outcome = judge(merge, key, value);
+
+	if (outcome <= OUTCOME_TRUSTED)
+		key_set(key, policy, value);
+	*array_push(policy->settings, policy->setting_count) = (struct setting){
+		.key = key,
+		.value = xstrdup(value),
+		.layer = merge->layer,
+		.origin = merge->origin,
+		.line = line,
+		.outcome = outcome,
+	};
+	return outcome;
+}
+
+static void merge_source(struct merge *merge, const struct source *source)
+{
+	merge->origin = source->path;
+	array_each(item, source->values, source->value_count)
+		offer(merge, item->key, item->value, item->line);
+}
+
+static int merge_config(struct merge *merge, enum layer layer, const char *path, struct error *err)
+{
+	struct policy *policy = merge->policy;
+	size_t before = policy->source_count;
+
+	if (files_read_config(policy, path, merge->query, err) < 0)
+		return -1;
+	merge->layer = layer;
+	if (policy->source_count > before)
+		merge_source(merge, policy->sources[before]);
+	return 0;
+}
+
+static int merge_project(struct merge *merge, struct error *err)
+{
+	struct policy *policy = merge->policy;
+	size_t first = policy->source_count;
+
+	if (files_read_project(policy, merge->query, err) < 0)
+		return -1;
+	merge->layer = LAYER_PROJECT;
+	for (size_t i = first; i < policy->source_count; i++) {
+		const struct source *source = policy->sources[i];
+		int trusted = trust_file(source->path, &source->bytes, err);
+
+		if (trusted < 0)
+			return -1;
+		merge->trusted = trusted;
+		merge_source(merge, source);
+	}
+	return 0;
+}
+
+static int merge_grant(struct merge *merge, const struct grant *grant, bool *has_tool_grants,
+		       struct error *err)
+{
+	key_each(key) {
+		if (!str_eq(key->grant, grant->kind))
+			continue;
+
+		autofree char *value = key_spell(key, grant->value, "/", err);
+
+		if (!value) {
+			error_wrap(err, "a stored %s is damaged", merge->origin);
+			return error_default(err, STATUS_BAD_CONFIG);
+		}
+		if (offer(merge, key, value, 0) == OUTCOME_APPLIED && grant->tool)
+			*has_tool_grants = true;
+	}
+	return 0;
+}
+
+static int merge_grants(struct merge *merge, const char *root, bool *has_tool_grants,
+			struct error *err)
+{
+	autoclear(grants) grants = { 0 };
+
+	if (grants_read(&grants, root, err) < 0)
+		return -1;
+	merge->layer = LAYER_GRANT;
+	merge->origin = root ? "project grant" : "global grant";
+	array_each(grant, grants.items, grants.len) {
+		if (grant->tool &&
+		    !grant_is_for(grant, merge->query->tool, merge->query->ecosystem))
+			continue;
+		if (merge_grant(merge, grant, has_tool_grants, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int refuse_flag(const char *flag, struct error *err)
+{
+	return error_exit(err, STATUS_REFUSED,
+			  "%s is refused: it loosens " POLICY_SYSTEM_FILE ", which is enforced",
+			  flag);
+}
+
+static int merge_flags(struct merge *merge, const struct policy_flags *flags, struct error *err)
+{
+	const struct {
+		const char *flag;
+		const char *key;
+		const char *const *texts;
+	} rows[] = {
+		{ str_eq(flags->level, "strict") ? "--strict" : "--standard", "isolation.level",
+		  WORDS(flags->level) },
+		{ "--network", "isolation.network.mode", WORDS(flags->network) },
+		{ "--allow-host", "isolation.network.allow_hosts",
+		  strv_words(&flags->allow_hosts) },
+		{ "--expose", "isolation.network.expose_ports", strv_words(&flags->expose_ports) },
+		{ "--connect", "isolation.network.connect_ports",
+		  strv_words(&flags->connect_ports) },
+		{ "--allow-read", "isolation.filesystem.allow_read",
+		  strv_words(&flags->allow_read) },
+		{ "--allow-write", "isolation.filesystem.allow_write",
+		  strv_words(&flags->allow_write) },
+		{ "--allow-env", "isolation.environment.allow", strv_words(&flags->allow_env) },
+		{ "-y", "release_age.min_age_hours", WORDS(flags->waive ? "0" : NULL) },
+		{ "-y", "typosquatting.enabled", WORDS(flags->waive ? "false" : NULL) },
+	};
+
+	merge->layer = LAYER_FLAG;
+	array_each(row, rows, ARRAY_LEN(rows)) {
+		merge->origin = row->flag;
+		for (const char *const *text = row->texts; *text; text++) {
+			const struct policy_key *key = key_find(row->key);
+			autofree char *value = key_spell(key, *text, merge->query->cwd, err);
+
+			if (!value) {
+				error_wrap(err, "%s", row->flag);
+				return error_default(err, STATUS_USAGE);
+			}
+			if (offer(merge, key, value, 0) != OUTCOME_APPLIED)
+				return refuse_flag(row->flag, err);
+		}
+	}
+	if (flags->no_sandbox && merge->floor.enforced)
+		return refuse_flag("--no-sandbox", err);
+	merge->policy->no_sandbox = flags->no_sandbox;
+	return 0;
+}
+
+int policy_load(struct policy *policy, const struct policy_query *query, struct notices *notices,
+		struct error *err)
+{
+	autoclear(merge) merge = { .policy = policy, .query = query, .origin = "built-in" };
+	autofree char *user_file = files_user_path();
+
+	*policy = (struct policy){ .active = true };
+	key_each(key)
+		if (key->initial)
+			offer(&merge, key, key->initial, 0);
+	if (merge_config(&merge, LAYER_SYSTEM, POLICY_SYSTEM_FILE, err) < 0)
+		return -1;
+	if (policy->enforced)
+		array_each(setting, policy->settings, policy->setting_count)
+			key_set(setting->key, &merge.floor, setting->value);
+
+	if (merge_config(&merge, LAYER_USER, user_file, err) < 0 ||
+	    merge_project(&merge, err) < 0 ||
+	    merge_grants(&merge, NULL, &policy->global_tool_grants, err) < 0)
+		return -1;
+	if (query->root && merge_grants(&merge, query->root, &policy->project_tool_grants, err) < 0)
+		return -1;
+	if (query->flags && merge_flags(&merge, query->flags, err) < 0)
+		return -1;
+	if (policy->opt_in && files_decide_active(policy, query, err) < 0)
+		return -1;
+	left_out_report(policy, notices);
+	return 0;
+}
+
+void policy_clear(struct policy *policy)
+{
+	key_each(key)
+		key_clear(key, policy);
+	array_each(setting, policy->settings, policy->setting_count)
+		free(setting->value);
+	free(policy->settings);
+	array_each(source, policy->sources, policy->source_count) {
+		source_clear(*source);
+		free(*source);
+	}
+	free(policy->sources);
+	*policy = (struct policy){ 0 };
+}

@@ -1,0 +1,159 @@
+#include "lib/store/grants.h"
+
+#include <ctype.h>
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+#define KIND "grants"
+
+static const char *owner(const char *root)
+{
+	return root ? root : "global";
+}
+
+static void add(struct grants *grants, const char *kind, const char *value, const char *tool,
+		enum ecosystem ecosystem)
+{
+	*array_push(grants->items, grants->len) = (struct grant){
+		.kind = xstrdup(kind),
+		.value = xstrdup(value),
+		.tool = xstrdup(tool),
+		.ecosystem = ecosystem,
+	};
+}
+
+static int decode(struct grants *grants, const cJSON *record, struct error *err)
+{
+	const cJSON *list = json_get(record, "grants");
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, list) {
+		const char *kind = json_string(item, "kind");
+		const char *value = json_string(item, "value");
+		const char *tool = json_string(item, "tool");
+		int ecosystem = json_get(item, "ecosystem")
+					? str_index(json_string(item, "ecosystem"), ecosystem_names)
+					: ECOSYSTEM_NONE;
+
+		if (!kind || !value || ecosystem < 0 || (!tool && json_get(item, "tool")))
+			return error_exit(
+				err, STATUS_BAD_CONFIG,
+				"a stored grant (%s) is damaged; `nvx grants reset` drops them",
+				json_string(record, "owner"));
+		add(grants, kind, value, tool, (enum ecosystem)ecosystem);
+	}
+	return 0;
+}
+
+int grants_read(struct grants *grants, const char *root, struct error *err)
+{
+	autojson cJSON *record = record_read(KIND, owner(root), err);
+
+	return record ? decode(grants, record, err) : -1;
+}
+
+int grants_edit(struct grants *grants, const char *root, struct error *err)
+{
+	if (record_edit_begin(&grants->edit, KIND, owner(root), err) < 0)
+		return -1;
+	return decode(grants, grants->edit.record, err);
+}
+
+int grants_commit(struct grants *grants, struct error *err)
+{
+	cJSON *list = grants->len ? cJSON_CreateArray() : NULL;
+
+	array_each(grant, grants->items, grants->len) {
+		cJSON *item = json_push_object(list);
+
+		cJSON_AddStringToObject(item, "kind", grant->kind);
+		cJSON_AddStringToObject(item, "value", grant->value);
+		if (grant->tool)
+			cJSON_AddStringToObject(item, "tool", grant->tool);
+		if (grant->ecosystem)
+			cJSON_AddStringToObject(item, "ecosystem",
+						ecosystem_names[grant->ecosystem]);
+	}
+	record_edit_set(&grants->edit, "grants", list);
+	return record_edit_commit(&grants->edit, err);
+}
+
+void grants_add(struct grants *grants, const struct grant *grant)
+{
+	add(grants, grant->kind, grant->value, grant->tool, grant->ecosystem);
+}
+
+void grants_remove(struct grants *grants, size_t index)
+{
+	struct grant *grant = &grants->items[index];
+
+	free(grant->kind);
+	free(grant->value);
+	free(grant->tool);
+	grants->len--;
+	memmove(grant, grant + 1, (grants->len - index) * sizeof(*grant));
+}
+
+void grants_clear(struct grants *grants)
+{
+	while (grants->len)
+		grants_remove(grants, grants->len - 1);
+	free(take_ptr(&grants->items));
+	record_edit_clear(&grants->edit);
+}
+
+/* Python's indexes ignore case, and take any run of "-", "_" and "." as the same. */
+static bool same_python_name(const char *a, const char *b)
+{
+	while (*a && *b) {
+		size_t gap_a = strspn(a, "-_."), gap_b = strspn(b, "-_.");
+
+		if (gap_a && gap_b) {
+			a += gap_a;
+			b += gap_b;
+		} else if (tolower((unsigned char)*a++) != tolower((unsigned char)*b++)) {
+			return false;
+		}
+	}
+	return *a == *b;
+}
+
+bool grant_is_for(const struct grant *grant, const char *tool, enum ecosystem ecosystem)
+{
+	if (!grant->tool || !tool)
+		return false;
+	if (grant->ecosystem && ecosystem && grant->ecosystem != ecosystem)
+		return false;
+	if (ecosystem == ECOSYSTEM_PYPI || grant->ecosystem == ECOSYSTEM_PYPI)
+		return same_python_name(grant->tool, tool);
+	return str_eq(grant->tool, tool);
+}
+
+static bool bind_all(struct grants *grants, const char *tool, enum ecosystem ecosystem)
+{
+	bool changed = false;
+
+	array_each(grant, grants->items, grants->len) {
+		if (!grant->ecosystem && grant_is_for(grant, tool, ecosystem)) {
+			grant->ecosystem = ecosystem;
+			changed = true;
+		}
+	}
+	return changed;
+}
+
+int grants_bind(const char *root, const char *tool, enum ecosystem ecosystem, struct error *err)
+{
+	autoclear(grants) grants = { 0 };
+
+	if (grants_read(&grants, root, err) < 0)
+		return -1;
+	if (!bind_all(&grants, tool, ecosystem))
+		return 0;
+	grants_clear(&grants);
+	if (grants_edit(&grants, root, err) < 0)
+		return -1;
+	bind_all(&grants, tool, ecosystem);
+	return grants_commit(&grants, err);
+}

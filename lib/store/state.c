@@ -1,0 +1,25 @@
+#include "lib/store/state.h"
+
+#include <sys/file.h>
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+
+int state_open(const char *sub, struct error *err)
+{
+	autofree char *path = path_absolute(dirs_state(), sub);
+
+	return file_make_dirs(path, 0700, err);
+}
+
+int state_lock(const char *sub, struct error *err)
+{
+	autoclose int dir = state_open(sub, err);
+
+	if (dir < 0)
+		return -1;
+	if (flock(dir, LOCK_EX) < 0)
+		return error_errno(err, "lock %s/%s", dirs_state(), sub);
+	return take_fd(&dir);
+}
