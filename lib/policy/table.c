@@ -125,11 +125,11 @@ const struct policy_key policy_keys[] = {
 	},
 	{
 		.name = "release_age.trusted_packages",
-		LIST(age_trusted, value_package),
+		LIST(age_trusted, value_package_or_url),
 		.loosening = LOOSENS_ANY,
 		.example = "@my-org/*",
 		.grant = "package",
-		.help = "Packages that may be of any age.",
+		.help = "Packages, or whole registries by URL, that may be of any age.",
 	},
 	{
 		.name = "typosquatting.enabled",

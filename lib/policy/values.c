@@ -59,6 +59,11 @@ char *value_package(const char *text, UNUSED const char *base, struct error *err
 	return xstrdup(text);
 }
 
+char *value_package_or_url(const char *text, const char *base, struct error *err)
+{
+	return (strstr(text, "://") ? value_url : value_package)(text, base, err);
+}
+
 char *value_path(const char *text, const char *base, struct error *err)
 {
 	if (!*text || strlen(text) >= PATH_MAX)

@@ -9,6 +9,7 @@
 char *value_advisory(const char *text, const char *base, struct error *err);
 char *value_host(const char *text, const char *base, struct error *err);
 char *value_package(const char *text, const char *base, struct error *err);
+char *value_package_or_url(const char *text, const char *base, struct error *err);
 char *value_path(const char *text, const char *base, struct error *err);
 char *value_port(const char *text, const char *base, struct error *err);
 char *value_port_pair(const char *text, const char *base, struct error *err);
