@@ -16,6 +16,7 @@ enum mount_kind {
 
 /*
  * Paths are absolute and hold no link: the sandbox follows none, in a source or a target.
+ * (MOUNT_READ and MOUNT_HIDE may end in one, and then hold or cover the link itself.)
  * Order does not matter, but of two mounts on one target the later stands. Inside a writable
  * mount, the folders above a further mount cannot be renamed, and no mount point is created.
  */
@@ -50,6 +51,11 @@ struct sandbox_plan {
 	struct strv connect_ports;
 	bool publish_listeners; /* Each port that it listens on appears on the host's loopback. */
 };
+
+/* Whether @mount shows something of the host: at all, writable, or at the host's own path. */
+bool mount_is_bind(const struct mount *mount);
+bool mount_writes_host(const struct mount *mount);
+bool mount_in_place(const struct mount *mount);
 
 /* Copies @target and @source. A NULL @source for a bind means the same path as @target. */
 void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,

@@ -17,7 +17,8 @@ struct sandbox_options {
 
 	/*
 	 * Something inside wants @door. Takes @fd: the door's own socket, given once, on the first
-	 * traffic; or, in the Landlock tier, one accepted connection, given for each.
+	 * traffic; or, where the host's network is shared (the Landlock tier, and the open mode),
+	 * one accepted connection, given for each. Signals are blocked during a callback.
 	 */
 	void (*knock)(void *context, const struct sockaddr_in *door, int fd);
 	void *context;
