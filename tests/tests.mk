@@ -24,7 +24,25 @@ $(BUILD)/tests/probes/%: tests/probes/%.c
 test: $(if $(filter %.bats,$(T)),all $(PROBES)) $(UNITS)
 	@BUILD='$(BUILD)' tests/harness/suite $(T)
 
-.PHONY: test
+# `make lint F="FILE..."` checks only those files.
+F = $(shell find .ci hooks install launcher lib shims tests -type f)
+C_FILES = $(filter %.c %.h,$(F))
+SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(F)) $(shell grep -lE '^$(HASH)!/bin/(ba)?sh' $(F)))
+HASH := \#
+
+lint: lint-format lint-shell lint-tidy
+
+lint-format:
+	@echo $(C_FILES) | xargs -r clang-format --dry-run -Werror
+
+lint-shell:
+	@echo $(SHELL_FILES) | xargs -r -n 8 -P "$$(nproc)" shellcheck
+
+lint-tidy:
+	@printf '%s\n' $(filter %.c,$(F)) | xargs -r -P "$$(nproc)" -I '{}' \
+		clang-tidy --quiet '{}' -- $(NVX_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+
+.PHONY: test lint lint-format lint-shell lint-tidy
 .SECONDARY:
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
