@@ -8,16 +8,20 @@
 
 #define NAMED_MAX 3
 
+const char *const outcome_reasons[] = {
+	[OUTCOME_UNTRUSTED] = "this version of the file is not trusted",
+	[OUTCOME_ENFORCED] = (POLICY_SYSTEM_FILE " is enforced"),
+	[OUTCOME_MISPLACED] = "it is not this file's to set",
+};
+
 static const struct cause {
 	enum outcome outcome;
 	const char *event;
-	const char *why;
 	const char *fix;
 } causes[] = {
-	{ OUTCOME_UNTRUSTED, "policy_untrusted", "this version of the file is not trusted",
-	  "nvx trust" },
-	{ OUTCOME_ENFORCED, "policy_enforced", POLICY_SYSTEM_FILE " is enforced", NULL },
-	{ OUTCOME_MISPLACED, "policy_misplaced", "it is not this file's to set", NULL },
+	{ OUTCOME_UNTRUSTED, "policy_untrusted", "nvx trust" },
+	{ OUTCOME_ENFORCED, "policy_enforced", NULL },
+	{ OUTCOME_MISPLACED, "policy_misplaced", NULL },
 };
 
 static void report_cause(const struct setting *first, const struct setting *end,
@@ -46,7 +50,7 @@ static void report_cause(const struct setting *first, const struct setting *end,
 	autofree char *origin = path_abbreviate(dirs_home(), first->origin);
 
 	notice_add(notices, NOTICE_WARNING, cause->event, first->origin, cause->fix,
-		   "%s: left out %s: %s", origin, buf_str(&named), cause->why);
+		   "%s: left out %s: %s", origin, buf_str(&named), outcome_reasons[cause->outcome]);
 }
 
 static void report_foreign(const struct source *source, struct notices *notices)

@@ -20,6 +20,9 @@ enum outcome {
 	OUTCOME_MISPLACED, /* The key is not its layer's to set. */
 };
 
+/* For each outcome that leaves a value out: why. */
+extern const char *const outcome_reasons[];
+
 /* One value that a layer gave, and what came of it. */
 struct setting {
 	const struct policy_key *key;

@@ -23,7 +23,7 @@ static void add(struct grants *grants, const char *kind, const char *value, cons
 	};
 }
 
-static int decode(struct grants *grants, const cJSON *record, struct error *err)
+static int decode(struct grants *grants, const char *root, const cJSON *record, struct error *err)
 {
 	const cJSON *list = json_get(record, "grants");
 	const cJSON *item;
@@ -36,11 +36,12 @@ static int decode(struct grants *grants, const cJSON *record, struct error *err)
 					? str_index(json_string(item, "ecosystem"), ecosystem_names)
 					: ECOSYSTEM_NONE;
 
-		if (!kind || !value || ecosystem < 0 || (!tool && json_get(item, "tool")))
-			return error_exit(
-				err, STATUS_BAD_CONFIG,
-				"a stored grant (%s) is damaged; `nvx grants reset` drops them",
-				json_string(record, "owner"));
+		if (!kind || !value || ecosystem < 0 || (!tool && json_get(item, "tool"))) {
+			autofree char *path = record_path(KIND, owner(root));
+
+			return error_exit(err, STATUS_BAD_CONFIG,
+					  "%s is damaged; mend or remove it", path);
+		}
 		add(grants, kind, value, tool, (enum ecosystem)ecosystem);
 	}
 	return 0;
@@ -50,31 +51,35 @@ int grants_read(struct grants *grants, const char *root, struct error *err)
 {
 	autojson cJSON *record = record_read(KIND, owner(root), err);
 
-	return record ? decode(grants, record, err) : -1;
+	return record ? decode(grants, root, record, err) : -1;
 }
 
 int grants_edit(struct grants *grants, const char *root, struct error *err)
 {
 	if (record_edit_begin(&grants->edit, KIND, owner(root), err) < 0)
 		return -1;
-	return decode(grants, grants->edit.record, err);
+	return decode(grants, root, grants->edit.record, err);
+}
+
+cJSON *grant_encode(const struct grant *grant)
+{
+	cJSON *item = cJSON_CreateObject();
+
+	cJSON_AddStringToObject(item, "kind", grant->kind);
+	cJSON_AddStringToObject(item, "value", grant->value);
+	if (grant->tool)
+		cJSON_AddStringToObject(item, "tool", grant->tool);
+	if (grant->ecosystem)
+		cJSON_AddStringToObject(item, "ecosystem", ecosystem_names[grant->ecosystem]);
+	return item;
 }
 
 int grants_commit(struct grants *grants, struct error *err)
 {
 	cJSON *list = grants->len ? cJSON_CreateArray() : NULL;
 
-	array_each(grant, grants->items, grants->len) {
-		cJSON *item = json_push_object(list);
-
-		cJSON_AddStringToObject(item, "kind", grant->kind);
-		cJSON_AddStringToObject(item, "value", grant->value);
-		if (grant->tool)
-			cJSON_AddStringToObject(item, "tool", grant->tool);
-		if (grant->ecosystem)
-			cJSON_AddStringToObject(item, "ecosystem",
-						ecosystem_names[grant->ecosystem]);
-	}
+	array_each(grant, grants->items, grants->len)
+		cJSON_AddItemToArray(list, grant_encode(grant));
 	record_edit_set(&grants->edit, "grants", list);
 	return record_edit_commit(&grants->edit, err);
 }

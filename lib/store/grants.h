@@ -29,6 +29,9 @@ void grants_add(struct grants *grants, const struct grant *grant);
 void grants_remove(struct grants *grants, size_t index);
 void grants_clear(struct grants *grants);
 
+/* The object that stores @grant. */
+cJSON *grant_encode(const struct grant *grant);
+
 /* Whether @grant is for the package @tool of @ecosystem. An unknown ecosystem fits any. */
 bool grant_is_for(const struct grant *grant, const char *tool, enum ecosystem ecosystem);
 

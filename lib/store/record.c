@@ -85,7 +85,7 @@ int record_store(int dir, const char *path, const cJSON *record, struct error *e
 	return file_replace(dir, path, text, strlen(text), 0600, err);
 }
 
-static char *record_path(const char *kind, const char *owner)
+char *record_path(const char *kind, const char *owner)
 {
 	autofree char *name = record_name(owner);
 
@@ -136,7 +136,11 @@ int record_edit_commit(struct record_edit *edit, struct error *err)
 	}
 	if (record_store(AT_FDCWD, edit->path, edit->record, err) < 0)
 		return error_wrap(err, "nothing was changed");
-	return 0;
+
+	/* An empty record after a power cut would stop every command. */
+	autoclose int stored = open(edit->path, O_RDONLY | O_CLOEXEC);
+
+	return stored < 0 || fsync(stored) < 0 ? error_errno(err, "save %s", edit->path) : 0;
 }
 
 void record_edit_clear(struct record_edit *edit)

@@ -17,6 +17,8 @@ MUST_CHECK int record_store(int dir, const char *path, const cJSON *record, stru
 
 bool record_belongs_to(const cJSON *record, const char *owner);
 
+char *record_path(const char *kind, const char *owner);
+
 /* The record of @kind for @owner, which is empty if none is stored. NULL, status 78, on failure. */
 cJSON *record_read(const char *kind, const char *owner, struct error *err);
 

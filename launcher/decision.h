@@ -1,0 +1,31 @@
+/* What the subcommands share that show or store the user's decisions about a project. */
+#pragma once
+
+#include "shims/manager.h"
+
+/* The project around the current folder and, once loaded, its settings. */
+struct place {
+	struct project project;
+	struct policy policy;
+	char *shown; /* The root as messages spell it, or NULL outside a project. */
+};
+
+MUST_CHECK int place_find(struct place *place, struct error *err);
+
+/* Find it and load its settings, as a run of @tool with @flags would. Both may be NULL. */
+MUST_CHECK int place_load(struct place *place, const struct policy_flags *flags, const char *tool,
+			  struct error *err);
+
+/* Fails outside a project, with @advice, which may be NULL, on what else to do. */
+MUST_CHECK int place_need_project(const struct place *place, const char *advice, struct error *err);
+void place_clear(struct place *place);
+
+/* Fails inside a sandbox, where the state is a throwaway and `nvx @verb` would only seem to work.
+ */
+MUST_CHECK int decision_permitted(const char *verb, struct error *err);
+
+/* Put a stored decision in the audit record. It stands even if that fails, which is reported. */
+void decision_record(const char *verb, const char *event, const char *subject, const char *root);
+
+/* Print @json on stdout as one line. */
+void decision_print_json(const cJSON *json);
