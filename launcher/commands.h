@@ -24,3 +24,6 @@ PART int cmd_scan(const struct invocation *call, struct error *err);
 PART int cmd_setup(const struct invocation *call, struct error *err);
 PART int cmd_trust(const struct invocation *call, struct error *err);
 PART int cmd_verify(const struct invocation *call, struct error *err);
+
+/* Print the usage of the subcommand @topic, or with NULL of all of nvx. */
+int help_print(const char *topic, struct error *err);

@@ -13,6 +13,21 @@ MUST_CHECK int locate_project(struct project *project, const char *dir,
  */
 char *locate_program(const char *name, const char *root, struct error *err);
 
+/* The same for the shim @name: what stands before it on PATH is tried last. */
+char *locate_behind_shim(const char *name, const char *root, struct error *err);
+
+/* The same, but only among the entries after the one that holds @program. */
+char *locate_after(const char *program, const char *root, struct error *err);
+
+/* What a shell would run for @name, which may be a path. Nothing is skipped. */
+char *locate_any(const char *name, struct error *err);
+
+/* Whether contained code may have written @path, which holds no link. */
+bool locate_untrusted(const char *path, const char *root);
+
+/* Whether the file @path is an nvx, or a link to one. */
+bool locate_is_nvx(const char *path);
+
 /* The file that really runs for @program, past links and version managers, or NULL. */
 char *locate_real(const char *program, const struct project *project, struct error *err);
 

@@ -7,6 +7,7 @@ struct plan {
 	struct job job;
 	bool contain;
 	const char *reason; /* Static. */
+	const char *refusal; /* Static: why it will not run at all, or NULL. */
 	struct direct_plan direct; /* When it is not contained. */
 	struct sandbox_plan sandbox; /* When it is. */
 	struct gateway_spec gateway;
@@ -15,9 +16,13 @@ struct plan {
 struct plan_request {
 	const struct policy_flags *flags;
 	const char *const *argv;
+	bool shim; /* It came through the shim argv[0]. */
 	bool any_program; /* `nvx run`: contain it, whatever its name. */
 	bool tool_may_be_missing; /* `nvx explain`: plan all the same. */
 };
+
+/* The file that @request names: for a manager, the real tool. NULL with status 126 or 127. */
+char *plan_find_program(const struct plan_request *request, const char *root, struct error *err);
 
 /* Classify, find the project, load the policy, and decide. Writes nothing. */
 MUST_CHECK int plan_decide(struct plan *plan, const struct plan_request *request,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/error.h"
+#include "lib/base/json.h"
 #include "lib/base/notice.h"
 
 struct report_style {
@@ -22,3 +23,9 @@ void report_error(const struct error *err);
 
 /* One line of a subcommand's own answer, on stdout, escaped. */
 PRINTF(1, 2) void report_line(const char *format, ...);
+
+/* @notice as the object that --agent-mode prints. */
+cJSON *report_notice_json(const struct notice *notice);
+
+/* A subcommand's own answer as one line of JSON, on stdout. */
+void report_json(const cJSON *value);

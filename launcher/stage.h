@@ -38,14 +38,15 @@ PART extern const struct stage project_stage; /* The project, or a staging folde
 extern const struct stage grants_stage; /* Granted paths. */
 PART extern const struct stage config_stage; /* The manager's settings, registries and caches. */
 PART extern const struct stage global_stage; /* A staged global prefix, and its commands. */
+extern const struct stage shield_stage; /* nvx's own files, wherever a mount would reach them. */
 PART extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
 PART extern const struct stage checks_stage; /* What packages are judged by. */
 PART extern const struct stage egress_stage; /* The way out, through the gateway. */
 PART extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
 extern const struct stage withheld_stage; /* What was kept from the command and may matter. */
 
-/* NULL-terminated. */
 extern const struct stage *const stages[];
+extern const size_t stage_count;
 
 /*
  * Take a planned command through the other steps, with @stdio as in struct sandbox_options, and

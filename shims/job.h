@@ -24,3 +24,8 @@ struct job {
 
 	struct notices notices;
 };
+
+/* The `nvx allow` command that grants @value, of @kind, to this job. The caller frees it. */
+char *job_grant(const struct job *job, const char *kind, const char *value);
+
+void job_clear(struct job *job);

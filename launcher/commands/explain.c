@@ -1,0 +1,132 @@
+#include "launcher/args.h"
+#include "launcher/commands.h"
+#include "launcher/plan.h"
+#include "launcher/report.h"
+#include "lib/base/env.h"
+#include "lib/base/str.h"
+
+static void add_text(cJSON *object, const char *key, const char *text)
+{
+	cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
+/* No value of a variable and no text of a file: a grant may have put a secret in either. */
+static void describe_sandbox(cJSON *object, const struct plan *plan)
+{
+	const struct sandbox_plan *sandbox = &plan->sandbox;
+	autoclear(strv) variables = { 0 };
+	autoclear(strv) registries = { 0 };
+
+	add_text(object, "tier", tier_names[sandbox->tier]);
+	add_text(object, "cwd", sandbox->cwd);
+	add_text(object, "cache", plan->job.cache);
+	add_text(object, "network", network_mode_names[sandbox->network]);
+	array_each(registry, plan->gateway.registries, plan->gateway.registry_count)
+		if (!registry->unapproved)
+			strv_add_new(&registries, registry->url);
+	json_add_strings(object, "registries", &registries);
+	json_add_strings(object, "hosts", &plan->gateway.allow_hosts);
+	json_add_strings(object, "expose_ports", &sandbox->expose_ports);
+	json_add_strings(object, "connect_ports", &sandbox->connect_ports);
+	strv_each(assignment, &sandbox->env)
+		strv_take(&variables, env_name(assignment));
+	strv_sort(&variables);
+	json_add_strings(object, "variables", &variables);
+
+	cJSON *mounts = cJSON_AddArrayToObject(object, "mounts");
+
+	array_each(mount, sandbox->mounts, sandbox->mount_count) {
+		cJSON *item = json_push_object(mounts);
+
+		add_text(item, "kind", mount_kind_names[mount->kind]);
+		add_text(item, "target", mount->target);
+		add_text(item, "source", mount->kind == MOUNT_TEXT ? NULL : mount->source);
+		add_text(item, "why", mount->why);
+	}
+}
+
+static cJSON *describe(const struct plan *plan)
+{
+	const struct job *job = &plan->job;
+	cJSON *object = cJSON_CreateObject();
+
+	cJSON_AddBoolToObject(object, "contain", plan->contain);
+	add_text(object, "class", run_class_names[job->verdict.class]);
+	add_text(object, "reason", plan->reason);
+	add_text(object, "refusal", plan->refusal);
+	add_text(object, "manager", job->verdict.manager ? job->verdict.manager->name : NULL);
+	add_text(object, "verb", job->verdict.verb);
+	add_text(object, "tool", job->verdict.tool);
+	add_text(object, "program", job->program);
+	add_text(object, "runtime", job->runtime);
+	add_text(object, "project", job->project.root);
+	if (plan->direct.before.len)
+		json_add_strings(object, "before", &plan->direct.before);
+	if (plan->contain)
+		describe_sandbox(cJSON_AddObjectToObject(object, "sandbox"), plan);
+	else
+		json_add_strings(object, "sets", &plan->direct.env);
+
+	cJSON *notices = cJSON_AddArrayToObject(object, "notices");
+
+	array_each(notice, job->notices.items, job->notices.len)
+		cJSON_AddItemToArray(notices, report_notice_json(notice));
+	return object;
+}
+
+/* Each string, and each list of strings, that @object has from its member @first on. */
+static void print_fields(const cJSON *object, const char *first)
+{
+	for (const cJSON *field = json_get(object, first); field; field = field->next) {
+		autoclear(strv) words = { 0 };
+
+		if (cJSON_IsString(field))
+			strv_add(&words, field->valuestring);
+		json_strings(object, field->string, &words);
+
+		autofree char *text = strv_join(&words, " ");
+
+		if (words.len)
+			report_line("  %-14s %s", field->string, text);
+	}
+}
+
+static void print_plan(const struct plan *plan, const cJSON *object)
+{
+	const cJSON *sandbox = json_get(object, "sandbox"), *mounts = json_get(sandbox, "mounts");
+	const cJSON *mount;
+
+	report_line("%s (%s): %s", plan->refusal ? "refused" : plan->contain ? "contained" : "direct",
+		    json_string(object, "class"), plan->reason);
+	print_fields(object, "refusal");
+	print_fields(sandbox, "tier");
+	cJSON_ArrayForEach(mount, mounts)
+		report_line("  %-14s %s (%s)", json_string(mount, "kind"),
+			    json_string(mount, "target"), json_string(mount, "why"));
+}
+
+int cmd_explain(const struct invocation *call, struct error *err)
+{
+	struct plan_request request = { call->flags, call->args, .tool_may_be_missing = true };
+	autoclear(plan) plan = { 0 };
+	bool json = false;
+
+	if (args_leading(&request.argv, (struct arg[]){ { "--json", .flag = &json }, { 0 } }, err) < 0)
+		return -1;
+	request.any_program = str_eq(*request.argv, "run");
+	request.argv += request.any_program;
+	if (!*request.argv)
+		return error_exit(err, STATUS_USAGE, "usage: nvx explain [--json] -- COMMAND ...");
+	if (plan_decide(&plan, &request, err) < 0 || (plan.contain && plan_sandbox(&plan, err) < 0))
+		return -1;
+
+	autojson cJSON *object = describe(&plan);
+
+	if (json) {
+		report_json(object);
+		return 0;
+	}
+	print_plan(&plan, object);
+	report_notices(&plan.job.notices, true);
+	return 0;
+}

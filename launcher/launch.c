@@ -1,0 +1,144 @@
+#include "launcher/launch.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "launcher/child.h"
+#include "launcher/exec.h"
+#include "launcher/record.h"
+#include "launcher/report.h"
+#include "launcher/stage.h"
+#include "lib/base/clock.h"
+#include "lib/base/path.h"
+#include "lib/store/audit.h"
+
+static int refuse(struct plan *plan, struct error *err)
+{
+	struct job *job = &plan->job;
+
+	notice_add(&job->notices, NOTICE_ALWAYS, "command_refused", job->verdict.verb, NULL, "%s",
+		   plan->refusal);
+	record_run(plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
+	report_notices(&job->notices, true);
+	return error_exit(err, STATUS_REFUSED, "%s was not run", job->argv.items[0]);
+}
+
+/* Else the first files that nvx opens would become the command's standard streams. */
+static int fill_standard_streams(struct error *err)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+			return error_errno(err, "open /dev/null");
+	return 0;
+}
+
+static int run_contained(struct plan *plan, const int *stdio, struct error *err)
+{
+	struct job *job = &plan->job;
+
+	notice_add(&job->notices, NOTICE_VERBOSE, "contained", job->argv.items[0], NULL,
+		   "%s is contained: %s", job->argv.items[0], plan->reason);
+
+	int status = fill_standard_streams(err) < 0 || plan_sandbox(plan, err) < 0
+			     ? -1
+			     : stages_run(plan, stdio, err);
+
+	/* A hint about what was withheld would mislead when the command never ran. */
+	report_notices(&job->notices, status > 0);
+	if (status >= 0)
+		sandbox_exit_like(status);
+	return -1;
+}
+
+struct step {
+	const struct plan_request *request;
+	struct plan *plan;
+};
+
+/* The contained step before a direct command. The command's stdin and stdout are not its own. */
+static int run_before(void *context, struct error *err)
+{
+	const struct step *step = context;
+	struct plan_request request = {
+		.flags = step->request->flags,
+		.argv = strv_words(&step->plan->direct.before),
+		.shim = step->request->shim,
+		.any_program = true,
+	};
+	autoclear(plan) plan = { 0 };
+	autoclose int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+	if (nothing < 0)
+		return error_errno(err, "open /dev/null");
+	if (plan_decide(&plan, &request, err) < 0)
+		return -1;
+	plan.reason = "the command after it would otherwise install by itself";
+	return run_contained(&plan, (int[]){ nothing, STDERR_FILENO, STDERR_FILENO }, err);
+}
+
+static int become_command(void *context, struct error *err)
+{
+	const struct plan *plan = ((const struct step *)context)->plan;
+	const struct job *job = &plan->job;
+
+	strv_each(assignment, &plan->direct.env)
+		putenv(assignment);
+	return exec_program(job->program,
+			    strv_words(plan->direct.argv.len ? &plan->direct.argv : &job->argv),
+			    job->project.root, err);
+}
+
+static int run_direct(struct step *step, struct error *err)
+{
+	struct plan *plan = step->plan;
+	struct notices *notices = &plan->job.notices;
+	bool tracing = audit_tracing();
+	int status = plan->direct.before.len ? child_run(run_before, step, err) : 0;
+
+	if (status < 0)
+		return -1;
+	if (status > 0)
+		sandbox_exit_like(status);
+	if (notices->len && !tracing)
+		record_run(plan, NULL, -1, 0);
+	notice_add(notices, NOTICE_VERBOSE, "direct", plan->job.argv.items[0], NULL,
+		   "%s runs directly: %s", plan->job.argv.items[0], plan->reason);
+	report_announce(notices);
+	if (!tracing)
+		return become_command(step, err);
+
+	int64_t started = clock_ms();
+	size_t said = notices->len;
+
+	if ((status = child_run(become_command, step, err)) < 0)
+		return -1;
+	record_run(plan, NULL, status, clock_ms() - started);
+	if (notices->len > said)
+		report_announce(&(struct notices){ notices->items + said, notices->len - said });
+	sandbox_exit_like(status);
+}
+
+static int run_inside(const struct plan_request *request, struct error *err)
+{
+	autofree char *program = plan_find_program(request, NULL, err);
+	autoclear(strv) argv = { 0 };
+
+	strv_add(&argv, path_name(request->argv[0]));
+	strv_add_all(&argv, request->argv + 1);
+	return program ? exec_program(program, strv_words(&argv), NULL, err) : -1;
+}
+
+int launch(const struct plan_request *request, struct error *err)
+{
+	autoclear(plan) plan = { 0 };
+
+	if (sandbox_inside())
+		return run_inside(request, err);
+	if (plan_decide(&plan, request, err) < 0)
+		return -1;
+	if (plan.refusal)
+		return refuse(&plan, err);
+	if (plan.contain)
+		return run_contained(&plan, NULL, err);
+	return run_direct(&(struct step){ request, &plan }, err);
+}

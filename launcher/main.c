@@ -1,0 +1,127 @@
+/* nvx, and every shim: the name that it is called by says which. */
+#include <stdio.h>
+
+#include "launcher/args.h"
+#include "launcher/commands.h"
+#include "launcher/launch.h"
+#include "launcher/report.h"
+#include "lib/base/dirs.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(const struct invocation *call, struct error *err);
+} commands[] = {
+	{ "allow", cmd_allow },
+	{ "audit", cmd_audit },
+	{ "cleanup", cmd_cleanup },
+	{ "disable", cmd_disable },
+	{ "doctor", cmd_doctor },
+	{ "enable", cmd_enable },
+	{ "env", cmd_env },
+	{ "explain", cmd_explain },
+	{ "grants", cmd_grants },
+	{ "help", cmd_help },
+	{ "policy", cmd_policy },
+	{ "run", cmd_run },
+	{ "scan", cmd_scan },
+	{ "setup", cmd_setup },
+	{ "trust", cmd_trust },
+	{ "verify", cmd_verify },
+};
+
+struct options {
+	struct policy_flags flags;
+	bool help;
+	bool version;
+};
+
+static int read_flags(const char *const **words, struct options *options, struct error *err)
+{
+	struct policy_flags *flags = &options->flags;
+	struct report_style style = { 0 };
+	bool strict = false, standard = false;
+	const struct arg table[] = {
+		{ "--no-sandbox", .flag = &flags->no_sandbox },
+		{ "--strict", .flag = &strict },
+		{ "--standard", .flag = &standard },
+		{ "--network", .value = &flags->network },
+		{ "--expose", .list = &flags->expose_ports },
+		{ "--connect", .list = &flags->connect_ports },
+		{ "--allow-host", .list = &flags->allow_hosts },
+		{ "--allow-read", .list = &flags->allow_read },
+		{ "--allow-write", .list = &flags->allow_write },
+		{ "--allow-env", .list = &flags->allow_env },
+		{ "-y", .flag = &flags->waive },
+		{ "-q", .flag = &style.quiet },
+		{ "--verbose", .flag = &style.verbose },
+		{ "--agent-mode", .flag = &style.agent },
+		{ "--help", .flag = &options->help },
+		{ "-h", .flag = &options->help },
+		{ "--version", .flag = &options->version },
+		{ 0 },
+	};
+	int result = args_leading(words, table, err);
+
+	report_configure(&style);
+	if (result < 0)
+		return -1;
+	if (strict && (standard || flags->no_sandbox))
+		return error_exit(err, STATUS_USAGE, "--strict contradicts %s",
+				  standard ? "--standard" : "--no-sandbox");
+	if (strict || standard)
+		flags->level = strict ? "strict" : "standard";
+	return 0;
+}
+
+static int run_nvx(const char *const *words, struct options *options, struct error *err)
+{
+	if (read_flags(&words, options, err) < 0)
+		return -1;
+	if (options->version) {
+		report_line("nvx %s", NVX_VERSION);
+		return 0;
+	}
+	if (options->help)
+		return help_print(*words, err);
+	if (!*words)
+		return error_exit(err, STATUS_USAGE, "no command given (see `nvx help`)");
+	array_each(command, commands, ARRAY_LEN(commands)) {
+		if (!str_eq(command->name, *words) || !command->run)
+			continue;
+		if (str_in(words[1], WORDS("--help", "-h")))
+			return help_print(*words, err);
+		return command->run(&(struct invocation){ &options->flags, words + 1 }, err);
+	}
+	return launch(&(struct plan_request){ .flags = &options->flags, .argv = words }, err);
+}
+
+static int run(const char *const *argv, struct error *err)
+{
+	static struct options options;
+	const char *name = *argv ? path_name(*argv) : NULL;
+
+	if (!name)
+		return error_exit(err, STATUS_USAGE, "started without a name");
+	if (dirs_init(err) < 0)
+		return -1;
+	if (!manager_find(name))
+		return run_nvx(argv + 1, &options, err);
+	return launch(&(struct plan_request){ .flags = &options.flags, .argv = argv, .shim = true },
+		      err);
+}
+
+int main(int argc, char **argv)
+{
+	struct error err = { 0 };
+	int status = run((const char *const *)argv, &err);
+
+	(void)argc;
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
+		status = error_errno(&err, "cannot write the output");
+	if (status >= 0)
+		return status;
+	report_error(&err);
+	return err.status ? err.status : STATUS_FAILED;
+}

@@ -1,0 +1,207 @@
+#include "launcher/plan.h"
+
+#include "launcher/locate.h"
+#include "launcher/own_code.h"
+#include "launcher/stage.h"
+#include "lib/base/dirs.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/text.h"
+#include "lib/store/cache.h"
+
+static void classify(struct job *job, const char *const *argv)
+{
+	strv_add(&job->argv, path_name(argv[0]));
+	strv_add_all(&job->argv, argv + 1);
+	job->manager = manager_find(job->argv.items[0]);
+	if (job->manager)
+		job->manager->classify(&job->verdict, strv_words(&job->argv));
+	else
+		job->verdict = (struct verdict){ .direct = true, .reason = "not a package manager" };
+	if (!job->verdict.manager)
+		job->verdict.manager = job->manager;
+}
+
+static void choose(struct plan *plan, bool contain, const char *reason)
+{
+	plan->contain = contain;
+	plan->reason = reason;
+}
+
+static void direct_plan_clear(struct direct_plan *direct)
+{
+	strv_clear(&direct->env);
+	strv_clear(&direct->argv);
+	strv_clear(&direct->before);
+	direct->contain = NULL;
+}
+
+static void plan_direct(struct plan *plan)
+{
+	const struct manager *manager = plan->job.manager;
+
+	if (manager && manager->direct)
+		manager->direct(&plan->job, &plan->direct);
+}
+
+/* The command is left as it was typed, but for words that keep it from overwriting the shims. */
+static void switch_off(struct plan *plan, const char *reason)
+{
+	choose(plan, false, reason);
+	if (plan->job.verdict.direct)
+		plan_direct(plan);
+	if (plan->direct.before.len || plan->direct.contain)
+		direct_plan_clear(&plan->direct);
+	strv_clear(&plan->direct.env);
+}
+
+static bool runs_local_tool(struct job *job)
+{
+	if (job->policy.strict || !own_code_installed(job) ||
+	    !(job->policy.local_tools_direct || own_code_calls(job)))
+		return false;
+	notice_add(&job->notices, NOTICE_VERBOSE, "local_tool", job->verdict.tool, NULL,
+		   "%s is the project's own, so it runs directly, with downloads off",
+		   job->verdict.tool);
+	return true;
+}
+
+static void decide(struct plan *plan, const struct plan_request *request)
+{
+	struct job *job = &plan->job;
+	const struct verdict *verdict = &job->verdict;
+	bool own_code = !job->manager || verdict->class == CLASS_SCRIPT;
+
+	if (job->policy.no_sandbox) {
+		switch_off(plan, "--no-sandbox was given");
+		notice_add(&job->notices, NOTICE_ALWAYS, "no_sandbox", job->argv.items[0], NULL,
+			   "--no-sandbox: %s runs with no sandbox and no checks", job->argv.items[0]);
+	} else if (request->any_program) {
+		choose(plan, true, "`nvx run` contains any program");
+	} else if (!job->policy.active && !str_eq(request->flags->level, "strict")) {
+		switch_off(plan, "activation is opt-in, and this project has not opted in");
+	} else if (verdict->direct && own_code && job->policy.strict) {
+		choose(plan, true, "the strict level contains own code too");
+	} else if (!verdict->direct && !runs_local_tool(job)) {
+		choose(plan, true, verdict->reason ? verdict->reason : "it may run third-party code");
+		plan->refusal = verdict->refusal;
+	} else {
+		choose(plan, false, verdict->direct ? verdict->reason : "the project's own tool");
+		plan->refusal = verdict->refusal;
+		plan_direct(plan);
+		if (plan->direct.contain) {
+			choose(plan, true, plan->direct.contain);
+			direct_plan_clear(&plan->direct);
+		}
+	}
+}
+
+char *plan_find_program(const struct plan_request *request, const char *root, struct error *err)
+{
+	const char *given = request->argv[0], *name = path_name(given);
+
+	if (request->shim)
+		return locate_behind_shim(name, root, err);
+	if (!manager_find(name) || (name != given && !locate_is_nvx(given)))
+		return locate_any(given, err);
+	return locate_program(name, root, err);
+}
+
+int plan_decide(struct plan *plan, const struct plan_request *request, struct error *err)
+{
+	struct job *job = &plan->job;
+
+	classify(job, request->argv);
+	if (!(job->cwd = getcwd(NULL, 0)))
+		return error_errno(err, "cannot tell the current folder");
+	if (locate_project(&job->project, job->verdict.dir, job->verdict.manager, err) < 0)
+		return -1;
+
+	struct policy_query query = {
+		.root = job->project.root,
+		.cwd = job->cwd,
+		.tool = job->verdict.tool,
+		.flags = request->flags,
+	};
+
+	if (policy_load(&job->policy, &query, &job->notices, err) < 0)
+		return -1;
+	job->program = plan_find_program(request, job->project.root, err);
+	if (!job->program && !request->tool_may_be_missing)
+		return -1;
+	decide(plan, request);
+	return 0;
+}
+
+/*
+ * Whatever can write a cache can run code in the next command that uses it, so a command shares
+ * one only with those that have the same reach: its project's, or its own earlier runs.
+ */
+static char *cache_owner(const struct job *job)
+{
+	const struct verdict *verdict = &job->verdict;
+	const char *root = job->project.root;
+	const char *ecosystem =
+		ecosystem_names[verdict->manager ? verdict->manager->ecosystem : ECOSYSTEM_NONE];
+
+	if (verdict->tool && (job->apart || !root))
+		return xasprintf("tool:%s:%s", ecosystem, verdict->tool);
+	if (verdict->tool && job->policy.project_tool_grants)
+		return xasprintf("tool:%s:%s in %s", ecosystem, verdict->tool, root);
+	if (root && verdict->class != CLASS_GLOBAL)
+		return xstrdup(root);
+	autofree char *packages = text_command(strv_words(&verdict->packages));
+
+	return xasprintf("tool:%s:%s %s %s", ecosystem, job->argv.items[0],
+			 run_class_names[verdict->class], packages);
+}
+
+static void note_trailing_flags(struct job *job)
+{
+	for (size_t i = 1; i < job->argv.len; i++) {
+		const char *word = job->argv.items[i];
+
+		if (str_in(word, WORDS("--no-sandbox", "--standard")))
+			notice_add(&job->notices, NOTICE_ALWAYS, "trailing_flag", word, NULL,
+				   "%s did not apply to nvx and was passed on to %s, which ran "
+				   "contained; nvx's flags go first: nvx %s %s ...",
+				   word, job->argv.items[0], word, job->argv.items[0]);
+	}
+}
+
+int plan_sandbox(struct plan *plan, struct error *err)
+{
+	struct job *job = &plan->job;
+	struct sandbox_plan *sandbox = &plan->sandbox;
+
+	job->apart = job->policy.global_tool_grants;
+	job->cache_owner = cache_owner(job);
+	job->cache = cache_path(job->cache_owner);
+	note_trailing_flags(job);
+
+	sandbox->tier = job->policy.tier;
+	sandbox->network = plan->gateway.network = job->policy.network;
+	sandbox->publish_listeners =
+		job->verdict.direct || job->verdict.class == CLASS_EXEC;
+	strv_add_all(&sandbox->argv, strv_words(&job->argv));
+	strv_add_all(&sandbox->expose_ports, strv_words(&job->policy.expose_ports));
+	strv_add_all(&sandbox->connect_ports, strv_words(&job->policy.connect_ports));
+	strv_add_all(&plan->gateway.allow_hosts, strv_words(&job->policy.allow_hosts));
+	if (job->verdict.manager)
+		plan->gateway.ecosystem = job->verdict.manager->ecosystem;
+	sandbox_plan_system(sandbox, dirs_home());
+
+	for (size_t i = 0; i < stage_count; i++)
+		if (stages[i] && stages[i]->plan && stages[i]->plan(plan, err) < 0)
+			return error_default(err, STATUS_NO_SANDBOX);
+	return 0;
+}
+
+void plan_clear(struct plan *plan)
+{
+	job_clear(&plan->job);
+	direct_plan_clear(&plan->direct);
+	sandbox_plan_clear(&plan->sandbox);
+	gateway_spec_clear(&plan->gateway);
+}

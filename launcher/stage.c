@@ -1,0 +1,83 @@
+#include "launcher/stage.h"
+
+#include <sys/wait.h>
+
+#include "launcher/record.h"
+#include "launcher/report.h"
+#include "lib/base/clock.h"
+#include "lib/store/cache.h"
+#include "lib/store/sweep.h"
+
+const struct stage *const stages[] = {
+	&toolchain_stage,
+	&environment_stage,
+	&project_stage,
+	&grants_stage,
+	&config_stage,
+	&global_stage,
+	&shield_stage,
+	&guard_stage,
+	&checks_stage,
+	&egress_stage,
+	&leftovers_stage,
+	&withheld_stage,
+};
+
+const size_t stage_count = ARRAY_LEN(stages);
+
+struct progress {
+	void *states[ARRAY_LEN(stages)];
+	size_t reached;
+};
+
+static int advance(struct run *run, struct progress *progress, struct error *err)
+{
+	run->cache = cache_open(run->plan->job.cache_owner, err);
+	if (run->cache < 0)
+		return -1;
+	while (progress->reached < stage_count) {
+		size_t i = progress->reached++;
+
+		if (stages[i] && stages[i]->prepare &&
+		    stages[i]->prepare(run, &progress->states[i], err) < 0)
+			return -1;
+	}
+	run->sandbox = sandbox_create(&run->plan->sandbox, &run->options, err);
+	if (!run->sandbox)
+		return -1;
+	for (size_t i = 0; i < stage_count; i++)
+		if (stages[i] && stages[i]->start &&
+		    stages[i]->start(run, &progress->states[i], err) < 0)
+			return -1;
+	return sandbox_run(run->sandbox, err);
+}
+
+int stages_run(struct plan *plan, const int *stdio, struct error *err)
+{
+	struct run run = {
+		.plan = plan,
+		.options = { .stdio = stdio, .notices = &plan->job.notices, .announce = report_announce },
+		.wait_status = -1,
+	};
+	struct progress progress = { 0 };
+	int64_t started = clock_ms();
+
+	run.wait_status = advance(&run, &progress, err);
+	run.duration_ms = clock_ms() - started;
+	if (run.wait_status < 0)
+		error_default(err, run.refused ? STATUS_REFUSED : STATUS_NO_SANDBOX);
+	for (size_t i = progress.reached; i-- > 0;)
+		if (stages[i] && stages[i]->finish)
+			stages[i]->finish(&run, progress.states[i]);
+	if (run.refused && run.wait_status >= 0)
+		run.wait_status = W_EXITCODE(STATUS_REFUSED, 0);
+
+	record_run(plan, run.sandbox ? tier_names[sandbox_tier(run.sandbox)] : NULL,
+		   run.wait_status < 0 ? W_EXITCODE(err->status, 0) : run.wait_status,
+		   run.duration_ms);
+	if (run.sandbox)
+		sandbox_free(run.sandbox);
+	sweep_some();
+	cleanup_fd(&run.cache);
+	return run.wait_status;
+}

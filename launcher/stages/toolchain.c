@@ -1,0 +1,141 @@
+/* The real tool, its runtime and the other managers, and a PATH that finds the same ones inside. */
+#include "launcher/installation.h"
+#include "launcher/locate.h"
+#include "launcher/stage.h"
+#include "launcher/versions.h"
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+
+struct search_path {
+	struct strv chosen; /* Where version managers pointed: these come first. */
+	struct strv outside; /* The caller's PATH. */
+};
+
+/* Expose what @program really runs, and return that. */
+static char *provide(struct plan *plan, struct search_path *path, const char *program,
+		     struct error *err)
+{
+	char *chosen = versions_resolve(program, &plan->job.project, &plan->job.notices, err);
+
+	if (!chosen)
+		return NULL;
+	if (!str_eq(chosen, program)) {
+		autofree char *folder = path_parent(chosen);
+
+		strv_add_new(&path->chosen, folder);
+	}
+	installation_expose(plan, chosen);
+	return chosen;
+}
+
+/* A command that needs no such runtime does not wait for a version manager to find one. */
+static int provide_runtime(struct plan *plan, struct search_path *path, const char *name,
+			   bool needed, char **real, struct error *err)
+{
+	autofree char *program = locate_program(name, plan->job.project.root, NULL);
+
+	if (!program || (!needed && versions_is_shim(program)))
+		return 0;
+	autofree char *chosen = provide(plan, path, program, err);
+
+	if (!chosen)
+		return err->status == STATUS_NOT_FOUND ? 0 : -1;
+	if (real)
+		*real = dirs_resolve(chosen);
+	return 0;
+}
+
+/* Any manager may call any other. Folders that are visible already are not searched. */
+static void provide_managers(struct plan *plan, const struct search_path *path)
+{
+	autoclear(strv) found = { 0 };
+
+	strv_each(dir, &path->outside) {
+		if (*dir != '/' || str_ends(dir, "/libexec/nvx/shims") ||
+		    locate_untrusted(dir, plan->job.project.root) ||
+		    sandbox_plan_shows(&plan->sandbox, dir))
+			continue;
+		autoclose int folder = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		for (const struct manager *const *each = managers; folder >= 0 && *each; each++) {
+			for (const char *const *name = (*each)->commands; *name; name++) {
+				if (faccessat(folder, *name, X_OK, 0) < 0 || !strv_add_new(&found, *name))
+					continue;
+				autofree char *program = locate_program(*name, plan->job.project.root, NULL);
+
+				if (program && !versions_is_shim(program))
+					installation_expose(plan, program);
+			}
+		}
+	}
+}
+
+/* So that a script which calls nvx, or a shim by its path, runs straight through. */
+static void provide_nvx(struct plan *plan)
+{
+	autofree char *command = path_join(dirs_prefix(), "bin/nvx");
+	autofree char *shims = locate_shims();
+
+	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, dirs_self(), NULL, "nvx");
+	if (!str_eq(command, dirs_self()))
+		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, command, "nvx");
+	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, shims, "nvx");
+}
+
+/* The shims are left out, and for a manager the project's folders go last: none supplies its node. */
+static void set_path(struct plan *plan, const struct search_path *path)
+{
+	const struct job *job = &plan->job;
+	autoclear(strv) dirs = { 0 };
+	autoclear(strv) last = { 0 };
+
+	strv_add_all(&dirs, strv_words(&path->chosen));
+	strv_each(dir, &path->outside) {
+		autofree char *node = path_join(dir, "node");
+		autofree char *real =
+			*dir == '/' && file_is_program(node) ? dirs_resolve(dir) : xstrdup(dir);
+		bool untrusted = *dir != '/' || locate_untrusted(real, job->project.root);
+
+		if (!str_ends(dir, "/libexec/nvx/shims") && !(untrusted && job->apart))
+			strv_add_new(untrusted && job->manager ? &last : &dirs, dir);
+	}
+	strv_add_all(&dirs, strv_words(&last));
+
+	autofree char *text = strv_join(&dirs, ":");
+
+	env_set(&plan->sandbox.env, "PATH", dirs.len ? text : "/usr/local/bin:/usr/bin:/bin");
+}
+
+static void search_path_clear(struct search_path *path)
+{
+	strv_clear(&path->chosen);
+	strv_clear(&path->outside);
+}
+
+static int plan_toolchain(struct plan *plan, struct error *err)
+{
+	struct job *job = &plan->job;
+	bool python = plan->gateway.ecosystem == ECOSYSTEM_PYPI;
+	autoclear(search_path) path = { 0 };
+
+	strv_split(&path.outside, getenv("PATH"), ":");
+	if (job->program) {
+		plan->sandbox.program = provide(plan, &path, job->program, err);
+		if (!plan->sandbox.program)
+			return -1;
+		job->real_program = dirs_resolve(plan->sandbox.program);
+	}
+	if (provide_runtime(plan, &path, "node", !python, &job->runtime, err) < 0 ||
+	    (python && provide_runtime(plan, &path, "python3", true, NULL, err) < 0))
+		return -1;
+	provide_managers(plan, &path);
+	provide_nvx(plan);
+	set_path(plan, &path);
+	return 0;
+}
+
+const struct stage toolchain_stage = { .plan = plan_toolchain };

@@ -1,0 +1,32 @@
+#include "shims/job.h"
+
+#include "lib/base/strv.h"
+#include "lib/base/text.h"
+
+char *job_grant(const struct job *job, const char *kind, const char *value)
+{
+	autoclear(strv) words = { 0 };
+
+	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
+	if (job->verdict.tool)
+		strv_add_all(&words, WORDS("--tool", job->verdict.tool));
+	if (job->apart || !job->project.root)
+		strv_add(&words, "--global");
+	return text_command(strv_words(&words));
+}
+
+void job_clear(struct job *job)
+{
+	strv_clear(&job->argv);
+	free(job->cwd);
+	verdict_clear(&job->verdict);
+	project_clear(&job->project);
+	policy_clear(&job->policy);
+	free(job->program);
+	free(job->real_program);
+	free(job->runtime);
+	free(job->cache_owner);
+	free(job->cache);
+	notices_clear(&job->notices);
+	*job = (struct job){ 0 };
+}
