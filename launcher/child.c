@@ -22,7 +22,9 @@ static int wait_forwarding(pid_t child, const sigset_t *watched)
 
 int child_run(int (*work)(void *context, struct error *err), void *context, struct error *err)
 {
-	static const int signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+	static const int signals[] = {
+		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
+	};
 	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 	sigset_t watched, before;
 	pid_t parent = getpid();

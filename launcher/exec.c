@@ -39,7 +39,8 @@ static struct hops read_hops(const char *program)
 	return (struct hops){ fields[0], fields[2] == getpid() && str_eq(text, program) };
 }
 
-/* A link into an installed package is the tool itself, and gets the caller's variables as they are. */
+/* A link into an installed package is the tool itself, and gets the caller's variables as they are.
+ */
 static bool may_be_wrapper(const char *program, const char *name)
 {
 	char target[PATH_MAX] = "";
@@ -54,10 +55,11 @@ int exec_program(const char *program, const char *const *argv, const char *root,
 	autofree char *next = NULL;
 
 	if (hops.count >= HOPS_MAX)
-		return error_exit(err, STATUS_NOT_EXECUTABLE,
-				  "%s keeps leading back to nvx, in a loop; it must call the real %s "
-				  "by its path",
-				  program, argv[0]);
+		return error_exit(
+			err, STATUS_NOT_EXECUTABLE,
+			"%s keeps leading back to nvx, in a loop; it must call the real %s "
+			"by its path",
+			program, argv[0]);
 	/* A version manager with no version for this folder hands the command back to PATH. */
 	if (hops.same_process && versions_is_shim(program) &&
 	    (next = locate_after(program, root, NULL)))

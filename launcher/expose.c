@@ -16,7 +16,8 @@ static char *writable_area(const struct job *job, const char *path, bool strictl
 	strv_each(area, &areas) {
 		const char *rest = path_below(path, area);
 
-		if (rest && (*rest || !strictly_below) && (!outermost || path_within(outermost, area)))
+		if (rest && (*rest || !strictly_below) &&
+		    (!outermost || path_within(outermost, area)))
 			outermost = area;
 	}
 	return xstrdup(outermost);

@@ -36,13 +36,15 @@ static void expose(struct plan *plan, const char *path)
 		return;
 	autofree char *planted = expose_planted_link(&plan->job, path);
 
-	if (!planted && !path_within(dirs_home(), real) && !path_within(real, plan->job.project.root))
+	if (!planted && !path_within(dirs_home(), real) &&
+	    !path_within(real, plan->job.project.root))
 		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, path, "toolchain");
 }
 
 static bool is_shared(const char *prefix)
 {
-	return path_within(dirs_home(), prefix) || str_eq(path_below(prefix, dirs_home()), ".local");
+	return path_within(dirs_home(), prefix) ||
+	       str_eq(path_below(prefix, dirs_home()), ".local");
 }
 
 static void expose_prefix(struct plan *plan, const char *real)
@@ -54,7 +56,8 @@ static void expose_prefix(struct plan *plan, const char *real)
 	array_each(layout, layouts, ARRAY_LEN(layouts)) {
 		autoclear(strv) parts = { 0 };
 
-		if ((layout->shared_too || !is_shared(prefix)) && file_exists_in(prefix, layout->marker))
+		if ((layout->shared_too || !is_shared(prefix)) &&
+		    file_exists_in(prefix, layout->marker))
 			strv_split(&parts, layout->parts, " ");
 		strv_each(part, &parts) {
 			autofree char *path = path_absolute(prefix, part);
@@ -82,7 +85,8 @@ static void expose_program(struct plan *plan, const char *program, int wrappers)
 	}
 	if (packages) {
 		/* A package's dependencies may stand beside it. */
-		autofree char *folder = xstrndup(real, (size_t)(packages - real) + strlen("/node_modules"));
+		autofree char *folder =
+			xstrndup(real, (size_t)(packages - real) + strlen("/node_modules"));
 
 		expose(plan, folder);
 	} else if (!sandbox_plan_shows(&plan->sandbox, real)) {

@@ -107,13 +107,14 @@ static char *search(const char *name, const char *root, const struct strv *dirs,
 	if (best == NOT_EXECUTABLE)
 		error_exit(err, STATUS_NOT_EXECUTABLE, "%s is not executable", nearest);
 	else if (best == UNTRUSTED)
-		error_exit(err, STATUS_NOT_FOUND,
-			   "%s is not installed outside this project, and contained code can change "
-			   "%s; to run that one, name it by its path",
-			   name, nearest);
+		error_exit(
+			err, STATUS_NOT_FOUND,
+			"%s is not installed outside this project, and contained code can change "
+			"%s; to run that one, name it by its path",
+			name, nearest);
 	else
-		error_exit(err, STATUS_NOT_FOUND, "%s is not installed: PATH has none besides nvx's shim",
-			   name);
+		error_exit(err, STATUS_NOT_FOUND,
+			   "%s is not installed: PATH has none besides nvx's shim", name);
 	return NULL;
 }
 
@@ -179,8 +180,8 @@ char *locate_any(const char *name, struct error *err)
 	if (exists)
 		error_exit(err, STATUS_NOT_EXECUTABLE, "%s is not executable", name);
 	else
-		error_exit(err, STATUS_NOT_FOUND, "%s: no such program or subcommand (see `nvx help`)",
-			   name);
+		error_exit(err, STATUS_NOT_FOUND,
+			   "%s: no such program or subcommand (see `nvx help`)", name);
 	return NULL;
 }
 

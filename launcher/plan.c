@@ -18,7 +18,8 @@ static void classify(struct job *job, const char *const *argv)
 	if (job->manager)
 		job->manager->classify(&job->verdict, strv_words(&job->argv));
 	else
-		job->verdict = (struct verdict){ .direct = true, .reason = "not a package manager" };
+		job->verdict =
+			(struct verdict){ .direct = true, .reason = "not a package manager" };
 	if (!job->verdict.manager)
 		job->verdict.manager = job->manager;
 }
@@ -76,7 +77,8 @@ static void decide(struct plan *plan, const struct plan_request *request)
 	if (job->policy.no_sandbox) {
 		switch_off(plan, "--no-sandbox was given");
 		notice_add(&job->notices, NOTICE_ALWAYS, "no_sandbox", job->argv.items[0], NULL,
-			   "--no-sandbox: %s runs with no sandbox and no checks", job->argv.items[0]);
+			   "--no-sandbox: %s runs with no sandbox and no checks",
+			   job->argv.items[0]);
 	} else if (request->any_program) {
 		choose(plan, true, "`nvx run` contains any program");
 	} else if (!job->policy.active && !str_eq(request->flags->level, "strict")) {
@@ -84,7 +86,8 @@ static void decide(struct plan *plan, const struct plan_request *request)
 	} else if (verdict->direct && own_code && job->policy.strict) {
 		choose(plan, true, "the strict level contains own code too");
 	} else if (!verdict->direct && !runs_local_tool(job)) {
-		choose(plan, true, verdict->reason ? verdict->reason : "it may run third-party code");
+		choose(plan, true,
+		       verdict->reason ? verdict->reason : "it may run third-party code");
 		plan->refusal = verdict->refusal;
 	} else {
 		choose(plan, false, verdict->direct ? verdict->reason : "the project's own tool");
@@ -182,8 +185,7 @@ int plan_sandbox(struct plan *plan, struct error *err)
 
 	sandbox->tier = job->policy.tier;
 	sandbox->network = plan->gateway.network = job->policy.network;
-	sandbox->publish_listeners =
-		job->verdict.direct || job->verdict.class == CLASS_EXEC;
+	sandbox->publish_listeners = job->verdict.direct || job->verdict.class == CLASS_EXEC;
 	strv_add_all(&sandbox->argv, strv_words(&job->argv));
 	strv_add_all(&sandbox->expose_ports, strv_words(&job->policy.expose_ports));
 	strv_add_all(&sandbox->connect_ports, strv_words(&job->policy.connect_ports));

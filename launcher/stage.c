@@ -9,18 +9,9 @@
 #include "lib/store/sweep.h"
 
 const struct stage *const stages[] = {
-	&toolchain_stage,
-	&environment_stage,
-	&project_stage,
-	&grants_stage,
-	&config_stage,
-	&global_stage,
-	&shield_stage,
-	&guard_stage,
-	&checks_stage,
-	&egress_stage,
-	&leftovers_stage,
-	&withheld_stage,
+	&toolchain_stage, &environment_stage, &project_stage,	&grants_stage,
+	&config_stage,	  &global_stage,      &shield_stage,	&guard_stage,
+	&checks_stage,	  &egress_stage,      &leftovers_stage, &withheld_stage,
 };
 
 const size_t stage_count = ARRAY_LEN(stages);
@@ -56,7 +47,9 @@ int stages_run(struct plan *plan, const int *stdio, struct error *err)
 {
 	struct run run = {
 		.plan = plan,
-		.options = { .stdio = stdio, .notices = &plan->job.notices, .announce = report_announce },
+		.options = { .stdio = stdio,
+			     .notices = &plan->job.notices,
+			     .announce = report_announce },
 		.wait_status = -1,
 	};
 	struct progress progress = { 0 };

@@ -18,11 +18,9 @@ static const struct version_manager {
 	const char *name;
 	const char *link_target; /* Its shims are links to this program, which stands beside it. */
 } version_managers[] = {
-	{ "volta", "volta-shim" },
-	{ "mise", "mise" },
+	{ "volta", "volta-shim" }, { "mise", "mise" },
 	{ "asdf", NULL }, /* The shims of these are scripts: `exec MANAGER exec NAME`. */
-	{ "nodenv", NULL },
-	{ "pyenv", NULL },
+	{ "nodenv", NULL },	   { "pyenv", NULL },
 };
 
 /* The version manager behind @program, as a path or as a name on PATH; NULL if there is none. */
@@ -102,8 +100,8 @@ static int ask(const char *manager, const char *name, const struct project *proj
 	autofree char *real = dirs_resolve(path);
 
 	if (locate_untrusted(path, project->root) || locate_untrusted(real, project->root))
-		return error_exit(err, STATUS_REFUSED, "it chooses %s, which contained code can change",
-				  path);
+		return error_exit(err, STATUS_REFUSED,
+				  "it chooses %s, which contained code can change", path);
 	*answer = xstrdup(path);
 	return 1;
 }

@@ -96,7 +96,10 @@ static void print_plan(const struct plan *plan, const cJSON *object)
 	const cJSON *sandbox = json_get(object, "sandbox"), *mounts = json_get(sandbox, "mounts");
 	const cJSON *mount;
 
-	report_line("%s (%s): %s", plan->refusal ? "refused" : plan->contain ? "contained" : "direct",
+	report_line("%s (%s): %s",
+		    plan->refusal   ? "refused"
+		    : plan->contain ? "contained"
+				    : "direct",
 		    json_string(object, "class"), plan->reason);
 	print_fields(object, "refusal");
 	print_fields(sandbox, "tier");
@@ -111,7 +114,8 @@ int cmd_explain(const struct invocation *call, struct error *err)
 	autoclear(plan) plan = { 0 };
 	bool json = false;
 
-	if (args_leading(&request.argv, (struct arg[]){ { "--json", .flag = &json }, { 0 } }, err) < 0)
+	if (args_leading(&request.argv, (struct arg[]){ { "--json", .flag = &json }, { 0 } }, err) <
+	    0)
 		return -1;
 	request.any_program = str_eq(*request.argv, "run");
 	request.argv += request.any_program;

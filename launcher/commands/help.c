@@ -71,7 +71,8 @@ int help_print(const char *topic, struct error *err)
 			return 0;
 	}
 	if (topic)
-		return error_exit(err, STATUS_USAGE, "no subcommand \"%s\" (see `nvx help`)", topic);
+		return error_exit(err, STATUS_USAGE, "no subcommand \"%s\" (see `nvx help`)",
+				  topic);
 	fputs(flags, stdout);
 	return 0;
 }

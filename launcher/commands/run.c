@@ -9,8 +9,9 @@ int cmd_run(const struct invocation *call, struct error *err)
 	if (!*argv)
 		return error_exit(err, STATUS_USAGE, "usage: nvx [FLAGS] run PROGRAM ...");
 	if (argv == call->args && str_starts(*argv, "-"))
-		return error_exit(err, STATUS_USAGE, "flags go before `run`: nvx %s run PROGRAM ...",
-				  *argv);
-	return launch(&(struct plan_request){ .flags = call->flags, .argv = argv, .any_program = true },
-		      err);
+		return error_exit(err, STATUS_USAGE,
+				  "flags go before `run`: nvx %s run PROGRAM ...", *argv);
+	return launch(
+		&(struct plan_request){ .flags = call->flags, .argv = argv, .any_program = true },
+		err);
 }

@@ -47,7 +47,8 @@ static bool listed(const char *table, const char *name)
 /* A file that NODE_OPTIONS loads, such as an editor's debugger, would be missing inside. */
 static bool loads_code(const char *options)
 {
-	return str_matches(options, WORDS("*--require*", "*--import*", "*loader*", "-r *", "* -r *"));
+	return str_matches(options,
+			   WORDS("*--require*", "*--import*", "*loader*", "-r *", "* -r *"));
 }
 
 static bool passes(const char *assignment, const char *name, const char *value)

@@ -21,7 +21,8 @@ static void grant(struct plan *plan, enum mount_kind kind, const char *path)
 	}
 	/* To grant reading must not take writing away. */
 	const struct mount *around = sandbox_plan_find(&plan->sandbox, real);
-	bool writable = around && around->kind == MOUNT_WRITE && sandbox_plan_shows(&plan->sandbox, real);
+	bool writable =
+		around && around->kind == MOUNT_WRITE && sandbox_plan_shows(&plan->sandbox, real);
 
 	if (writable && str_eq(path, real))
 		return;

@@ -21,8 +21,8 @@ static int refuse_grants_within(const struct sandbox_plan *sandbox, const char *
 	array_each(mount, sandbox->mounts, sandbox->mount_count)
 		if (str_eq(mount->why, "grant") && path_within(mount->target, folder) &&
 		    (reading_too || mount->kind == MOUNT_WRITE))
-			return error_exit(err, STATUS_REFUSED, "%s is nvx's own, and cannot be granted",
-					  mount->target);
+			return error_exit(err, STATUS_REFUSED,
+					  "%s is nvx's own, and cannot be granted", mount->target);
 	return 0;
 }
 
@@ -36,12 +36,9 @@ static int plan_shield(struct plan *plan, struct error *err)
 		enum mount_kind kind;
 		bool made_if_absent;
 	} folders[] = {
-		{ dirs_state(), MOUNT_HIDE, true },
-		{ dirs_cache(), MOUNT_HIDE, true },
-		{ dirs_config(), MOUNT_READ, true },
-		{ "/etc/nvx", MOUNT_READ, false },
-		{ programs, MOUNT_READ, false },
-		{ hooks, MOUNT_READ, false },
+		{ dirs_state(), MOUNT_HIDE, true },  { dirs_cache(), MOUNT_HIDE, true },
+		{ dirs_config(), MOUNT_READ, true }, { "/etc/nvx", MOUNT_READ, false },
+		{ programs, MOUNT_READ, false },     { hooks, MOUNT_READ, false },
 	};
 
 	array_each(folder, folders, ARRAY_LEN(folders)) {
@@ -81,10 +78,11 @@ static int start_shield(struct run *run, void **state, struct error *err)
 	(void)state;
 	array_each(mount, sandbox->mounts, sandbox->mount_count)
 		if (str_eq(mount->why, WHY) && sandbox_tier(run->sandbox) == TIER_LANDLOCK)
-			return error_exit(err, STATUS_REFUSED,
-					  "the project or a grant takes in %s, which is nvx's own, and "
-					  "the Landlock tier cannot carve it out; grant a narrower path",
-					  mount->target);
+			return error_exit(
+				err, STATUS_REFUSED,
+				"the project or a grant takes in %s, which is nvx's own, and "
+				"the Landlock tier cannot carve it out; grant a narrower path",
+				mount->target);
 	return 0;
 }
 

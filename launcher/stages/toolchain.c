@@ -63,9 +63,11 @@ static void provide_managers(struct plan *plan, const struct search_path *path)
 
 		for (const struct manager *const *each = managers; folder >= 0 && *each; each++) {
 			for (const char *const *name = (*each)->commands; *name; name++) {
-				if (faccessat(folder, *name, X_OK, 0) < 0 || !strv_add_new(&found, *name))
+				if (faccessat(folder, *name, X_OK, 0) < 0 ||
+				    !strv_add_new(&found, *name))
 					continue;
-				autofree char *program = locate_program(*name, plan->job.project.root, NULL);
+				autofree char *program =
+					locate_program(*name, plan->job.project.root, NULL);
 
 				if (program && !versions_is_shim(program))
 					installation_expose(plan, program);
@@ -86,7 +88,8 @@ static void provide_nvx(struct plan *plan)
 	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, shims, "nvx");
 }
 
-/* The shims are left out, and for a manager the project's folders go last: none supplies its node. */
+/* The shims are left out, and for a manager the project's folders go last: none supplies its node.
+ */
 static void set_path(struct plan *plan, const struct search_path *path)
 {
 	const struct job *job = &plan->job;

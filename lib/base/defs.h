@@ -17,7 +17,7 @@
 
 /* Point @item at each of the @count elements of @array. */
 #define array_each(item, array, count)                                                             \
-	for (__typeof__(&(array)[0]) item = (array); item && item < (array) + (count); item++)
+	for (__typeof__((array)[0]) *item = (array); item && item < (array) + (count); item++)
 
 #define autofree __attribute__((cleanup(cleanup_pointer)))
 #define autoclose __attribute__((cleanup(cleanup_fd)))
