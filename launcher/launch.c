@@ -27,7 +27,7 @@ static int refuse(struct plan *plan, struct error *err)
 static int fill_standard_streams(struct error *err)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) != fd)
 			return error_errno(err, "open /dev/null");
 	return 0;
 }

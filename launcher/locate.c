@@ -15,19 +15,27 @@ int locate_project(struct project *project, const char *dir, const struct manage
 		   struct error *err)
 {
 	autofree char *cwd = getcwd(NULL, 0);
-	autofree const struct project_layout **layouts = NULL;
+	autofree const struct project_layout **all = NULL;
 	size_t count = 0;
 
 	if (!cwd)
 		return error_errno(err, "cannot tell the current folder");
+	autofree char *start = path_absolute(cwd, dir ? dir : ".");
+
+	if (manager && manager->layout) {
+		const struct project_layout *own[] = { manager->layout, NULL };
+
+		if (project_find(project, start, own, err) < 0)
+			return -1;
+		if (project->has_manifest)
+			return 0;
+		project_clear(project);
+	}
 	for (const struct manager *const *each = managers; *each; each++)
-		if ((*each)->layout && (!manager || !manager->layout || manager == *each))
-			*array_push(layouts, count) = (*each)->layout;
-	*array_push(layouts, count) = NULL;
-
-	autofree char *start = dir ? path_absolute(cwd, dir) : NULL;
-
-	return project_find(project, start ? start : cwd, layouts, err);
+		if ((*each)->layout)
+			*array_push(all, count) = (*each)->layout;
+	*array_push(all, count) = NULL;
+	return project_find(project, start, all, err);
 }
 
 bool locate_untrusted(const char *path, const char *root)

@@ -16,12 +16,17 @@ static void classify(struct job *job, const char *const *argv)
 	strv_add_all(&job->argv, argv + 1);
 	job->manager = manager_find(job->argv.items[0]);
 	if (job->manager)
-		job->manager->classify(&job->verdict, strv_words(&job->argv));
+		verdict_classify(&job->verdict, job->manager, strv_words(&job->argv));
 	else
 		job->verdict =
 			(struct verdict){ .direct = true, .reason = "not a package manager" };
 	if (!job->verdict.manager)
 		job->verdict.manager = job->manager;
+}
+
+static enum ecosystem ecosystem_of(const struct job *job)
+{
+	return job->verdict.manager ? job->verdict.manager->ecosystem : ECOSYSTEM_NONE;
 }
 
 static void choose(struct plan *plan, bool contain, const char *reason)
@@ -40,7 +45,7 @@ static void direct_plan_clear(struct direct_plan *direct)
 
 static void plan_direct(struct plan *plan)
 {
-	const struct manager *manager = plan->job.manager;
+	const struct manager *manager = plan->job.verdict.manager;
 
 	if (manager && manager->direct)
 		manager->direct(&plan->job, &plan->direct);
@@ -125,6 +130,7 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 		.root = job->project.root,
 		.cwd = job->cwd,
 		.tool = job->verdict.tool,
+		.ecosystem = ecosystem_of(job),
 		.flags = request->flags,
 	};
 
@@ -146,7 +152,7 @@ static char *cache_owner(const struct job *job)
 	const struct verdict *verdict = &job->verdict;
 	const char *root = job->project.root;
 	const char *ecosystem =
-		ecosystem_names[verdict->manager ? verdict->manager->ecosystem : ECOSYSTEM_NONE];
+		ecosystem_names[ecosystem_of(job)];
 
 	if (verdict->tool && (job->apart || !root))
 		return xasprintf("tool:%s:%s", ecosystem, verdict->tool);
@@ -190,8 +196,7 @@ int plan_sandbox(struct plan *plan, struct error *err)
 	strv_add_all(&sandbox->expose_ports, strv_words(&job->policy.expose_ports));
 	strv_add_all(&sandbox->connect_ports, strv_words(&job->policy.connect_ports));
 	strv_add_all(&plan->gateway.allow_hosts, strv_words(&job->policy.allow_hosts));
-	if (job->verdict.manager)
-		plan->gateway.ecosystem = job->verdict.manager->ecosystem;
+	plan->gateway.ecosystem = ecosystem_of(job);
 	sandbox_plan_system(sandbox, dirs_home());
 
 	for (size_t i = 0; i < stage_count; i++)

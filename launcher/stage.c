@@ -26,6 +26,7 @@ static int advance(struct run *run, struct progress *progress, struct error *err
 	run->cache = cache_open(run->plan->job.cache_owner, err);
 	if (run->cache < 0)
 		return -1;
+	sweep_some(run->plan->job.policy.cache_max_mb);
 	while (progress->reached < stage_count) {
 		size_t i = progress->reached++;
 
@@ -70,7 +71,6 @@ int stages_run(struct plan *plan, const int *stdio, struct error *err)
 		   run.duration_ms);
 	if (run.sandbox)
 		sandbox_free(run.sandbox);
-	sweep_some();
 	cleanup_fd(&run.cache);
 	return run.wait_status;
 }

@@ -2,10 +2,9 @@
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
-#include "lib/base/path.h"
 #include "lib/base/str.h"
 
-/* Each table is names between spaces; a final "*" stands for any ending. */
+/* Names between spaces; a final "*" stands for any ending. */
 static const char passed[] =
 	/* The user, the locale and the terminal. */
 	" USER LOGNAME SHELL TZ LANG LANGUAGE LC_* TERM COLORTERM TERM_PROGRAM TERM_PROGRAM_VERSION"
@@ -29,13 +28,9 @@ static const char passed[] =
 	" NEXT_TELEMETRY_DISABLED NUXT_TELEMETRY_DISABLED ASTRO_TELEMETRY_DISABLED"
 	" GATSBY_TELEMETRY_DISABLED TURBO_TELEMETRY_DISABLED STORYBOOK_DISABLE_TELEMETRY ";
 
-/* Elsewhere there would be nothing to write to. */
-static const char passed_if_in_home[] =
-	" XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME ";
-
-static bool listed(const char *table, const char *name)
+static bool listed(const char *name)
 {
-	for (const char *entry = table + 1; *entry; entry += strcspn(entry, " ") + 1) {
+	for (const char *entry = passed + 1; *entry; entry += strcspn(entry, " ") + 1) {
 		size_t len = strcspn(entry, " *");
 
 		if (strncmp(entry, name, len) == 0 && (entry[len] == '*' || !name[len]))
@@ -55,9 +50,7 @@ static bool passes(const char *assignment, const char *name, const char *value)
 {
 	if (str_eq(name, "NODE_OPTIONS"))
 		return !loads_code(value);
-	if (listed(passed_if_in_home, name))
-		return path_within(value, dirs_home());
-	return listed(passed, name) && !env_is_secret(assignment);
+	return listed(name) && !env_is_secret(assignment);
 }
 
 static int plan_environment(struct plan *plan, struct error *err)
