@@ -151,8 +151,7 @@ static char *cache_owner(const struct job *job)
 {
 	const struct verdict *verdict = &job->verdict;
 	const char *root = job->project.root;
-	const char *ecosystem =
-		ecosystem_names[ecosystem_of(job)];
+	const char *ecosystem = ecosystem_names[ecosystem_of(job)];
 
 	if (verdict->tool && (job->apart || !root))
 		return xasprintf("tool:%s:%s", ecosystem, verdict->tool);
