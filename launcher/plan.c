@@ -119,6 +119,7 @@ char *plan_find_program(const struct plan_request *request, const char *root, st
 int plan_decide(struct plan *plan, const struct plan_request *request, struct error *err)
 {
 	struct job *job = &plan->job;
+	autoclear(notices) left_out = { 0 };
 
 	classify(job, request->argv);
 	if (!(job->cwd = getcwd(NULL, 0)))
@@ -134,12 +135,15 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 		.flags = request->flags,
 	};
 
-	if (policy_load(&job->policy, &query, &job->notices, err) < 0)
+	if (policy_load(&job->policy, &query, &left_out, err) < 0)
 		return -1;
 	job->program = plan_find_program(request, job->project.root, err);
 	if (!job->program && !request->tool_may_be_missing)
 		return -1;
 	decide(plan, request);
+	/* A loosening that was left out takes nothing from a direct command. */
+	if (plan->contain)
+		notices_add_all(&job->notices, &left_out);
 	return 0;
 }
 

@@ -25,6 +25,13 @@ void notice_add(struct notices *notices, enum notice_level level, const char *ev
 	};
 }
 
+void notices_add_all(struct notices *notices, const struct notices *more)
+{
+	array_each(notice, more->items, more->len)
+		notice_add(notices, notice->level, notice->event, notice->subject, notice->fix,
+			   "%s", notice->message);
+}
+
 void notices_clear(struct notices *notices)
 {
 	array_each(notice, notices->items, notices->len) {

@@ -29,4 +29,6 @@ PRINTF(6, 7)
 void notice_add(struct notices *notices, enum notice_level level, const char *event,
 		const char *subject, const char *fix, const char *format, ...);
 
+void notices_add_all(struct notices *notices, const struct notices *more);
+
 void notices_clear(struct notices *notices);
