@@ -37,6 +37,13 @@ static const char *keep_word(struct scan *scan, struct word word)
 	return scan_keep(scan, xstrndup(word.text, word.len));
 }
 
+static struct word shorthand_for(const struct scan *scan, struct word name)
+{
+	struct word option = words_value(scan->shorts, name);
+
+	return option.text ? option : words_value(scan->grammar->shorts, name);
+}
+
 static bool takes_next(struct scan *scan, enum arity arity)
 {
 	const char *next = scan_peek(scan);
@@ -65,7 +72,7 @@ static void read_getopt_letters(struct scan *scan, const char *letters)
 {
 	for (; *letters; letters++) {
 		struct word letter = { letters, 1 };
-		struct word known = words_value(scan->grammar->shorts, letter);
+		struct word known = shorthand_for(scan, letter);
 		const char *name = keep_word(scan, known.text ? known : letter);
 		enum arity arity = arity_of(scan->grammar, name);
 		const char *rest = letters + 1;
@@ -100,18 +107,17 @@ static void push_long(struct scan *scan, struct word option)
 /* Replace a shorthand, or a run of one-letter ones, by the long flags that it stands for. */
 static bool expand_shorthands(struct scan *scan, const char *name)
 {
-	const char *shorts = scan->grammar->shorts;
-	struct word option = words_value(shorts, word_of(name));
+	struct word option = shorthand_for(scan, word_of(name));
 
 	if (option.text) {
 		push_long(scan, option);
 		return true;
 	}
 	for (const char *letter = name; *letter; letter++)
-		if (!words_value(shorts, (struct word){ letter, 1 }).text)
+		if (!shorthand_for(scan, (struct word){ letter, 1 }).text)
 			return false;
 	for (size_t i = strlen(name); i-- > 0;)
-		push_long(scan, words_value(shorts, (struct word){ name + i, 1 }));
+		push_long(scan, shorthand_for(scan, (struct word){ name + i, 1 }));
 	return *name;
 }
 

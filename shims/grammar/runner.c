@@ -12,6 +12,17 @@ static size_t name_part(const char *text)
 	return strspn(text, ALPHANUMERIC) ? strspn(text, ALPHANUMERIC "-_.") : 0;
 }
 
+static bool has_ending(const char *spec, const char *endings)
+{
+	size_t len = strlen(spec);
+
+	for (struct word ending; words_next(&endings, &ending);)
+		if (len >= ending.len &&
+		    strncasecmp(spec + len - ending.len, ending.text, ending.len) == 0)
+			return true;
+	return false;
+}
+
 size_t runner_npm_name(const char *spec)
 {
 	const char *name = spec;
@@ -27,11 +38,19 @@ size_t runner_npm_name(const char *spec)
 		return 0;
 	if (*end && (end[1] == '.' || end[1 + strspn(end + 1, ALPHANUMERIC ".-+_^~<>=*| ")]))
 		return 0;
-	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
-		if (str_eq_nocase(dot, ".tgz") || str_eq_nocase(dot, ".tar") ||
-		    str_eq_nocase(dot, ".tar.gz"))
-			return 0;
+	if (has_ending(spec, ".tgz .tar .tar.gz"))
+		return 0;
 	return (size_t)(end - spec);
+}
+
+static size_t pypi_name(const char *spec)
+{
+	const char *rest = spec + name_part(spec);
+
+	if (rest[strspn(rest, ALPHANUMERIC "[],@.-+_!~<>=* ")] || strstr(rest, "@.") ||
+	    strstr(rest, " .") || has_ending(spec, ".whl .zip .tgz .tar .gz .bz2 .xz .zst .py"))
+		return 0;
+	return (size_t)(rest - spec);
 }
 
 void runner_add_packages(struct verdict *verdict, const char *name)
@@ -44,7 +63,7 @@ void runner_add_packages(struct verdict *verdict, const char *name)
 	}
 }
 
-bool runner_has_only(const struct verdict *verdict, const char *names, const char *more_names)
+static bool has_only(const struct verdict *verdict, const char *names, const char *more_names)
 {
 	strv_each(option, &verdict->options) {
 		autofree char *name = xstrndup(option, strcspn(option, "="));
@@ -59,21 +78,23 @@ void runner_read(struct scan *scan, const char *harmless)
 {
 	struct verdict *verdict = scan->verdict;
 	const char *program = verdict->operands.len ? verdict->operands.items[0] : NULL;
+	bool python = verdict->manager->ecosystem == ECOSYSTEM_PYPI;
+	const char *package_flag = python ? "from" : "package";
 	bool named_by_flag;
 	size_t len;
 
 	scan_decide(scan, DOES_EXEC);
 	if (!program)
 		program = scan_program(scan);
-	runner_add_packages(verdict, "package");
+	runner_add_packages(verdict, package_flag);
 	named_by_flag = verdict->packages.len > 0;
 	if (!program)
 		return;
 	if (!named_by_flag)
 		strv_add(&verdict->packages, program);
-	if (verdict->packages.len > 1 || !runner_has_only(verdict, "package", harmless))
+	if (verdict->packages.len > 1 || !has_only(verdict, package_flag, harmless))
 		return;
-	len = runner_npm_name(verdict->packages.items[0]);
+	len = (python ? pypi_name : runner_npm_name)(verdict->packages.items[0]);
 	if (!len)
 		return;
 	verdict->tool = xstrndup(verdict->packages.items[0], len);

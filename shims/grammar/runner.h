@@ -4,8 +4,8 @@
 #include "shims/grammar/scan.h"
 
 /*
- * Decide on a runner of npm packages, and read its flags and its program. The verdict gets a tool
- * only if each flag is --package or one of the word list @harmless.
+ * Decide on a runner, and read its flags and its program. The verdict gets a tool only if each
+ * flag names the package (--package, --from) or is one of the word list @harmless.
  */
 void runner_read(struct scan *scan, const char *harmless);
 
@@ -14,9 +14,6 @@ void runner_read_initializer(struct scan *scan);
 
 /* Add the values of the option @name to the verdict's packages. */
 void runner_add_packages(struct verdict *verdict, const char *name);
-
-/* Whether every option is in one of the two word lists. */
-bool runner_has_only(const struct verdict *verdict, const char *names, const char *more_names);
 
 /* The length of NAME in a registry's "NAME[@VERSION]"; 0 for an alias, URL, path or git spec. */
 size_t runner_npm_name(const char *spec);

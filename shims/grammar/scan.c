@@ -71,7 +71,7 @@ const char *scan_take(struct scan *scan)
 		scan->pushed_count--;
 	else if (word)
 		scan->at++;
-	scan->words_read++;
+	scan->words_read += !scan->settled || !scan->flags_ended;
 	return word;
 }
 
@@ -137,6 +137,7 @@ void scan_as(struct scan *scan, const char *command)
 	verdict_clear(scan->verdict);
 	scan->verdict->manager = manager_find(command);
 	scan->command = command;
+	scan->shorts = NULL;
 	scan->flags_ended = false;
 	scan->settled = false;
 	scan->verdict->manager->classify(scan);

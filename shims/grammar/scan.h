@@ -65,6 +65,7 @@ struct guesses {
 
 struct scan {
 	const struct grammar *grammar; /* A reader sets it first. */
+	const char *shorts; /* Shorthands that, for this verb, come before the grammar's. */
 	struct verdict *verdict;
 	const char *command; /* The name that the manager was called by. */
 	enum effect effect;
@@ -86,7 +87,7 @@ struct scan {
 /* Move on to the next reading. False when all have been made. */
 bool guesses_next(struct guesses *guesses);
 
-/* Make one reading into the empty @verdict. Returns how many words that took. */
+/* Make one reading into the empty @verdict. Returns how many words it had to look up. */
 size_t scan_read(struct verdict *verdict, const struct manager *manager, const char *const *argv,
 		 struct guesses *guesses);
 

@@ -81,15 +81,6 @@ static const struct verb verbs[] = {
 	{ "view", DOES_INFO, "info show v" },
 };
 
-#define SHORTHANDS                                                                                 \
-	"a=all B=save-bundle c=call C=prefix d=loglevel=info dd=loglevel=verbose "                 \
-	"ddd=loglevel=silly D=save-dev desc=description E=save-exact enjoy-by=before f=force "     \
-	"g=global h=usage H=usage ?=usage help=usage iwr=include-workspace-root l=long "           \
-	"L=location local=no-global m=message n=no-yes no=no-yes O=save-optional P=save-prod "     \
-	"porcelain=parseable q=loglevel=warn quiet=loglevel=warn readonly=read-only "              \
-	"reg=registry s=loglevel=silent S=save silent=loglevel=silent v=version "                  \
-	"verbose=loglevel=verbose w=workspace ws=workspaces y=yes"
-
 static const struct grammar grammar = {
 	.dialect = DIALECT_NOPT,
 	.switches = "all allow-same-version allow-scripts-pending allow-scripts-pin "
@@ -126,7 +117,14 @@ static const struct grammar grammar = {
 		    "min-release-age-exclude name node-gyp orgs orgs-permission packages "
 		    "packages-and-scopes-permission password patches-dir proxy scopes to "
 		    "token-description",
-	.shorts = SHORTHANDS " p=parseable",
+	.shorts =
+		"a=all B=save-bundle c=call C=prefix d=loglevel=info dd=loglevel=verbose "
+		"ddd=loglevel=silly D=save-dev desc=description E=save-exact enjoy-by=before f=force "
+		"g=global h=usage H=usage ?=usage help=usage iwr=include-workspace-root l=long "
+		"L=location local=no-global m=message n=no-yes no=no-yes O=save-optional p=parseable P=save-prod "
+		"porcelain=parseable q=loglevel=warn quiet=loglevel=warn readonly=read-only "
+		"reg=registry s=loglevel=silent S=save silent=loglevel=silent v=version "
+		"verbose=loglevel=verbose w=workspace ws=workspaces y=yes",
 	.dirs = "prefix",
 	.complete = true,
 	GRAMMAR_VERBS(verbs),
@@ -197,34 +195,31 @@ static void read_command(struct scan *scan, enum effect effect)
 static void read_npx(struct scan *scan)
 {
 	struct verdict *verdict = scan->verdict;
-	struct grammar npx = grammar;
 	const char *flag;
 	const char *name;
 
-	npx.shorts = "p=package n=node-arg " SHORTHANDS;
-	scan->grammar = &npx;
+	scan->shorts = "p=package n=node-arg";
 	verdict->verb = "exec";
 	verdict->prefers_local = true;
 	scan_decide(scan, DOES_EXEC);
 	scan_program(scan);
 	flag = verdict->program_at ? scan->argv[verdict->program_at - 1] : "";
 	name = flag + strspn(flag, "-");
-	if (name != flag && !strchr(name, '=') && !words_have(npx.switches, name) &&
+	if (name != flag && !strchr(name, '=') && !words_have(grammar.switches, name) &&
 	    !words_have("y q s quiet silent no-install", name))
 		scan_flags(scan);
 	runner_read(scan, HARMLESS);
-	scan->grammar = &grammar;
 }
 
 void npm_classify(struct scan *scan)
 {
 	const struct verdict *verdict = scan->verdict;
 
+	scan->grammar = &grammar;
 	if (str_eq(scan->command, "npx")) {
 		read_npx(scan);
 		return;
 	}
-	scan->grammar = &grammar;
 	read_command(scan, scan_verb(scan));
 	if (verdict_has(verdict, "global") || str_eq(verdict_option(verdict, "location"), "global"))
 		scan_make_global(scan);

@@ -1,0 +1,160 @@
+/* How uv and uvx read their command lines. */
+#include "lib/base/str.h"
+#include "shims/grammar/runner.h"
+#include "shims/uv/uv.h"
+
+static const struct verb verbs[] = {
+	{ "add", DOES_ADD, "" },
+	{ "sync", DOES_INSTALL, "" },
+	{ "remove", DOES_INSTALL, "" },
+	{ "upgrade", DOES_INSTALL, "" },
+	{ "build", DOES_INSTALL, "" },
+	{ "lock", DOES_RESOLVE, "" },
+	{ "export", DOES_RESOLVE, "" },
+	{ "tree", DOES_RESOLVE, "" },
+	{ "audit", DOES_RESOLVE, "" },
+	{ "format", DOES_EXEC, "" },
+	{ "check", DOES_EXEC, "" },
+
+	{ "pip", DOES_GROUP, "" },
+	{ "pip install", DOES_ADD, "" },
+	{ "pip sync", DOES_INSTALL, "" },
+	{ "pip compile", DOES_RESOLVE, "" },
+	{ "pip uninstall", DOES_CONFIG, "" },
+	{ "pip list", DOES_INFO, "ls freeze show tree check debug help" },
+	{ "tool", DOES_GROUP, "" },
+	{ "tool run", DOES_EXEC, "uvx" },
+	{ "tool install", DOES_GLOBAL_ADD, "" },
+	{ "tool upgrade", DOES_GLOBAL, "update" },
+	{ "tool uninstall", DOES_CONFIG, "" },
+	{ "tool update-shell", DOES_CONFIG, "ensurepath" },
+	{ "tool list", DOES_INFO, "ls dir audit help" },
+	{ "workspace", DOES_GROUP, "" },
+	{ "workspace metadata", DOES_RESOLVE, "" },
+	{ "workspace list", DOES_INFO, "dir help" },
+	{ "run", DOES_SCRIPT, "" },
+	{ "venv", DOES_TOOLCHAIN, "v virtualenv" },
+	{ "version", DOES_INFO, "" },
+
+	{ "build-backend", DOES_SCRIPT, "" },
+	{ "python", DOES_TOOLCHAIN, "" },
+	{ "python list", DOES_INFO, "ls find dir" },
+	{ "self", DOES_TOOLCHAIN, "" },
+	{ "self version", DOES_INFO, "" },
+	{ "init", DOES_CONFIG, "" },
+	{ "clean", DOES_CONFIG, "" },
+	{ "cache", DOES_CONFIG, "" },
+	{ "cache dir", DOES_INFO, "size" },
+	{ "auth", DOES_ACCOUNT, "" },
+	{ "publish", DOES_ACCOUNT, "" },
+	{ "generate-shell-completion", DOES_INFO, "" },
+	{ "help", DOES_INFO, "" },
+};
+
+static const struct grammar grammar = {
+	.switches = "active all-extras all-groups all-packages allow-python-downloads binary build "
+		    "build-isolation compile-bytecode dev editable exact force frozen gui-script "
+		    "help inexact isolated locked managed-python module native-tls no-active "
+		    "no-binary no-build no-build-isolation no-cache no-color no-config "
+		    "no-default-groups no-dev no-editable no-env-file no-index no-managed-python "
+		    "no-progress no-project no-python-downloads no-sources no-sync offline "
+		    "only-dev pre preview quiet refresh reinstall script short system system-certs "
+		    "upgrade verbose version",
+	.valued = "allow-insecure-host bounds branch build-constraints bump cache-dir cert color "
+		  "config-file config-setting config-settings-package constraint constraints "
+		  "default-index depth directory env-file exclude-newer exclude-newer-package "
+		  "excludes extra extra-index-url find-links fork-strategy format from group index "
+		  "index-strategy index-url keyring-provider link-mode marker no-binary-package "
+		  "no-build-isolation-package no-build-package no-editable-package no-extra "
+		  "no-group no-install-package no-sources-package only-binary only-group optional "
+		  "output-file output-format overrides package prefix prerelease "
+		  "prerelease-package preview-features project prompt python python-platform "
+		  "python-preference python-version refresh-package reinstall-package requirement "
+		  "requirements resolution rev tag target torch-backend upgrade-group "
+		  "upgrade-package with with-editable with-executables-from with-requirements",
+	.shorts = "b=build-constraints c=constraints C=config-setting e=editable f=find-links "
+		  "h=help i=index-url m=module n=no-cache o=output-file p=python P=upgrade-package "
+		  "q=quiet r=requirements s=script t=target U=upgrade v=verbose V=version w=with",
+	.dirs = "directory project",
+	GRAMMAR_VERBS(verbs),
+};
+
+#define HARMLESS                                                                                   \
+	"quiet verbose color no-progress offline isolated refresh no-cache native-tls system-certs"
+
+static void read_tool_run(struct scan *scan)
+{
+	struct verdict *verdict = scan->verdict;
+	const char *python;
+
+	scan_decide(scan, DOES_EXEC);
+	scan_flags(scan);
+	/* A version number names an interpreter of the system's; a path could name anything. */
+	python = verdict_option(verdict, "python");
+	runner_read(scan, python && !python[strspn(python, "0123456789.")] ? HARMLESS " python"
+									   : HARMLESS);
+	if (str_eq(verdict->tool, "python")) {
+		scan->unsure = true;
+		strv_clear(&verdict->packages);
+	}
+}
+
+static void read_run(struct scan *scan)
+{
+	struct verdict *verdict = scan->verdict;
+	const char *program;
+
+	scan_own_program(scan);
+	if (scan->effect != DOES_SCRIPT)
+		return;
+	/* A script from a URL or from stdin may name dependencies, and cannot be looked at first.
+	 */
+	program = verdict->operands.len ? verdict->operands.items[0] : NULL;
+	if (verdict_option(verdict, "with") || verdict_option(verdict, "with-editable") ||
+	    verdict_option(verdict, "with-requirements") || str_eq(program, "-") ||
+	    str_starts(program, "http://") || str_starts(program, "https://") ||
+	    (verdict_has(verdict, "isolated") && !verdict_has(verdict, "no-project")))
+		scan_decide(scan, DOES_EXEC);
+}
+
+/* The verbs whose flags or operands change what they do. */
+static void refine(struct scan *scan)
+{
+	const struct verdict *verdict = scan->verdict;
+
+	if (scan_verb_in(scan, "venv") && verdict_has(verdict, "seed"))
+		scan_decide(scan, DOES_INSTALL);
+	if (scan_verb_in(scan, "version") &&
+	    (verdict->operands.len || verdict_has(verdict, "bump")))
+		scan_decide(scan, DOES_INSTALL);
+	if ((scan_verb_in(scan, "tree export audit") ||
+	     str_eq(verdict->verb, "workspace metadata")) &&
+	    verdict_has(verdict, "frozen") && !verdict_has(verdict, "no-frozen sync") &&
+	    !scan->unsure)
+		scan_decide(scan, DOES_INFO);
+	if (str_starts(verdict->verb, "pip ") && verdict_has(verdict, "system"))
+		scan_make_global(scan);
+}
+
+void uv_classify(struct scan *scan)
+{
+	struct verdict *verdict = scan->verdict;
+	enum effect effect = DOES_EXEC;
+
+	scan->grammar = &grammar;
+	if (str_eq(scan->command, "uv"))
+		effect = scan_verb(scan);
+	else
+		verdict->verb = "tool run";
+
+	if (str_eq(verdict->verb, "tool run")) {
+		read_tool_run(scan);
+	} else if (scan_verb_in(scan, "run")) {
+		read_run(scan);
+	} else {
+		scan_finish(scan, effect);
+		refine(scan);
+	}
+	if (scan->effect < DOES_SCRIPT && scan->grammar == &grammar)
+		runner_add_packages(verdict, "with");
+}
