@@ -130,13 +130,14 @@ static int pass_heading(struct reader *reader, char *line, char *out, size_t siz
 
 static int pass_key(struct reader *reader, char *line, char *out, size_t size)
 {
-	size_t len = strcspn(line, "=:");
+	reader->value = line;
 
-	if (!len || !line[len] || len + 2 > size || strcspn(line, ";#") < len)
+	const char *key = str_trim(strsep(&reader->value, "=:"));
+
+	if (!*key || !reader->value || strlen(key) + 2 > size || strpbrk(key, ";#"))
 		return error_set(reader->err,
 				 "expected key = value (to go on with a list, repeat its key)");
-	reader->value = line + len + 1;
-	return snprintf(out, size, "%.*s", (int)len + 1, line);
+	return snprintf(out, size, "%s=", key);
 }
 
 static char *next_line(char *out, int size, void *context)
