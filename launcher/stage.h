@@ -32,6 +32,7 @@ struct stage {
 	void (*finish)(struct run *run, void *state);
 };
 
+extern const struct stage policy_stage; /* A project stays opted in, whatever the command does. */
 extern const struct stage toolchain_stage; /* The real tool and its runtime, read-only. */
 extern const struct stage environment_stage; /* The variables that pass. */
 PART extern const struct stage project_stage; /* The project, or a staging folder. */

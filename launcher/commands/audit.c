@@ -5,6 +5,7 @@
 #include "launcher/commands.h"
 #include "launcher/decision.h"
 #include "launcher/report.h"
+#include "lib/base/buf.h"
 #include "lib/base/clock.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"

@@ -9,7 +9,7 @@
 #define GUESSES_MAX 64
 #define NESTING_MAX 8
 
-static const struct outcome {
+static const struct {
 	enum run_class class;
 	char reason[76];
 } outcomes[] = {
