@@ -2,16 +2,21 @@ VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 
-CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
-WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+FORTIFY = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+CONTROL_FLOW_x86_64 = -fcf-protection
+CONTROL_FLOW_aarch64 = -mbranch-protection=standard
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+HARDENING = $(FORTIFY) -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(CONTROL_FLOW_$(MACHINE))
 LAUNCHER_PACKAGES = libseccomp libcap inih libcjson yaml-0.1
 GATEWAY_PACKAGES = $(LAUNCHER_PACKAGES) libevent libevent_openssl libcurl openssl
 
 NVX_CPPFLAGS := -I. -D_GNU_SOURCE -DNVX_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(GATEWAY_PACKAGES))) $(CPPFLAGS)
-NVX_CFLAGS = -std=gnu11 $(WARNINGS) -fPIE -fstack-protector-strong -fstack-clash-protection \
-	-ffunction-sections -fdata-sections $(CFLAGS)
-NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(LDFLAGS)
+NVX_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
+NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections $(LDFLAGS)
 LAUNCHER_LIBS = $(shell pkg-config --libs $(LAUNCHER_PACKAGES))
 GATEWAY_LIBS = $(shell pkg-config --libs $(GATEWAY_PACKAGES))
 

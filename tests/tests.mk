@@ -2,7 +2,8 @@
 
 T = $(wildcard tests/*.bats tests/unit/*_test.c)
 PROBES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/probes/*.c))
-UNITS = $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(T)))
+FUZZERS = $(wildcard tests/fuzz/*.c)
+TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(T)))
 
 # Test programs can call every module, and take only those that they do.
 $(BUILD)/libprograms.a: $(filter-out %/main.o,$(LAUNCHER_OBJECTS) $(GATEWAY_OBJECTS))
@@ -15,14 +16,55 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(TESTED)
 	@mkdir -p $(@D)
 	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS) $(shell pkg-config --libs cmocka)
 
+$(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(TESTED)
+	@mkdir -p $(@D)
+	$(CC) $(NVX_CFLAGS) -fsanitize=fuzzer $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS)
+
 # Probes run inside sandboxes, where a sanitizer cannot, so they never take CFLAGS.
 $(BUILD)/tests/probes/%: tests/probes/%.c
 	@mkdir -p $(@D)
 	$(CC) $(NVX_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -pthread -Wl,--as-needed -o $@ $< \
 		$(shell pkg-config --libs libseccomp libcap)
 
-test: $(if $(filter %.bats,$(T)),all $(PROBES)) $(UNITS)
+test-programs: $(if $(filter %.bats,$(T)),all $(PROBES)) $(TEST_PROGRAMS)
+
+test: test-programs
 	@BUILD='$(BUILD)' tests/harness/suite $(T)
+
+# One instrumented build serves the suite and the fuzzers.
+SANITIZED = $(MAKE) --no-print-directory BUILD='$(BUILD)/sanitized' CC='$(CLANG)' FORTIFY= \
+	CFLAGS='-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all \
+	-fsanitize=address,undefined,fuzzer-no-link'
+CLANG = clang
+
+# The given T, or else the files $(1).
+chosen = $(if $(filter file,$(origin T)),$(1),$(T))
+
+sanitize-programs:
+	@+$(SANITIZED) test-programs T='$(call chosen,$(T) $(FUZZERS))'
+
+sanitize:
+	@+$(SANITIZED) test T='$(call chosen,$(T) $(FUZZERS))'
+
+FUZZ_SECONDS = 600
+
+fuzz:
+	@+FUZZ_SECONDS=$(FUZZ_SECONDS) TIME_LIMIT=$$(($(FUZZ_SECONDS) + 120)) JOBS=$${JOBS:-$$(nproc)} \
+		$(SANITIZED) test T='$(call chosen,$(FUZZERS))'
+
+bench:
+	@JOBS=1 TIME_LIMIT=3600 $(MAKE) --no-print-directory test \
+		T='$(call chosen,$(wildcard tests/bench/*.bats))'
+
+stress:
+	@JOBS=1 TIME_LIMIT=3600 $(MAKE) --no-print-directory test \
+		T='$(call chosen,$(wildcard tests/stress/*.bats))'
+
+mutate:
+	@+MAKE='$(MAKE)' BUILD='$(BUILD)' tests/harness/mutate $(call chosen,$(wildcard tests/mutations/*.tsv))
+
+test-vm: test-programs
+	@BUILD='$(BUILD)' tests/vm/run
 
 # `make lint F="FILE..."` checks only those files.
 F = $(shell find .ci hooks install launcher lib shims tests -type f)
@@ -42,7 +84,8 @@ lint-tidy:
 	@printf '%s\n' $(filter %.c,$(F)) | xargs -r -P "$$(nproc)" -I '{}' \
 		clang-tidy --quiet '{}' -- $(NVX_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
-.PHONY: test lint lint-format lint-shell lint-tidy
+.PHONY: test-programs test sanitize-programs sanitize fuzz bench stress mutate test-vm
+.PHONY: lint lint-format lint-shell lint-tidy
 .SECONDARY:
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
