@@ -119,6 +119,8 @@ void answers_parse(struct answers *answers, const char *lines, time_t latest)
 
 static char *file_path(const struct check_rules *rules)
 {
+	if (!rules->verdict_dir || !rules->osv_url)
+		return NULL;
 	return xasprintf("%s/osv" FORMAT "-%016" PRIx64, rules->verdict_dir,
 			 str_hash(rules->osv_url));
 }
@@ -143,7 +145,7 @@ void answers_load(struct answers *answers, const struct check_rules *rules)
 	autoclear(buf) lines = { 0 };
 	struct stat st;
 
-	if (file_read(AT_FDCWD, path, FILE_MAX, &lines, NULL) < 0 || stat(path, &st) < 0)
+	if (!path || file_read(AT_FDCWD, path, FILE_MAX, &lines, NULL) < 0 || stat(path, &st) < 0)
 		return;
 	answers_parse(answers, buf_str(&lines), st.st_mtime);
 	if (lines.len > COMPACT_FROM)
@@ -154,7 +156,7 @@ void answers_store(const struct buf *lines, const struct check_rules *rules)
 {
 	autofree char *path = file_path(rules);
 	autofree char *text = xasprintf("\n%s", buf_str(lines));
-	autoclose int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	autoclose int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
 
 	/* A full disk: better no file than one that lacks what overrules its older lines. */
 	if (fd >= 0 && file_write_all(fd, text, lines->len + 1) < 0)

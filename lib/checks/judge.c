@@ -2,6 +2,7 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
+#include "lib/base/text.h"
 
 bool judge_private(const struct check_rules *rules, const struct package *package)
 {
@@ -86,11 +87,25 @@ void judge_package(struct judgement *judgement, const struct check_rules *rules,
 		      gravest_first);
 }
 
-void judge_notice_blocked(struct notices *notices, const char *label)
+char *judge_grant(const struct check_rules *rules, const char *kind, const char *value)
+{
+	autofree char *command = text_command(WORDS("nvx", "allow", kind, value));
+
+	return xasprintf("%s%s", command, rules->grant_flags ? rules->grant_flags : "");
+}
+
+static void notice_blocked(struct notices *notices, const char *label)
 {
 	notice_add(notices, NOTICE_ALWAYS, "package_blocked", label, NULL,
 		   "refused %s: it is in blocked_packages (`nvx policy explain` names the file)",
 		   label);
+}
+
+void judge_name(struct notices *notices, const struct check_rules *rules, enum ecosystem ecosystem,
+		const char *name)
+{
+	if (package_listed(&rules->blocked, ecosystem, name, NULL))
+		notice_blocked(notices, name);
 }
 
 bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
@@ -101,12 +116,12 @@ bool judge_notice_unchecked(struct notices *notices, const struct check_rules *r
 	return rules->refuse_unavailable;
 }
 
-static void notice_finding(struct notices *notices, const struct finding *finding,
+static void notice_finding(struct notices *notices, const struct check_rules *rules, const struct finding *finding,
 			   const char *label)
 {
 	const struct advisory *advisory = finding->advisory;
 	const char *severity = severity_names[finding->severity];
-	autofree char *fix = xasprintf("nvx allow advisory %s", advisory->id);
+	autofree char *fix = judge_grant(rules, "advisory", advisory->id);
 	autofree char *event = xasprintf("advisory_%s", severity);
 	autofree char *what = xasprintf("%s%s%s", advisory->id, advisory->summary ? ": " : "",
 					advisory->summary ? advisory->summary : "");
@@ -135,10 +150,10 @@ bool judge_notices(struct notices *notices, const struct check_rules *rules,
 	autofree char *label = package_label(package);
 
 	if (judgement->blocked)
-		judge_notice_blocked(notices, label);
+		notice_blocked(notices, label);
 	for (size_t i = 0; i < judgement->finding_count; i++)
 		if (judgement->findings[i].refuses || !judgement->refused)
-			notice_finding(notices, &judgement->findings[i], label);
+			notice_finding(notices, rules, &judgement->findings[i], label);
 	return judgement->refused ||
 	       (judgement->unchecked && judge_notice_unchecked(notices, rules, label, trouble));
 }

@@ -35,8 +35,12 @@ bool judge_notices(struct notices *notices, const struct check_rules *rules,
 		   const struct judgement *judgement, const struct package *package,
 		   const char *trouble);
 
-/* The refusal of @label, which blocked_packages covers. */
-void judge_notice_blocked(struct notices *notices, const char *label);
+/* Add the refusal of @name, which is newly asked for, if it is blocked or a look-alike. */
+void judge_name(struct notices *notices, const struct check_rules *rules, enum ecosystem ecosystem,
+		const char *name);
+
+/* The `nvx allow` command for @value, of @kind. The caller frees it. */
+char *judge_grant(const struct check_rules *rules, const char *kind, const char *value);
 
 /* That @label was not checked. Returns whether the rules make that a refusal. */
 bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,

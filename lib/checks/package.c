@@ -88,6 +88,17 @@ struct package *packages_add(struct packages *set, enum ecosystem ecosystem, con
 	return package;
 }
 
+const struct package *packages_find(const struct packages *set, enum ecosystem ecosystem,
+				    const char *name, const char *version)
+{
+	if (!version)
+		return NULL;
+
+	autofree char *key = xasprintf("%s %s %s", ecosystem_names[ecosystem], name, version);
+
+	return table_find(&set->table, key);
+}
+
 static char *copy_url(const char *url)
 {
 	bool web = str_starts(url, "https://") || str_starts(url, "http://");

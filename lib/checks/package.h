@@ -38,6 +38,10 @@ bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const
 struct package *packages_add(struct packages *set, enum ecosystem ecosystem, const char *name,
 			     const char *version);
 
+/* The member with this @name, as package_name() spells it, and @version; or NULL. */
+const struct package *packages_find(const struct packages *set, enum ecosystem ecosystem,
+				    const char *name, const char *version);
+
 /* Keep @url and @registry, unless it has them. One that is not a plain web URL is left out. */
 void package_locate(struct package *package, const char *url, const char *registry);
 

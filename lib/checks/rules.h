@@ -18,14 +18,15 @@ struct check_rules {
 
 	unsigned min_age_hours;
 	struct strv age_trusted; /* Packages, and URLs of registries. */
-	bool waived; /* -y: young versions and look-alike names pass. */
 	bool typosquatting;
 	struct strv typo_trusted;
 
 	char *locked; /* What the lockfile holds. */
+	bool installs_locked; /* The command is likely to need all of that. */
 	char *wanted; /* What the command and the manifests ask for, a range for each version. */
 	char *questions; /* For a gateway that only asks OSV: about what. */
 
+	char *grant_flags; /* What ends an `nvx allow` command for this run; or NULL. */
 	char *verdict_dir; /* Holds what OSV has said. */
 	char *record_dir; /* Holds the record of what this run's cache was served; or NULL. */
 };

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -20,16 +19,6 @@ int served_read(const char *dir, struct packages *packages, struct error *err)
 		return err->code == ENOENT ? 0 : -1;
 	packages_parse(packages, buf_str(&text));
 	return 0;
-}
-
-void served_identify(const char *dir, struct buf *out)
-{
-	autofree char *path = path_join(dir, RECORD_NAME);
-	struct stat st;
-
-	if (stat(path, &st) == 0)
-		buf_addf(out, "%ju %jd %jd.%ld", (uintmax_t)st.st_ino, (intmax_t)st.st_size,
-			 (intmax_t)st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
 }
 
 int served_add(const char *dir, const struct package *package, struct error *err)

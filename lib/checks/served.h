@@ -7,9 +7,6 @@
 /* Add the packages in the record in the folder @dir. No record is an empty one. */
 MUST_CHECK int served_read(const char *dir, struct packages *packages, struct error *err);
 
-/* Append to @out what changes whenever the record does. */
-void served_identify(const char *dir, struct buf *out);
-
 /* Add @package. Call it before the package is served, and serve nothing if it fails. */
 MUST_CHECK int served_add(const char *dir, const struct package *package, struct error *err);
 

@@ -10,6 +10,11 @@ struct table {
 	void *tree;
 };
 
+/* A record with nothing else in it, for a table that is a set. */
+struct table_key {
+	char *key;
+};
+
 #define table_each(type, item, table)                                                              \
 	for (type **item##_at = (type **)(table)->items, *item;                                    \
 	     item##_at && item##_at < (type **)(table)->items + (table)->len &&                    \

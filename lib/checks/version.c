@@ -1,6 +1,7 @@
 #include "lib/checks/version.h"
 
 #include "lib/base/str.h"
+#include "lib/base/strv.h"
 
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -81,7 +82,7 @@ bool version_same_channel(const struct version *a, const struct version *b)
 	       memcmp(a->prerelease, b->prerelease, len) == 0;
 }
 
-int version_admitted(const struct version *version, const char *range)
+static int admitted_by_one(const struct version *version, const char *range)
 {
 	const char *text = range + strspn(range, "^~>=v");
 	struct version floor;
@@ -107,4 +108,24 @@ int version_admitted(const struct version *version, const char *range)
 		fixed = 3;
 	return memcmp(version->number, floor.number, (size_t)fixed * sizeof(*floor.number)) == 0 &&
 	       version_compare(version, &floor) >= 0;
+}
+
+int version_admitted(const struct version *version, const char *range)
+{
+	if (!strchr(range, '|'))
+		return admitted_by_one(version, range);
+
+	autoclear(strv) choices = { 0 };
+	int result = 0;
+
+	strv_split(&choices, range, "|");
+	strv_each(choice, &choices) {
+		int admitted = admitted_by_one(version, str_trim(choice));
+
+		if (admitted > 0)
+			return 1;
+		if (admitted < 0)
+			result = -1;
+	}
+	return result;
 }

@@ -22,6 +22,7 @@ bool version_same_channel(const struct version *a, const struct version *b);
 
 /*
  * Whether @range admits @version, for the ranges that are a version, or the start of one, after
- * any of "=", "^", "~" and ">=". Returns 1 or 0, or -1 for any other range.
+ * any of "=", "^", "~" and ">=", and for those joined by "||". Returns 1 or 0, or -1 for any
+ * other range.
  */
 int version_admitted(const struct version *version, const char *range);

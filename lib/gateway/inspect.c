@@ -1,0 +1,254 @@
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "lib/checks/judge.h"
+#include "lib/checks/served.h"
+#include "lib/gateway/inspect/inspector.h"
+
+#define ANSWER_CHUNK 8192 /* Even escaped, it fits one message. */
+
+static void report(struct gateway *gateway, const struct notices *notices)
+{
+	array_each(notice, notices->items, notices->len)
+		gateway_notice(gateway, notice->level, notice->event, notice->subject, notice->fix,
+			       "%s", notice->message);
+}
+
+/* The command is ended because a manager would go on without an optional package. */
+void visit_refuse(struct visit *visit, const struct notices *notices)
+{
+	report(visit->inspector->gateway, notices);
+	gateway_refused(visit->inspector->gateway, true);
+	inspection_refuse(visit->inspection, notices->items[0].message);
+}
+
+static void answer(struct visit *visit, bool refused, const struct notices *notices)
+{
+	if (refused) {
+		visit_refuse(visit, notices);
+		return;
+	}
+	report(visit->inspector->gateway, notices);
+	inspection_pass(visit->inspection);
+}
+
+/* What is in a cache without a record could never be judged again. */
+static bool record(struct inspector *inspector, const struct package *package,
+		   struct notices *notices)
+{
+	const char *dir = inspector->rules->record_dir;
+	struct error err = { 0 };
+
+	if (!dir || table_find(&inspector->recorded, package->key))
+		return true;
+	if (served_add(dir, package, &err) < 0) {
+		notices_clear(notices);
+		notice_add(notices, NOTICE_ALWAYS, "record_failed", dir, NULL,
+			   "cannot record what the cache is served: %s", err.text);
+		return false;
+	}
+	table_get(&inspector->recorded, package->key, sizeof(struct table_key));
+	return true;
+}
+
+static void conclude(struct visit *visit)
+{
+	struct inspector *inspector = visit->inspector;
+	autoclear(judgement) judgement = { 0 };
+	autoclear(notices) notices = { 0 };
+
+	judge_package(&judgement, inspector->rules, osv_answers(inspector->osv), visit->package);
+
+	bool refused = judge_notices(&notices, inspector->rules, &judgement, visit->package,
+				     osv_trouble(inspector->osv)) ||
+		       !record(inspector, visit->package, &notices);
+
+	answer(visit, refused, &notices);
+}
+
+void visit_judge(struct visit *visit)
+{
+	visit->waiting = osv_pending(visit->inspector->osv, visit->package);
+	if (visit->waiting)
+		LIST_INSERT_HEAD(&visit->inspector->waiting, visit, link);
+	else
+		conclude(visit);
+}
+
+/* The whole work of a gateway that was started only to ask. */
+static _Noreturn void hand_over_answers(struct inspector *inspector)
+{
+	const struct buf *learned = osv_learned(inspector->osv);
+	cJSON *end = cJSON_CreateObject();
+
+	for (size_t at = 0; at < learned->len; at += ANSWER_CHUNK) {
+		autofree char *text = xstrndup(learned->data + at, ANSWER_CHUNK);
+		cJSON *message = cJSON_CreateObject();
+
+		cJSON_AddStringToObject(message, "text", text);
+		gateway_tell(inspector->gateway, "answers", message);
+	}
+	cJSON_AddStringToObject(end, "trouble", osv_trouble(inspector->osv));
+	gateway_tell(inspector->gateway, "answered", end);
+	gateway_exit(inspector->gateway);
+}
+
+static void on_progress(void *context)
+{
+	struct inspector *inspector = context;
+
+	for (struct visit *visit = LIST_FIRST(&inspector->waiting), *next; visit; visit = next) {
+		next = LIST_NEXT(visit, link);
+		if (osv_pending(inspector->osv, visit->package))
+			continue;
+		LIST_REMOVE(visit, link);
+		visit->waiting = false;
+		conclude(visit);
+	}
+	if (inspector->rules->questions && !osv_busy(inspector->osv))
+		hand_over_answers(inspector);
+}
+
+struct inspector *inspector_new(struct gateway *gateway)
+{
+	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
+	const struct check_rules *rules = &gateway->spec.checks;
+	autoclose int verdicts = rules->verdict_dir ? gateway_keep_dir(gateway, rules->verdict_dir) : -1;
+	autoclose int records = rules->record_dir ? gateway_keep_dir(gateway, rules->record_dir) : -1;
+
+	inspector->gateway = gateway;
+	inspector->rules = rules;
+	inspector->osv = inspector->forecast.osv = osv_new(gateway, on_progress, inspector);
+	packages_parse(&inspector->locked, rules->locked);
+	packages_parse(&inspector->wanted, rules->wanted);
+	packages_parse(&inspector->requested, rules->questions);
+	packages_each(package, &inspector->requested)
+		osv_ask(inspector->osv, package);
+	if (rules->installs_locked)
+		packages_each(package, &inspector->locked)
+			osv_ask(inspector->osv, package);
+	packages_each(package, &inspector->wanted)
+		forecast_range(&inspector->forecast, package->ecosystem, package->name,
+			       package->version);
+	return inspector;
+}
+
+void inspector_finish(struct inspector *inspector)
+{
+	gateway_exit(inspector->gateway);
+}
+
+/* One host can serve both kinds of registry, and then a file may be of the other kind. */
+static void identify(struct visit *visit)
+{
+	const struct inspection *inspection = visit->inspection;
+	enum ecosystem other = visit->ecosystem == ECOSYSTEM_NPM ? ECOSYSTEM_PYPI : ECOSYSTEM_NPM;
+	bool foreign = other == ECOSYSTEM_NPM ? strstr(inspection->url->path, "/-/") != NULL &&
+							strstr(inspection->url->path, ".tgz") != NULL
+					      : strstr(inspection->url->path, ".whl") != NULL;
+
+	if (foreign && !inspection->below)
+		visit->ecosystem = other;
+	if (!files_identify(visit->inspector, inspection->url, &visit->target))
+		target_identify(&visit->target, visit->ecosystem, inspection->url, inspection->below);
+}
+
+enum resource inspect_classify(struct inspector *inspector, struct inspection *inspection)
+{
+	static const enum resource resources[] = {
+		[TARGET_OTHER] = RESOURCE_OTHER,       [TARGET_LISTING] = RESOURCE_METADATA,
+		[TARGET_MANIFEST] = RESOURCE_METADATA, [TARGET_FILE] = RESOURCE_FILE,
+		[TARGET_SIDECAR] = RESOURCE_FILE,
+	};
+	struct visit *visit = inspection->state = xcalloc(1, sizeof(*visit));
+
+	visit->inspector = inspector;
+	visit->inspection = inspection;
+	visit->ecosystem = inspection->registry->ecosystem;
+	identify(visit);
+	if (visit->target.kind == TARGET_OTHER && inspector->locked.table.len) {
+		autofree char *url = url_format(inspection->url);
+
+		packages_each(package, &inspector->locked)
+			if (str_eq(package->url, url))
+				visit->target.kind = TARGET_FILE;
+	}
+	return resources[visit->target.kind];
+}
+
+static bool has_name(const struct packages *set, const struct visit *visit)
+{
+	packages_each(package, set)
+		if (package->ecosystem == visit->ecosystem && str_eq(package->name, visit->target.name))
+			return true;
+	return false;
+}
+
+/* A name that is newly asked for can be refused before the registry hears of it. */
+static void request_metadata(struct visit *visit)
+{
+	const struct inspector *inspector = visit->inspector;
+	autoclear(notices) notices = { 0 };
+
+	if (has_name(&inspector->wanted, visit) && !has_name(&inspector->locked, visit))
+		judge_name(&notices, inspector->rules, visit->ecosystem, visit->target.name);
+	answer(visit, notices.len, &notices);
+}
+
+static void request_unknown_file(struct visit *visit)
+{
+	autoclear(notices) notices = { 0 };
+	autofree char *url = url_format(visit->inspection->url);
+
+	url[strcspn(url, "?")] = '\0';
+	answer(visit,
+	       judge_notice_unchecked(&notices, visit->inspector->rules, url,
+				      "its URL does not say which package it is"),
+	       &notices);
+}
+
+void inspect_request(struct inspector *inspector, struct inspection *inspection)
+{
+	struct visit *visit = inspection->state;
+	const struct target *target = &visit->target;
+
+	if (target->kind == TARGET_LISTING || target->kind == TARGET_MANIFEST) {
+		request_metadata(visit);
+		return;
+	}
+	if (target->kind != TARGET_OTHER)
+		visit->package = packages_add(&inspector->requested, visit->ecosystem, target->name,
+					      target->version);
+	if (visit->package)
+		osv_ask(inspector->osv, visit->package);
+	if (target->kind != TARGET_FILE)
+		inspection_pass(inspection);
+	else if (visit->package)
+		metadata_check_age(visit);
+	else
+		request_unknown_file(visit);
+}
+
+void inspect_document(struct inspector *inspector, struct inspection *inspection,
+		      struct document *document)
+{
+	struct visit *visit = inspection->state;
+
+	(void)inspector;
+	visit->document = document;
+	metadata_filter(visit);
+}
+
+void inspect_end(struct inspector *inspector, struct inspection *inspection)
+{
+	struct visit *visit = take_ptr(&inspection->state);
+
+	(void)inspector;
+	if (!visit)
+		return;
+	if (visit->waiting)
+		LIST_REMOVE(visit, link);
+	document_cancel(visit->fetch);
+	listing_clear(&visit->listing);
+	target_clear(&visit->target);
+	free(visit);
+}

@@ -1,0 +1,75 @@
+/* What the parts of the inspector share. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "lib/gateway/inspect.h"
+#include "lib/gateway/inspect/age.h"
+#include "lib/gateway/inspect/forecast.h"
+
+struct inspector {
+	struct gateway *gateway;
+	const struct check_rules *rules;
+	struct packages locked;
+	struct packages wanted;
+	struct packages requested; /* Every package whose file was asked for. */
+	struct table recorded; /* The keys of those that are in the cache's record. */
+	struct osv *osv;
+	struct forecast forecast;
+	LIST_HEAD(, visit) waiting; /* For OSV. */
+
+	/* From the registries' metadata. */
+	struct table dated; /* "ECOSYSTEM NAME": its young releases are known. */
+	struct table young; /* struct young */
+	struct table undated; /* The URLs of registries that have given no times. */
+	struct table odd_files; /* struct odd_file */
+	struct table file_hosts; /* "REGISTRY ORIGIN" */
+};
+
+/* One request. */
+struct visit {
+	struct inspector *inspector;
+	struct inspection *inspection;
+	enum ecosystem ecosystem;
+	struct target target;
+	const struct package *package; /* For a file. */
+	struct document *document; /* For metadata, once it has come. */
+	struct listing listing;
+	struct document_request *fetch; /* Of a listing, for the times in it. */
+	bool waiting;
+	LIST_ENTRY(visit) link;
+};
+
+/* inspect.c */
+
+/* Refuse @visit, end the command, and report @notices, of which the first is the reason. */
+void visit_refuse(struct visit *visit, const struct notices *notices);
+
+/* The file's age is settled: judge it, once OSV has answered. */
+void visit_judge(struct visit *visit);
+
+/* metadata.c */
+
+/* Answer for the metadata in @visit, from which young releases are taken out. */
+void metadata_filter(struct visit *visit);
+
+/* Refuse the file of @visit if it is too young, and else go on to visit_judge(). */
+void metadata_check_age(struct visit *visit);
+
+/* Get the listing of @name, with times. NULL if @registry has no such URL. */
+struct document_request *metadata_fetch(struct gateway *gateway, const struct registry *registry,
+					const char *name, document_done *done, void *context);
+
+/* Read @document, which must outlive @listing. False, with @listing empty, if it is none. */
+bool metadata_read(struct listing *listing, enum ecosystem ecosystem,
+		   const struct document *document);
+
+/* files.c */
+
+/* Learn from @listing, of the package @name, where @registry keeps its files. */
+void files_learn(struct inspector *inspector, const struct registry *registry, const char *name,
+		 const struct listing *listing);
+
+/* Fill in @target if metadata has said that @url is a file, which its path does not show. */
+bool files_identify(const struct inspector *inspector, const struct url *url,
+		    struct target *target);
