@@ -116,8 +116,8 @@ bool judge_notice_unchecked(struct notices *notices, const struct check_rules *r
 	return rules->refuse_unavailable;
 }
 
-static void notice_finding(struct notices *notices, const struct check_rules *rules, const struct finding *finding,
-			   const char *label)
+static void notice_finding(struct notices *notices, const struct check_rules *rules,
+			   const struct finding *finding, const char *label)
 {
 	const struct advisory *advisory = finding->advisory;
 	const char *severity = severity_names[finding->severity];

@@ -19,10 +19,11 @@ static const struct field {
 	FIELD(NUMBER, min_severity),  FIELD(LIST, allowed_advisories),
 	FIELD(LIST, private_scopes),  FIELD(FLAG, refuse_unavailable),
 	FIELD(NUMBER, min_age_hours), FIELD(LIST, age_trusted),
-	FIELD(FLAG, installs_locked), FIELD(TEXT, grant_flags),	      FIELD(FLAG, typosquatting),
-	FIELD(LIST, typo_trusted),    FIELD(TEXT, locked),
-	FIELD(TEXT, wanted),	      FIELD(TEXT, questions),
-	FIELD(TEXT, verdict_dir),     FIELD(TEXT, record_dir),
+	FIELD(FLAG, installs_locked), FIELD(TEXT, grant_flags),
+	FIELD(FLAG, typosquatting),   FIELD(LIST, typo_trusted),
+	FIELD(TEXT, locked),	      FIELD(TEXT, wanted),
+	FIELD(TEXT, questions),	      FIELD(TEXT, verdict_dir),
+	FIELD(TEXT, record_dir),
 };
 
 cJSON *check_rules_encode(const struct check_rules *rules)

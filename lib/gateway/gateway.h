@@ -10,7 +10,6 @@ struct gateway {
 	struct event_base *base;
 	struct gateway_spec spec;
 	struct strv writable; /* The folders that it keeps when it confines itself. */
-			 */
 
 	struct control *control;
 	struct routes *routes;

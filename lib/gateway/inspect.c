@@ -112,8 +112,10 @@ struct inspector *inspector_new(struct gateway *gateway)
 {
 	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
 	const struct check_rules *rules = &gateway->spec.checks;
-	autoclose int verdicts = rules->verdict_dir ? gateway_keep_dir(gateway, rules->verdict_dir) : -1;
-	autoclose int records = rules->record_dir ? gateway_keep_dir(gateway, rules->record_dir) : -1;
+	autoclose int verdicts =
+		rules->verdict_dir ? gateway_keep_dir(gateway, rules->verdict_dir) : -1;
+	autoclose int records =
+		rules->record_dir ? gateway_keep_dir(gateway, rules->record_dir) : -1;
 
 	inspector->gateway = gateway;
 	inspector->rules = rules;
@@ -142,14 +144,16 @@ static void identify(struct visit *visit)
 {
 	const struct inspection *inspection = visit->inspection;
 	enum ecosystem other = visit->ecosystem == ECOSYSTEM_NPM ? ECOSYSTEM_PYPI : ECOSYSTEM_NPM;
-	bool foreign = other == ECOSYSTEM_NPM ? strstr(inspection->url->path, "/-/") != NULL &&
-							strstr(inspection->url->path, ".tgz") != NULL
-					      : strstr(inspection->url->path, ".whl") != NULL;
+	bool foreign = other == ECOSYSTEM_NPM
+			       ? strstr(inspection->url->path, "/-/") != NULL &&
+					 strstr(inspection->url->path, ".tgz") != NULL
+			       : strstr(inspection->url->path, ".whl") != NULL;
 
 	if (foreign && !inspection->below)
 		visit->ecosystem = other;
 	if (!files_identify(visit->inspector, inspection->url, &visit->target))
-		target_identify(&visit->target, visit->ecosystem, inspection->url, inspection->below);
+		target_identify(&visit->target, visit->ecosystem, inspection->url,
+				inspection->below);
 }
 
 enum resource inspect_classify(struct inspector *inspector, struct inspection *inspection)
@@ -178,7 +182,8 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 static bool has_name(const struct packages *set, const struct visit *visit)
 {
 	packages_each(package, set)
-		if (package->ecosystem == visit->ecosystem && str_eq(package->name, visit->target.name))
+		if (package->ecosystem == visit->ecosystem &&
+		    str_eq(package->name, visit->target.name))
 			return true;
 	return false;
 }

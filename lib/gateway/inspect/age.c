@@ -29,7 +29,8 @@ static const struct release *fall_back(const struct listing *listing, const stru
 		    version_compare(&version, &ceiling) > 0)
 			continue;
 
-		bool by_time = best && *version.prerelease && release->published != best->published &&
+		bool by_time = best && *version.prerelease &&
+			       release->published != best->published &&
 			       memcmp(version.number, highest.number, sizeof(version.number)) == 0;
 
 		if (!best || (by_time ? release->published > best->published
@@ -47,7 +48,8 @@ bool age_hide(const struct age *age, struct listing *listing)
 	size_t moved = 0;
 
 	array_each(release, listing->releases, listing->release_count) {
-		/* The times can lag behind the versions, and then it is the newest that has none. */
+		/* The times can lag behind the versions, and then it is the newest that has none.
+		 */
 		if (!release->published && listing->dated)
 			release->published = listing->modified;
 		release->hidden = release->published &&

@@ -67,10 +67,10 @@ static void vouch(struct inspector *inspector, const struct registry *registry,
 
 static bool parse_file_url(struct url *url, const char *text, const struct registry *registry)
 {
-	autofree char *whole = str_starts(text, "//")
-				       ? xasprintf("%.*s%s", (int)strcspn(registry->url, "/"),
-						   registry->url, text)
-				       : NULL;
+	autofree char *whole =
+		str_starts(text, "//")
+			? xasprintf("%.*s%s", (int)strcspn(registry->url, "/"), registry->url, text)
+			: NULL;
 
 	return text && url_parse(url, whole ? whole : text, NULL) == 0;
 }
@@ -90,7 +90,8 @@ void files_learn(struct inspector *inspector, const struct registry *registry, c
 		autoclear(url) url = { 0 };
 		autoclear(target) target = { 0 };
 
-		if ((usual && is_at(release, usual)) || !parse_file_url(&url, release->url, registry))
+		if ((usual && is_at(release, usual)) ||
+		    !parse_file_url(&url, release->url, registry))
 			continue;
 		vouch(inspector, registry, &url);
 		target_identify(&target, registry->ecosystem, &url, NULL);
@@ -102,7 +103,8 @@ void files_learn(struct inspector *inspector, const struct registry *registry, c
 				usual = xstrndup(release->url, (size_t)(version - release->url));
 		} else if (!target.name && *release->version) {
 			autofree char *key = file_key(&url);
-			struct odd_file *file = table_get(&inspector->odd_files, key, sizeof(*file));
+			struct odd_file *file =
+				table_get(&inspector->odd_files, key, sizeof(*file));
 
 			if (!file->target.name)
 				file->target = (struct target){ TARGET_FILE, xstrdup(name),
@@ -118,8 +120,9 @@ bool files_identify(const struct inspector *inspector, const struct url *url, st
 	const struct odd_file *file = key ? table_find(&inspector->odd_files, key) : NULL;
 
 	if (file)
-		*target = (struct target){ TARGET_FILE, xstrdup(file->target.name),
-					   xstrdup(file->target.version), xstrdup(file->target.id) };
+		*target =
+			(struct target){ TARGET_FILE, xstrdup(file->target.name),
+					 xstrdup(file->target.version), xstrdup(file->target.id) };
 	return file != NULL;
 }
 

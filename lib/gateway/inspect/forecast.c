@@ -59,7 +59,8 @@ static struct choice *choose(const struct prospect *prospect, const char *range)
 	return best;
 }
 
-static void guess(struct forecast *forecast, struct prospect *prospect, const char *range, int depth)
+static void guess(struct forecast *forecast, struct prospect *prospect, const char *range,
+		  int depth)
 {
 	struct choice *choice = choose(prospect, range);
 

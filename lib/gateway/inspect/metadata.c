@@ -197,7 +197,8 @@ static bool refuse_or_note(struct visit *visit)
 	autoclear(strv) ranges = { 0 };
 
 	packages_each(wanted, &visit->inspector->wanted)
-		if (wanted->ecosystem == visit->ecosystem && str_eq(wanted->name, visit->target.name))
+		if (wanted->ecosystem == visit->ecosystem &&
+		    str_eq(wanted->name, visit->target.name))
 			strv_add(&ranges, wanted->version);
 	strv_each(range, &ranges)
 		if (obstructed(visit, range))
@@ -294,7 +295,8 @@ void metadata_filter(struct visit *visit)
 			inspection_pass(visit->inspection);
 		return;
 	}
-	/* A client cannot use what is no listing, and each file is judged whatever it makes of it. */
+	/* A client cannot use what is no listing, and each file is judged whatever it makes of it.
+	 */
 	if (!metadata_read(&visit->listing, visit->ecosystem, visit->document)) {
 		inspection_pass(visit->inspection);
 		return;

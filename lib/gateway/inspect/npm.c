@@ -47,8 +47,8 @@ static void identify_file(struct target *target, const char *path)
 		const char *version = segments.items[i];
 
 		if (str_eq(version, "-"))
-			version = version_in(segments.items[segments.len - 1],
-					     segments.items[i - 1]);
+			version =
+				version_in(segments.items[segments.len - 1], segments.items[i - 1]);
 		if (version_valid(version) && (target->name = name_before(&segments, i))) {
 			target->version = xstrdup(version);
 			target->id = xstrdup(version);

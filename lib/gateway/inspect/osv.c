@@ -10,7 +10,8 @@
 #define BATCHES_AT_ONCE 6
 #define RECORDS_AT_ONCE 32
 #define GATHER_MS 10 /* How long a question waits for others to share its request. */
-#define REST_MS 60000 /* How long OSV is left alone after it failed, so that nobody waits twice. */
+#define REST_MS 60000 /* How long OSV is left alone after it failed, so that nobody waits twice.   \
+		       */
 
 struct question {
 	char *key;
@@ -77,7 +78,8 @@ static void note_trouble(struct osv *osv, const struct document *document, int64
 	else if (document->status)
 		osv->trouble = xasprintf("OSV answered with status %d", document->status);
 	else if (clock_ms() + GATHER_MS >= deadline)
-		osv->trouble = xasprintf("OSV gave no answer in %u s", osv->rules->osv_wait_ms / 1000);
+		osv->trouble =
+			xasprintf("OSV gave no answer in %u s", osv->rules->osv_wait_ms / 1000);
 	else
 		osv->trouble = xasprintf("cannot reach OSV (%s)", document->error);
 }
@@ -162,7 +164,8 @@ static bool results_valid(const cJSON *results, size_t count)
 	cJSON_ArrayForEach(result, results) {
 		const cJSON *vulns = json_get(result, "vulns");
 
-		if (!cJSON_IsObject(result) || (vulns && !cJSON_IsArray(vulns) && !cJSON_IsNull(vulns)))
+		if (!cJSON_IsObject(result) ||
+		    (vulns && !cJSON_IsArray(vulns) && !cJSON_IsNull(vulns)))
 			return false;
 		cJSON_ArrayForEach(vuln, vulns)
 			if (!advisory_id_valid(json_string(vuln, "id")))
@@ -259,7 +262,8 @@ static void send_batch(struct batch *batch)
 
 	autofree char *text = cJSON_PrintUnformatted(json);
 
-	if (resting(osv) || !request(osv, "v1/querybatch", text, batch->deadline, batch_done, batch))
+	if (resting(osv) ||
+	    !request(osv, "v1/querybatch", text, batch->deadline, batch_done, batch))
 		end_batch(batch);
 }
 

@@ -10,8 +10,8 @@
 #include "lib/gateway/inspect/protocol.h"
 
 static const char *const archives[] = {
-	".whl",	    ".tar.gz",	 ".zip", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar.lz",
-	".tar.lzma", ".tar", ".tgz",     ".tbz",	".txz",	    ".tlz",    ".egg",
+	".whl",	     ".tar.gz", ".zip", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar.lz",
+	".tar.lzma", ".tar",	".tgz", ".tbz",	    ".txz",    ".tlz",	   ".egg",
 };
 
 /* A wheel's version is its second field; in a source archive the name may hold dashes too. */
