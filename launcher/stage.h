@@ -35,7 +35,7 @@ struct stage {
 extern const struct stage policy_stage; /* A project stays opted in, whatever the command does. */
 extern const struct stage toolchain_stage; /* The real tool and its runtime, read-only. */
 extern const struct stage environment_stage; /* The variables that pass. */
-PART extern const struct stage project_stage; /* The project, or a staging folder. */
+extern const struct stage project_stage; /* The project, or a staging folder. */
 extern const struct stage grants_stage; /* Granted paths. */
 PART extern const struct stage config_stage; /* The manager's settings, registries and caches. */
 PART extern const struct stage global_stage; /* A staged global prefix, and its commands. */

@@ -1,22 +1,24 @@
 /* Which folder a command works on. */
 #pragma once
 
-#include "lib/base/error.h"
-
-/* What one package manager's projects look like on disk. */
-struct project_layout;
+#include "lib/project/layout.h"
 
 struct project {
 	char *cwd; /* The folder that the command works in, with links resolved. */
 	char *root; /* NULL in the home, above it, or in a folder of other projects. */
+	char *repository; /* The nearest folder, from the root up, with a .git; or NULL. */
 	bool has_manifest;
 };
 
 /*
  * Find the project around the absolute @cwd, by the NULL-terminated @layouts. Every command
  * passes here, direct ones too: it costs a few system calls for each folder above.
+ * @cwd need not exist yet.
  */
 MUST_CHECK int project_find(struct project *project, const char *cwd,
 			    const struct project_layout *const *layouts, struct error *err);
+
+/* Whether the folder @dir belongs to the system or to all users, or holds the home. */
+bool project_is_common_ground(const char *dir);
 
 void project_clear(struct project *project);

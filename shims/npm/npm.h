@@ -7,7 +7,7 @@ extern const struct manager npm_manager;
 
 PART void npm_classify(struct scan *scan);
 PART void npm_direct(const struct job *job, struct direct_plan *plan);
-PART extern const struct project_layout npm_layout;
+extern const struct project_layout npm_layout;
 PART extern const struct manager_config npm_config;
 PART extern const struct lockfile_format npm_lockfile;
 PART extern const struct global_layout npm_global;

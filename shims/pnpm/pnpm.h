@@ -7,7 +7,7 @@ extern const struct manager pnpm_manager;
 
 PART void pnpm_classify(struct scan *scan);
 PART void pnpm_direct(const struct job *job, struct direct_plan *plan);
-PART extern const struct project_layout pnpm_layout;
+extern const struct project_layout pnpm_layout;
 PART extern const struct manager_config pnpm_config;
 PART extern const struct lockfile_format pnpm_lockfile;
 PART extern const struct global_layout pnpm_global;
