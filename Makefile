@@ -45,6 +45,9 @@ $(BUILD)/nvx-gateway: $(GATEWAY_OBJECTS) $(BUILD)/libnvx.a
 
 SHIM_NAMES = npm npx pnpm pnpx pn pnx yarn yarnpkg bun bunx uv uvx pyx corepack
 ROOT = $(DESTDIR)$(PREFIX)
+ZSH_COMPLETIONS = site-functions
+link_completion = install -d "$(ROOT)/share/$(2)" && \
+	ln -sf ../../nvx/hooks/completions/$(1) "$(ROOT)/share/$(2)/$(3)"
 
 install: all
 	@$(MAKE) --no-print-directory install-built
@@ -55,6 +58,12 @@ install-built:
 	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-gateway
 	install -d "$(ROOT)/libexec/nvx/shims"
 	for name in $(SHIM_NAMES); do ln -sf ../../../bin/nvx "$(ROOT)/libexec/nvx/shims/$$name"; done
+	install -D -m 644 -t "$(ROOT)/share/nvx/hooks" hooks/nvx.*
+	install -D -m 644 -t "$(ROOT)/share/nvx/hooks/completions" hooks/completions/*nvx*
+	install -t "$(ROOT)/share/nvx/hooks/completions" hooks/completions/words
+	$(call link_completion,nvx.bash,bash-completion/completions,nvx)
+	$(call link_completion,_nvx,zsh/$(ZSH_COMPLETIONS),_nvx)
+	$(call link_completion,nvx.fish,fish/vendor_completions.d,nvx.fish)
 
 clean:
 	rm -rf $(BUILD)

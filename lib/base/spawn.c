@@ -27,7 +27,9 @@ static int start(const struct spawn *spawn, int output, pid_t *pid)
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	posix_spawnattr_setflags(&attributes,
+				 POSIX_SPAWN_SETSIGMASK |
+					 (spawn->own_session ? POSIX_SPAWN_SETSID : 0));
 
 	int code =
 		posix_spawn(pid, spawn->argv[0], &actions, &attributes, (char *const *)spawn->argv,

@@ -10,6 +10,7 @@ struct spawn {
 	const char *cwd; /* NULL: ours. */
 	int timeout_ms; /* It is killed after this long. 0: never. */
 	bool keep_stderr; /* Else its stderr is dropped. Its stdin is always empty. */
+	bool own_session; /* It cannot reach our terminal, as an interactive shell would. */
 };
 
 /* Append up to 64 MiB of its stdout to @out. Returns its exit status, or -1 if it has none. */

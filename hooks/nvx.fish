@@ -1,0 +1,19 @@
+# Put nvx's shims first on PATH in fish, and put them back whenever PATH changes.
+# Whoever reads this file sets nvx_prefix first, as the code from `nvx env fish` does.
+
+function nvx_first --on-variable PATH
+    set -l shims $nvx_prefix/libexec/nvx/shims
+    test "$PATH[1]" = "$shims"; and return
+    set -l rest
+    for dir in $PATH
+        test "$dir" = "$shims"; or set -a rest $dir
+    end
+    # With no scope, so that a PATH set for one command stays with that command.
+    set PATH $shims $rest
+end
+
+contains -- $nvx_prefix/bin $PATH; or set -gx PATH $PATH $nvx_prefix/bin
+nvx_first
+
+set -l completions $nvx_prefix/share/nvx/hooks/completions
+contains -- $completions $fish_complete_path; or set -a fish_complete_path $completions
