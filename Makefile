@@ -56,6 +56,7 @@ install: all
 install-built:
 	install -D -t "$(ROOT)/bin" $(BUILD)/nvx
 	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-gateway
+	install install/uninstall.sh "$(ROOT)/libexec/nvx/uninstall"
 	install -d "$(ROOT)/libexec/nvx/shims"
 	for name in $(SHIM_NAMES); do ln -sf ../../../bin/nvx "$(ROOT)/libexec/nvx/shims/$$name"; done
 	install -D -m 644 -t "$(ROOT)/share/nvx/hooks" hooks/nvx.*
@@ -64,12 +65,17 @@ install-built:
 	$(call link_completion,nvx.bash,bash-completion/completions,nvx)
 	$(call link_completion,_nvx,zsh/$(ZSH_COMPLETIONS),_nvx)
 	$(call link_completion,nvx.fish,fish/vendor_completions.d,nvx.fish)
+	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/man/nvx.1
+	install -D -m 644 -t "$(ROOT)/share/man/man5" docs/man/nvx.ini.5
+
+uninstall:
+	"$(ROOT)/libexec/nvx/uninstall" $(if $(DESTDIR),--files-only)
 
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all install install-built clean
+.PHONY: all install install-built uninstall clean
 
-include tests/tests.mk
+include install/shipping.mk tests/tests.mk
 
 -include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(SHIM_OBJECTS) $(GATEWAY_OBJECTS) $(LAUNCHER_OBJECTS))

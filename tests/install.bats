@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# The install script, its probe, and uninstalling. tests/shipping/run tries them on a new system.
+# shellcheck disable=SC2016 # Quoted code is for another shell to expand.
+
+load helper
+
+# A copy of the source with the programs under test in it, and a make that builds nothing more.
+prebuilt_source() {
+	mkdir -p "$HOME/source/build"
+	cp -R "$SOURCE"/{Makefile,docs,hooks,install,launcher,lib,shims,tests} "$HOME/source"
+	cp "$NVX" "$NVX_PREFIX/libexec/nvx/nvx-gateway" "$HOME/source/build"
+	fake_tool make 'exec /usr/bin/make -o build/nvx -o build/nvx-gateway "$@"'
+}
+
+@test "install.sh installs, sets up and proves it; uninstalling restores the shell files" {
+	prebuilt_source
+	echo '# mine' >"$HOME/.bashrc"
+	export PREFIX="$HOME/my tools"
+
+	run bare "$HOME/source/install/install.sh"
+	assert_success
+	assert_line --regexp 'read a secret in your home +yes +no$'
+	rm -r "$HOME/source"
+	run bare bash -lc 'command -v npm'
+	assert_output "$PREFIX/libexec/nvx/shims/npm"
+
+	run bare "$PREFIX/libexec/nvx/uninstall"
+	assert_success
+	assert_line "Kept $HOME/.local/state/nvx"
+	assert_equal "$(find "$PREFIX" ! -type d)" ''
+	assert_equal "$(<"$HOME/.bashrc")" '# mine'
+	assert_equal "$(find "$HOME" -maxdepth 1 -type f)" "$HOME/.bashrc"
+}
+
+@test "uninstall --purge also removes settings, state and caches, and nothing beside them" {
+	own_nvx
+	mkdir -p "$HOME"/.cache/{nvx/locked/in,other}
+	chmod 0 "$HOME/.cache/nvx/locked"
+	touch "$HOME/.local/bin/other"
+	run -0 "$SOURCE/install/uninstall.sh" --purge
+	assert_equal "$(find "$HOME" -name '*nvx*')" ''
+	assert [ -d "$HOME/.cache/other" ]
+	assert [ -e "$HOME/.local/bin/other" ]
+}
+
+# bats test_tags=landlock
+@test "the probe reaches every canary without nvx and none with it, also on npm 12" {
+	use_tool npm@12
+	run "$SOURCE/install/probe/run" "$NVX"
+	assert_success
+	assert_line --regexp 'work in its project +yes +yes$'
+	assert_equal "$(grep -cE 'yes +no$' <<<"$output")" 4
+	assert_equal "$(find "$HOME" -name '.nvx-probe*')" ''
+}
+
+@test "the probe fails when nothing contains it" {
+	run -1 "$SOURCE/install/probe/run" env
+	assert_equal "$(grep -cE 'yes +yes$' <<<"$output")" 5
+}
+
+@test "only missing packages are installed, by each system's own names, after saying how" {
+	printf '%s\t%s\t%s\t%s\t%s\n' program sh have have have library absent a-dev a-devel a \
+		program bun b b b >list
+	fake_tool sudo 'echo "ran $*"'
+	run "$SOURCE/install/dependencies.sh" list
+	assert_line --regexp '^\+ sudo .*apt-get -qq install --no-install-recommends a-dev b$'
+
+	mkdir system
+	ln -s /usr/bin/id system
+	for manager in pacman dnf; do
+		fake_tool "$manager" true
+		run env PATH="$SHIMS:$FAKE_BIN:$PWD/system" "$SOURCE/install/dependencies.sh" list
+		assert_line --regexp '^ran (pacman -S --needed --noconfirm a|dnf install -y a-devel) b$'
+		assert_output --partial "+ sudo $manager"
+	done
+
+	head -n 1 list >present
+	run -0 "$SOURCE/install/dependencies.sh" present
+	assert_output ''
+}
+
+@test "the man pages name every subcommand, flag and setting" {
+	pages=$NVX_PREFIX/share/man
+	words=$("$NVX_PREFIX/share/nvx/hooks/completions/words")
+	keys=$(nvx policy explain | sed -n 's/^\([a-z_]*\.\)*\([a-z_]*\) =.*/\2/p')
+	assert_regex "$words" 'doctor.*--strict'
+	assert_regex "$keys" min_age_hours
+	for word in $words; do
+		assert grep -qE -- "(Ic|Fl|Nm) ${word#-}( |\$)" "$pages/man1/nvx.1"
+	done
+	for key in $keys; do
+		assert grep -qE "^\.It Cm $key( |\$)" "$pages/man5/nvx.ini.5"
+	done
+}
+
+@test "the hardening check refuses a program that was built without" {
+	echo 'int main(void) { return 0; }' | cc -no-pie -z lazy -z norelro -z execstack \
+		-fno-stack-protector -o soft -x c -
+	run -1 "$SOURCE/tests/harness/hardening" soft
+	assert_equal "${#lines[@]}" 6
+}
