@@ -3,13 +3,12 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
+#include "lib/checks/lookalike.h"
+#include "lib/checks/served.h"
 
 bool judge_private(const struct check_rules *rules, const struct package *package)
 {
-	strv_each(scope, &rules->private_scopes)
-		if (str_starts(str_after(package->name, scope), "/"))
-			return true;
-	return false;
+	return package_in_scopes(package, &rules->private_scopes);
 }
 
 static bool is_allowed(const struct check_rules *rules, const struct advisory *advisory)
@@ -56,8 +55,7 @@ void judge_package(struct judgement *judgement, const struct check_rules *rules,
 {
 	const struct answer *answer = answers_find(answers, package->key);
 
-	judgement->blocked = package_listed(&rules->blocked, package->ecosystem, package->name,
-					    package->version);
+	judgement->blocked = package_listed(&rules->blocked, package->ecosystem, package->name);
 	judgement->refused = judgement->blocked;
 	if (judge_private(rules, package))
 		return;
@@ -104,8 +102,20 @@ static void notice_blocked(struct notices *notices, const char *label)
 void judge_name(struct notices *notices, const struct check_rules *rules, enum ecosystem ecosystem,
 		const char *name)
 {
-	if (package_listed(&rules->blocked, ecosystem, name, NULL))
+	if (package_listed(&rules->blocked, ecosystem, name)) {
 		notice_blocked(notices, name);
+		return;
+	}
+	if (!rules->typosquatting || package_listed(&rules->typo_trusted, ecosystem, name) ||
+	    judge_private(rules, &(struct package){ .name = (char *)name }))
+		return;
+
+	autofree char *meant = lookalike_meant(ecosystem, name);
+	autofree char *fix = judge_grant(rules, "package", name);
+
+	if (meant && !served_has(rules->record_dir, ecosystem, name))
+		notice_add(notices, NOTICE_ALWAYS, "lookalike_refused", name, fix,
+			   "refused %s: it looks like a slip for the popular %s", name, meant);
 }
 
 bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,

@@ -1,4 +1,4 @@
-/* One package against the rules and what OSV has said. Pure but for the clock. */
+/* One package against the rules and what OSV has said. */
 #pragma once
 
 #include "lib/base/notice.h"

@@ -18,11 +18,11 @@ static bool is_word(const char *text, size_t max)
 }
 
 /* PEP 503: case does not count, nor which run of "-", "_" and "." parts two words. */
-static char *fold_python_name(const char *name, size_t len)
+static char *fold_python_name(const char *name)
 {
 	struct buf out = { 0 };
 
-	for (size_t i = 0; i < len; i++)
+	for (size_t i = 0; name[i]; i++)
 		if (!strchr("-_.", name[i]))
 			buf_add_char(&out, (char)tolower((unsigned char)name[i]));
 		else if (!out.len || out.data[out.len - 1] != '-')
@@ -36,7 +36,7 @@ char *package_name(enum ecosystem ecosystem, const char *name)
 		return NULL;
 	if (ecosystem == ECOSYSTEM_PYPI)
 		return isalnum((unsigned char)*name) && !strpbrk(name, "/@")
-			       ? fold_python_name(name, strlen(name))
+			       ? fold_python_name(name)
 			       : NULL;
 
 	const char *slash = strchr(name, '/');
@@ -53,17 +53,20 @@ char *package_label(const struct package *package)
 			 package->version);
 }
 
-bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name,
-		    const char *version)
+bool package_in_scopes(const struct package *package, const struct strv *scopes)
+{
+	strv_each(scope, scopes)
+		if (str_starts(str_after(package->name, scope), "/"))
+			return true;
+	return false;
+}
+
+bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name)
 {
 	strv_each(pattern, patterns) {
-		size_t len = *pattern ? 1 + strcspn(pattern + 1, "@=") : 0;
-		const char *versions = pattern + len + strspn(pattern + len, "@=");
-		autofree char *names = ecosystem == ECOSYSTEM_PYPI ? fold_python_name(pattern, len)
-								   : xstrndup(pattern, len);
+		autofree char *folded = ecosystem == ECOSYSTEM_PYPI ? fold_python_name(pattern) : NULL;
 
-		if (fnmatch(names, name, FNM_CASEFOLD) == 0 &&
-		    (!*versions || (version && fnmatch(versions, version, 0) == 0)))
+		if (fnmatch(folded ? folded : pattern, name, FNM_CASEFOLD) == 0)
 			return true;
 	}
 	return false;
@@ -97,6 +100,14 @@ const struct package *packages_find(const struct packages *set, enum ecosystem e
 	autofree char *key = xasprintf("%s %s %s", ecosystem_names[ecosystem], name, version);
 
 	return table_find(&set->table, key);
+}
+
+bool packages_have_name(const struct packages *set, enum ecosystem ecosystem, const char *name)
+{
+	packages_each(package, set)
+		if (package->ecosystem == ecosystem && str_eq(package->name, name))
+			return true;
+	return false;
 }
 
 static char *copy_url(const char *url)

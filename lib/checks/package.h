@@ -30,9 +30,11 @@ char *package_name(enum ecosystem ecosystem, const char *name);
 /* "name@version", or "name==version" for PyPI. The caller frees it. */
 char *package_label(const struct package *package);
 
-/* Whether a shell pattern in @patterns covers @name, or "NAME@VERSION" unless @version is NULL. */
-bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name,
-		    const char *version);
+/* Whether @package is in one of @scopes, which are like "@corp". */
+bool package_in_scopes(const struct package *package, const struct strv *scopes);
+
+/* Whether a shell pattern in @patterns covers @name. */
+bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name);
 
 /* The member, added if need be. NULL if @name or @version is NULL or cannot be one. */
 struct package *packages_add(struct packages *set, enum ecosystem ecosystem, const char *name,
@@ -41,6 +43,8 @@ struct package *packages_add(struct packages *set, enum ecosystem ecosystem, con
 /* The member with this @name, as package_name() spells it, and @version; or NULL. */
 const struct package *packages_find(const struct packages *set, enum ecosystem ecosystem,
 				    const char *name, const char *version);
+
+bool packages_have_name(const struct packages *set, enum ecosystem ecosystem, const char *name);
 
 /* Keep @url and @registry, unless it has them. One that is not a plain web URL is left out. */
 void package_locate(struct package *package, const char *url, const char *registry);

@@ -21,6 +21,15 @@ int served_read(const char *dir, struct packages *packages, struct error *err)
 	return 0;
 }
 
+bool served_has(const char *dir, enum ecosystem ecosystem, const char *name)
+{
+	autoclear(packages) served = { 0 };
+	struct error err = { 0 };
+
+	return dir && served_read(dir, &served, &err) == 0 &&
+	       packages_have_name(&served, ecosystem, name);
+}
+
 int served_add(const char *dir, const struct package *package, struct error *err)
 {
 	autofree char *path = path_join(dir, RECORD_NAME);

@@ -7,6 +7,9 @@
 /* Add the packages in the record in the folder @dir. No record is an empty one. */
 MUST_CHECK int served_read(const char *dir, struct packages *packages, struct error *err);
 
+/* Whether any version of @name is in it. @dir may be NULL. */
+bool served_has(const char *dir, enum ecosystem ecosystem, const char *name);
+
 /* Add @package. Call it before the package is served, and serve nothing if it fails. */
 MUST_CHECK int served_add(const char *dir, const struct package *package, struct error *err);
 

@@ -125,9 +125,9 @@ struct inspector *inspector_new(struct gateway *gateway)
 	packages_parse(&inspector->requested, rules->questions);
 	packages_each(package, &inspector->requested)
 		osv_ask(inspector->osv, package);
-	if (rules->installs_locked)
-		packages_each(package, &inspector->locked)
-			osv_ask(inspector->osv, package);
+	packages_each(package, &inspector->locked)
+			if (rules->installs_locked && !package_in_scopes(package, &rules->claimed_scopes))
+				osv_ask(inspector->osv, package);
 	packages_each(package, &inspector->wanted)
 		forecast_range(&inspector->forecast, package->ecosystem, package->name,
 			       package->version);
@@ -179,22 +179,13 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 	return resources[visit->target.kind];
 }
 
-static bool has_name(const struct packages *set, const struct visit *visit)
-{
-	packages_each(package, set)
-		if (package->ecosystem == visit->ecosystem &&
-		    str_eq(package->name, visit->target.name))
-			return true;
-	return false;
-}
-
 /* A name that is newly asked for can be refused before the registry hears of it. */
 static void request_metadata(struct visit *visit)
 {
 	const struct inspector *inspector = visit->inspector;
 	autoclear(notices) notices = { 0 };
 
-	if (has_name(&inspector->wanted, visit) && !has_name(&inspector->locked, visit))
+	if (packages_have_name(&inspector->wanted, visit->ecosystem, visit->target.name) && !packages_have_name(&inspector->locked, visit->ecosystem, visit->target.name))
 		judge_name(&notices, inspector->rules, visit->ecosystem, visit->target.name);
 	answer(visit, notices.len, &notices);
 }

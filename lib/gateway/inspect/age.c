@@ -11,7 +11,7 @@ time_t age_passes(const struct check_rules *rules, time_t published)
 bool age_exempt(const struct age *age, const char *version)
 {
 	return !age->rules->min_age_hours ||
-	       package_listed(&age->rules->age_trusted, age->ecosystem, age->name, version) ||
+	       package_listed(&age->rules->age_trusted, age->ecosystem, age->name) ||
 	       packages_find(age->locked, age->ecosystem, age->name, version);
 }
 

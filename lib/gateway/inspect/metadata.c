@@ -150,8 +150,7 @@ static void refuse_young(struct visit *visit, const char *version, time_t publis
 	autoclear(notices) notices = { 0 };
 	autofree char *label = label_of(visit, version);
 	autofree char *passes = clock_format(age_passes(rules, published));
-	autofree char *spec = xasprintf("%s@%s", visit->target.name, version);
-	autofree char *fix = judge_grant(rules, "package", spec);
+	autofree char *fix = judge_grant(rules, "package", visit->target.name);
 	autofree char *hint =
 		all ? xasprintf("; so are all of its versions: if %s dates them by when it fetched "
 				"them, add that URL to release_age.trusted_packages",

@@ -1,0 +1,52 @@
+/* bun.lock: JSON with comments, and with commas before closing brackets. */
+#include "shims/lockfile.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "shims/bun/bun.h"
+
+/* Blank out what JSON does not have, in place, so that lines keep their numbers. */
+static void make_strict(char *text)
+{
+	char *comma = NULL;
+
+	for (char *at = text; *at; at++) {
+		if (at[0] == '/' && at[1] == '/')
+			memset(at, ' ', strcspn(at, "\n"));
+		if ((unsigned char)*at <= ' ')
+			continue;
+		if (comma && (*at == '}' || *at == ']'))
+			*comma = ' ';
+		comma = *at == ',' ? at : NULL;
+		if (*at != '"')
+			continue;
+		while (at[1] && *++at != '"')
+			at += *at == '\\' && at[1];
+	}
+}
+
+static int read_lock(struct lockfile *lockfile, const struct buf *text, struct error *err)
+{
+	autofree char *strict = xstrdup(text->data);
+
+	make_strict(strict);
+
+	autojson cJSON *root = json_parse(strict, text->len, err);
+	const cJSON *packages = json_get(root, "packages"), *entry;
+
+	if (!root)
+		return -1;
+	if (!json_get(root, "lockfileVersion") || (packages && !cJSON_IsObject(packages)))
+		return error_set(err, "it has no lockfileVersion, or no map of packages");
+	cJSON_ArrayForEach(entry, packages) {
+		const char *spec = cJSON_GetStringValue(cJSON_GetArrayItem(entry, 0));
+		const char *url = cJSON_GetStringValue(cJSON_GetArrayItem(entry, 1));
+
+		if (lockfile_add_spec(lockfile, spec ? spec : entry->string, url, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* bun.lockb is named so that it is an error, not a project with no lockfile. */
+const struct lockfile_format bun_lockfile = { WORDS("bun.lock", "bun.lockb"), read_lock };

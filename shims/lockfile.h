@@ -1,0 +1,54 @@
+/* The registry packages that a project's lockfile holds. Its text is untrusted. */
+#pragma once
+
+#include "lib/base/json.h"
+#include "lib/checks/package.h"
+#include "lib/project/project.h"
+
+#define LOCKFILE_MAX ((size_t)128 << 20)
+
+/* The zero value is empty. */
+struct lockfile {
+	struct packages packages;
+	struct strv foreign; /* What comes from git or a URL, of which no registry can tell. */
+};
+
+struct lockfile_format {
+	const char *const *names; /* Of several in one folder, the first counts. */
+
+	/* Add what @text, which is never empty, holds. An entry that makes no sense is an error. */
+	int (*read)(struct lockfile *lockfile, const struct buf *text, struct error *err);
+};
+
+/* The nearest file of @format, from the project's cwd up to its root; or NULL. */
+char *lockfile_find(const struct lockfile_format *format, const struct project *project);
+
+/* Add the file at @path, which lies in the project at @root. An empty one fails with ENODATA. */
+MUST_CHECK int lockfile_load(struct lockfile *lockfile, const struct lockfile_format *format,
+			     const char *root, const char *path, struct error *err);
+
+/* The same for @text, which is made plain in place. */
+MUST_CHECK int lockfile_parse(struct lockfile *lockfile, const struct lockfile_format *format,
+			      struct buf *text, struct error *err);
+
+void lockfile_clear(struct lockfile *lockfile);
+
+/* For the readers. */
+
+MUST_CHECK int lockfile_add(struct lockfile *lockfile, enum ecosystem ecosystem, const char *name,
+			    const char *version, const char *url, const char *registry,
+			    struct error *err);
+
+/* Add the package whose file is at the URL @text, if that is laid out as a registry's. */
+bool lockfile_add_file(struct lockfile *lockfile, enum ecosystem ecosystem, const char *text);
+
+/*
+ * Add a package of the npm ecosystem. @source is a version, "npm:[NAME@]VERSION", or where else
+ * it comes from; the project's own folders are left out. @url may be NULL.
+ */
+MUST_CHECK int lockfile_add_npm(struct lockfile *lockfile, const char *name, const char *source,
+				const char *url, struct error *err);
+
+/* The same for "NAME@SOURCE". */
+MUST_CHECK int lockfile_add_spec(struct lockfile *lockfile, const char *spec, const char *url,
+				 struct error *err);

@@ -1,0 +1,62 @@
+/* pnpm-lock.yaml, from version 5 on. pnpm 11 puts its own packages in a document before it. */
+#include "shims/lockfile.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "lib/base/yaml.h"
+#include "shims/pnpm/pnpm.h"
+
+/* Keys are "NAME@SOURCE", in version 6 "/NAME@VERSION(PEERS)", in 5 "/NAME/VERSION_PEERS". */
+static char *spec_of(const char *key, bool slashed)
+{
+	char *spec = xstrdup(key + (*key == '/'));
+	char *scope_end = *spec == '@' ? strchr(spec, '/') : spec;
+	char *name_end = slashed && scope_end && *scope_end ? strchr(scope_end + 1, '/') : NULL;
+
+	if (name_end) {
+		*name_end = '@';
+		name_end[strcspn(name_end, "_")] = '\0';
+	}
+	spec[strcspn(spec, "(")] = '\0';
+	return spec;
+}
+
+static int add_entry(struct lockfile *lockfile, const cJSON *entry, bool slashed, struct error *err)
+{
+	const cJSON *resolution = json_get(entry, "resolution");
+	const char *url = json_string(resolution, "tarball"), *type = json_string(resolution, "type");
+	const char *name = json_string(entry, "name"), *version = json_string(entry, "version");
+	autofree char *spec = spec_of(entry->string, slashed);
+
+	if (str_eq(type, "directory") || str_starts(url, "file:"))
+		return 0;
+	if (!name)
+		return lockfile_add_spec(lockfile, spec, url, err);
+	return lockfile_add_npm(lockfile, name, type ? "git:" : version, url, err);
+}
+
+static int read_lock(struct lockfile *lockfile, const struct buf *text, struct error *err)
+{
+	autojson cJSON *documents = yaml_parse_all(text->data, text->len, err);
+	const cJSON *document, *entry;
+
+	if (!documents)
+		return -1;
+	if (!documents->child)
+		return error_set(err, "it has no lockfileVersion");
+	cJSON_ArrayForEach(document, documents) {
+		const char *version = json_string(document, "lockfileVersion");
+		const cJSON *packages = json_get(document, "packages");
+
+		if (!version)
+			return error_set(err, "it has no lockfileVersion");
+		if (packages && !cJSON_IsObject(packages))
+			return error_set(err, "its \"packages\" is not a map");
+		cJSON_ArrayForEach(entry, packages)
+			if (add_entry(lockfile, entry, str_starts(version, "5"), err) < 0)
+				return -1;
+	}
+	return 0;
+}
+
+const struct lockfile_format pnpm_lockfile = { WORDS("pnpm-lock.yaml"), read_lock };
