@@ -4,12 +4,15 @@
 #include "lib/base/buf.h"
 #include "lib/base/url.h"
 #include "lib/gateway/gateway.h"
+#include "lib/gateway/http.h"
 
 #define DOCUMENT_MAX ((size_t)128 << 20)
+#define DOCUMENTS_MAX ((size_t)1 << 30) /* All that are under way. */
 
 struct document {
 	int status; /* 0 when there is no whole reply; then @error says why. */
 	const char *error;
+	bool final; /* Asking again would end in the same error. */
 	struct strv headers; /* "name: value", names in lower case; see http_field(). */
 	struct buf body; /* Decompressed. The receiver may take it. */
 	struct url url; /* Where it came from, after redirects. */

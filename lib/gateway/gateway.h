@@ -10,9 +10,12 @@ struct gateway {
 	struct event_base *base;
 	struct gateway_spec spec;
 	struct strv writable; /* The folders that it keeps when it confines itself. */
+	size_t clients; /* Connections from the sandbox, tunnels among them. */
+	size_t document_bytes; /* Held by documents under way. */
 
 	struct control *control;
 	struct routes *routes;
+	struct inquiries *inquiries;
 	struct authority *authority;
 	struct upstream *upstream;
 	struct downloads *downloads;
@@ -20,6 +23,10 @@ struct gateway {
 	struct names *names;
 	struct refusals *refusals;
 };
+
+/* Listen to the supervisor at @socket. @receive takes @fd, and gets a NULL @message at the end. */
+void gateway_attach(struct gateway *gateway, int socket,
+		    void (*receive)(struct gateway *gateway, const cJSON *message, int fd));
 
 /* Make the folder @path and return it open, or -1. Only before the gateway confines itself. */
 int gateway_keep_dir(struct gateway *gateway, const char *path);

@@ -11,6 +11,9 @@
 
 #define MESSAGE_MAX 65536
 
+/* 127.78.0.0: the addresses that names get inside the sandbox are numbered from here. */
+#define NAMES_BASE 0x7f4e0000U
+
 /* The descriptors that the gateway starts with. */
 enum { LINK_SOCKET = 3, LINK_SPEC, LINK_AUTHORITY };
 
@@ -27,7 +30,10 @@ char *gateway_program(void);
 MUST_CHECK int gateway_link_start(struct gateway_link *link, const struct gateway_spec *spec,
 				  int authority, struct error *err);
 
-/* Say that the command has ended. The gateway sends its last messages, and then its socket ends. */
+/* Send the object @message as one of @type, with @fd unless it is -1. Takes @message only. */
+void gateway_link_send(struct gateway_link *link, const char *type, cJSON *message, int fd);
+
+/* Say that the command has ended. The gateway sends its last messages, and one of type "end". */
 void gateway_link_hang_up(struct gateway_link *link);
 
 /* Kill it if it still runs, and return its wait status. @link is as new afterwards. */
@@ -41,3 +47,6 @@ cJSON *message_receive(int socket, int *fd);
 
 /* If @message is of the type "notice", add it to @notices and return true. */
 bool message_notice(const cJSON *message, struct notices *notices);
+
+/* A file in memory that holds @text, or -1 with errno set. */
+int message_file(const char *text);

@@ -9,6 +9,8 @@
 #define GATEWAY_CA_EXTRA ".nvx/ca-extra.pem"
 #define GATEWAY_CA_BUNDLE ".nvx/ca-bundle.pem"
 
+#define STALL_SECONDS 60
+
 struct registry {
 	enum ecosystem ecosystem;
 	char *url; /* No userinfo. */
@@ -29,6 +31,9 @@ struct gateway_spec {
 	size_t registry_count;
 	struct credential *credentials;
 	size_t credential_count;
+	struct strv defaults; /* URLs of the default registries that are known. */
+	bool can_learn; /* The supervisor may find more of them, when asked. */
+	char *agent; /* How the User-Agent of the command's own manager begins, or NULL. */
 
 	/* The user's own way out. A proxy's URL may hold a password. */
 	char *https_proxy;
@@ -37,11 +42,15 @@ struct gateway_spec {
 	struct strv ca_files;
 	struct strv ca_texts; /* PEM */
 
+	char *download_dir; /* The shared cache, or NULL. */
+	unsigned download_max_mb; /* What one run may add to it. */
+	unsigned stall_seconds; /* How long a server may be silent. 0: STALL_SECONDS. */
+
 	struct check_rules checks;
 	bool start_early; /* The checks have work that should not wait for the first connection. */
 
 	char *password; /* What a client must give the proxy, when others can reach its port. */
-	char *sentinel; /* Dial nothing, and report the URL at which this package is asked for. */
+	struct strv sentinels; /* Dial nothing, and report the URL that comes before one of these. */
 };
 
 /* These copy their strings. Of two credentials for one URL, the later stands. */

@@ -1,0 +1,174 @@
+#include "lib/gateway/document.h"
+
+#include <string.h>
+
+#include "lib/base/mem.h"
+#include "lib/gateway/downloads.h"
+#include "lib/gateway/routes.h"
+
+/* The body is decompressed, and a cookie may be as good as the credential that earned it. */
+static const char *const kept_fields[] = {
+	"content-type", "etag", "last-modified", "cache-control", "vary", "retry-after",
+	"www-authenticate", "npm-notice", NULL,
+};
+
+struct document_request {
+	struct gateway *gateway;
+	document_done *done;
+	void *context;
+	struct fetch *fetch;
+	struct document document;
+	size_t counted;
+
+	char *key; /* NULL when it is not for the cache. */
+	struct download cached;
+};
+
+static enum fetch_flow on_data(void *context, const struct fetch_reply *reply, const char *bytes,
+			       size_t len)
+{
+	struct document_request *request = context;
+	struct document *document = &request->document;
+
+	(void)reply;
+	if (len > DOCUMENT_MAX - document->body.len) {
+		document->error = "its metadata for one package is over 128 MiB";
+		document->final = true;
+		return FETCH_STOP;
+	}
+	if (request->gateway->document_bytes + len > DOCUMENTS_MAX) {
+		document->error = "over 1 GiB of metadata is under way at once";
+		return FETCH_STOP;
+	}
+	request->gateway->document_bytes += len;
+	request->counted += len;
+	buf_add(&document->body, bytes, len);
+	return FETCH_TAKEN;
+}
+
+static void take_cached(struct document_request *request)
+{
+	struct document *document = &request->document;
+	size_t size = request->cached.length + 1;
+
+	buf_clear(&document->body);
+	document->body = (struct buf){ xcalloc(size, 1), size - 1, size };
+	if (download_read(&request->cached, document->body.data, size - 1) != (ssize_t)size - 1) {
+		document->error = "its metadata cannot be read from the download cache";
+		return;
+	}
+	document->status = 200;
+	http_fields_copy(&document->headers, &request->cached.fields, kept_fields);
+}
+
+static void keep(const struct document_request *request)
+{
+	const struct document *document = &request->document;
+
+	if (!http_field(&document->headers, "etag") &&
+	    !http_field(&document->headers, "last-modified"))
+		return;
+	struct deposit *deposit =
+		deposit_begin(request->gateway->downloads, request->key, &document->headers);
+
+	deposit_add(deposit, document->body.data, document->body.len);
+	deposit_end(deposit, true);
+}
+
+static void on_done(void *context, const struct fetch_reply *reply)
+{
+	struct document_request *request = context;
+	struct document *document = &request->document;
+	const struct url *url = &reply->url;
+
+	document->url = (struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
+	if (reply->error && !document->error) {
+		document->error = reply->error;
+		document->final = reply->final;
+	}
+	if (!document->error && reply->status == 304 && request->cached.open) {
+		take_cached(request);
+	} else if (!document->error) {
+		document->status = reply->status;
+		http_fields_copy(&document->headers, &reply->fields, kept_fields);
+		if (request->key && reply->status == 200)
+			keep(request);
+	}
+	request->done(request->context, document);
+	document_cancel(request);
+}
+
+static const struct fetch_handler handler = { on_data, on_done };
+
+static struct document_request *request_new(struct gateway *gateway, document_done *done,
+					    void *context)
+{
+	struct document_request *request = xcalloc(1, sizeof(*request));
+
+	*request = (struct document_request){ .gateway = gateway, .done = done, .context = context };
+	return request;
+}
+
+struct document_request *document_get(struct gateway *gateway, const struct registry *registry,
+				      const struct url *url, const char *accept,
+				      document_done *done, void *context)
+{
+	struct document_request *request = request_new(gateway, done, context);
+	autoclear(strv) fields = { 0 };
+	struct fetch_request asked = {
+		.method = "GET",
+		.url = url,
+		.fields = &fields,
+		.login = routes_login(gateway, url),
+		.reach = routes_reach(gateway, &url->host),
+		.follow = true,
+		.decompress = true,
+	};
+
+	(void)registry;
+	if (accept)
+		strv_addf(&fields, "accept: %s", accept);
+	request->key = downloads_key(url, asked.login, accept ? accept : "*/*");
+	if (downloads_find(gateway->downloads, request->key, &request->cached))
+		download_conditions(&request->cached, &fields);
+	request->fetch = fetch_start(gateway, &asked, &handler, request);
+	return request;
+}
+
+struct document_request *document_query(struct gateway *gateway, const struct url *url,
+					const char *json, int timeout_ms, document_done *done,
+					void *context)
+{
+	struct document_request *request = request_new(gateway, done, context);
+	autoclear(strv) fields = { 0 };
+	struct fetch_request asked = {
+		.method = json ? "POST" : "GET",
+		.url = url,
+		.fields = &fields,
+		.body = json,
+		.body_len = json ? strlen(json) : 0,
+		.reach = REACH_ANY,
+		.follow = true,
+		.decompress = true,
+		.timeout_ms = timeout_ms,
+	};
+
+	if (json)
+		strv_add(&fields, "content-type: application/json");
+	request->fetch = fetch_start(gateway, &asked, &handler, request);
+	return request;
+}
+
+void document_cancel(struct document_request *request)
+{
+	if (!request)
+		return;
+	request->gateway->document_bytes -= request->counted;
+	fetch_free(request->fetch);
+	download_clear(&request->cached);
+	strv_clear(&request->document.headers);
+	buf_clear(&request->document.body);
+	url_clear(&request->document.url);
+	free(request->key);
+	free(request);
+}

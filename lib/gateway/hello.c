@@ -1,0 +1,81 @@
+#include "lib/gateway/hello.h"
+
+#define CLIENT_HELLO 1
+#define SERVER_NAME 0
+
+/* Reading past its end gives nothing, and sets *@bad. */
+struct span {
+	const unsigned char *bytes;
+	size_t len;
+	bool *bad;
+};
+
+static struct span take(struct span *span, size_t len)
+{
+	*span->bad |= len > span->len;
+	struct span part = { span->bytes, *span->bad ? 0 : len, span->bad };
+
+	span->bytes += part.len;
+	span->len -= part.len;
+	return part;
+}
+
+static size_t take_number(struct span *span, size_t width)
+{
+	struct span digits = take(span, width);
+	size_t number = 0;
+
+	for (size_t i = 0; i < digits.len; i++)
+		number = number << 8 | digits.bytes[i];
+	return number;
+}
+
+static struct span take_sized(struct span *span, size_t width)
+{
+	return take(span, take_number(span, width));
+}
+
+static bool names_only(struct span extension, const struct host *host)
+{
+	struct span names = take_sized(&extension, 2);
+	struct host named;
+
+	take(&names, 1);
+	struct span name = take_sized(&names, 2);
+
+	return !names.len &&
+	       host_parse(&named, (const char *)name.bytes, name.len, host->port, NULL) == 0 &&
+	       host_eq(&named, host);
+}
+
+enum hello hello_judge(const unsigned char *bytes, size_t len, const struct host *host)
+{
+	bool bad = false;
+	struct span stream = { bytes, len, &bad };
+
+	if (take_number(&stream, 1) != HELLO_HANDSHAKE)
+		return bad ? HELLO_PARTIAL : HELLO_FITS;
+	if (take_number(&stream, 2) >> 8 != 3)
+		return bad ? HELLO_PARTIAL : HELLO_FITS;
+	struct span record = take_sized(&stream, 2);
+
+	if (bad)
+		return len < HELLO_MAX ? HELLO_PARTIAL : HELLO_OTHER_NAME;
+	bad = take_number(&record, 1) != CLIENT_HELLO;
+	struct span hello = take_sized(&record, 3);
+
+	take(&hello, 2 + 32); /* Version and random. */
+	take_sized(&hello, 1); /* Session. */
+	take_sized(&hello, 2); /* Ciphers. */
+	take_sized(&hello, 1); /* Compression. */
+	struct span extensions = hello.len ? take_sized(&hello, 2) : hello;
+
+	while (!bad && extensions.len) {
+		size_t type = take_number(&extensions, 2);
+		struct span extension = take_sized(&extensions, 2);
+
+		if (type == SERVER_NAME && !names_only(extension, host))
+			return HELLO_OTHER_NAME;
+	}
+	return bad ? HELLO_OTHER_NAME : HELLO_FITS;
+}

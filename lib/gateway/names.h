@@ -1,0 +1,15 @@
+/*
+ * The sandbox's name server, for clients that ignore proxy variables. It asks nobody: a name that
+ * may be reached gets an address on the sandbox's loopback, with doors there that lead to it.
+ */
+#pragma once
+
+#include "lib/gateway/gateway.h"
+
+#define NAMES_MAX 256
+
+/* Answer the questions that come to the UDP socket @fd. */
+void names_serve(struct gateway *gateway, int fd);
+
+/* The supervisor has dealt with one request for a door. */
+void names_opened(struct gateway *gateway);

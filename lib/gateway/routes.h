@@ -1,0 +1,51 @@
+/* What each host is to this run, and what goes with a request for it. No DNS, no I/O. */
+#pragma once
+
+#include "lib/base/url.h"
+#include "lib/gateway/address.h"
+#include "lib/gateway/gateway.h"
+
+#define FILE_HOSTS_MAX 256
+
+enum route {
+	ROUTE_REFUSED,
+	ROUTE_TUNNEL,
+	ROUTE_SOURCE,
+	ROUTE_REGISTRY, /* Or one of a registry's file hosts. */
+	ROUTE_SENTINEL,
+};
+
+/* A credential, ready to send. Lives as long as the process. */
+struct login {
+	struct url url;
+	char *field;
+};
+
+struct routes *routes_new(struct gateway *gateway);
+
+/* Add a tool's default registry, with the credential that is meant for those. */
+void routes_add_default(struct gateway *gateway, const char *url);
+
+enum route routes_find(struct gateway *gateway, const struct host *host);
+
+/* Whether the user, by name or by the network mode, lets the command send anything to @host. */
+bool routes_allowed(const struct gateway *gateway, const struct host *host);
+
+/* Whether @host belongs to a registry that waits for `nvx trust`. */
+bool routes_unapproved(const struct gateway *gateway, const struct host *host);
+
+/* Add the ports, as text, at which the host called @name is not refused. */
+void routes_ports(struct gateway *gateway, const char *name, struct strv *ports);
+
+/* The credential with the longest URL that covers @url, or NULL. */
+const struct login *routes_login(const struct gateway *gateway, const struct url *url);
+
+/* The part of @url's path below @registry's, or NULL. */
+const char *routes_below(const struct registry *registry, const struct url *url);
+
+/* Where @host, which is not refused, may lead. */
+enum reach routes_reach(struct gateway *gateway, const struct host *host);
+
+/* Where @to may lead, when only the server at @from has named it. */
+enum reach routes_onward_reach(struct gateway *gateway, const struct url *from,
+			       const struct url *to);

@@ -1,0 +1,189 @@
+#include "lib/gateway/upstream.h"
+
+#include <stdio.h>
+
+#include "lib/base/mem.h"
+#include "lib/gateway/trust.h"
+
+#define IDLE_CONNECTIONS 128L
+#define CONNECT_SECONDS 30U
+#define RECEIVE_BYTES (64L << 10)
+
+struct upstream {
+	struct gateway *gateway;
+	struct trust *trust;
+	CURLM *multi;
+	CURLSH *sessions;
+	struct event *timer;
+};
+
+static void explain(struct transfer *transfer, CURLcode code)
+{
+	long proxy_status = 0;
+
+	curl_easy_getinfo(transfer->easy, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
+	transfer->final = code == CURLE_PEER_FAILED_VERIFICATION;
+	if (code == CURLE_OK) {
+		transfer->error[0] = '\0';
+	} else if (transfer->out_of_reach && code == CURLE_COULDNT_CONNECT) {
+		transfer->final = true;
+		snprintf(transfer->error, sizeof(transfer->error),
+			 "it leads to a %s address, where only a registry that you configured may be",
+			 transfer->reach == REACH_PUBLIC ? "private or local"
+							 : "loopback or link-local");
+	} else if (proxy_status >= 400) {
+		transfer->final = proxy_status < 500;
+		snprintf(transfer->error, sizeof(transfer->error), "your proxy answered %ld",
+			 proxy_status);
+	} else if (code == CURLE_COULDNT_RESOLVE_PROXY) {
+		/* libcurl would quote a proxy that it cannot parse, password and all. */
+		snprintf(transfer->error, sizeof(transfer->error), "your proxy cannot be found");
+	} else if (!transfer->error[0]) {
+		snprintf(transfer->error, sizeof(transfer->error), "%s", curl_easy_strerror(code));
+	}
+}
+
+static void on_event(int socket, short what, void *context)
+{
+	struct upstream *upstream = context;
+	int left;
+
+	curl_multi_socket_action(upstream->multi, what & EV_TIMEOUT ? CURL_SOCKET_TIMEOUT : socket,
+				 (what & EV_READ ? CURL_CSELECT_IN : 0) |
+					 (what & EV_WRITE ? CURL_CSELECT_OUT : 0),
+				 &left);
+	for (const CURLMsg *message; (message = curl_multi_info_read(upstream->multi, &left));) {
+		char *owner = NULL;
+
+		curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
+		struct transfer *transfer = (void *)owner;
+
+		explain(transfer, message->data.result);
+		transfer->done(transfer->context);
+	}
+}
+
+static int watch_socket(CURL *easy, curl_socket_t socket, int what, void *context, void *old)
+{
+	struct upstream *upstream = context;
+	struct event *event = NULL;
+
+	(void)easy;
+	if (old)
+		event_free(old);
+	if (what & CURL_POLL_INOUT) {
+		event = event_new(upstream->gateway->base, socket,
+				  EV_PERSIST | (what & CURL_POLL_IN ? EV_READ : 0) |
+					  (what & CURL_POLL_OUT ? EV_WRITE : 0),
+				  on_event, upstream);
+		event_add(event, NULL);
+	}
+	curl_multi_assign(upstream->multi, socket, event);
+	return 0;
+}
+
+static int set_timer(CURLM *multi, long ms, void *context)
+{
+	struct upstream *upstream = context;
+
+	(void)multi;
+	if (ms < 0)
+		return evtimer_del(upstream->timer);
+	return evtimer_add(upstream->timer, (&(struct timeval){ ms / 1000, ms % 1000 * 1000 }));
+}
+
+struct upstream *upstream_new(struct gateway *gateway)
+{
+	struct upstream *upstream = xcalloc(1, sizeof(*upstream));
+
+	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+		_exit(STATUS_FAILED);
+	upstream->gateway = gateway;
+	upstream->trust = trust_new(gateway);
+	upstream->timer = evtimer_new(gateway->base, on_event, upstream);
+	upstream->sessions = curl_share_init();
+	upstream->multi = curl_multi_init();
+	curl_share_setopt(upstream->sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+	curl_multi_setopt(upstream->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+	curl_multi_setopt(upstream->multi, CURLMOPT_SOCKETDATA, upstream);
+	curl_multi_setopt(upstream->multi, CURLMOPT_TIMERFUNCTION, set_timer);
+	curl_multi_setopt(upstream->multi, CURLMOPT_TIMERDATA, upstream);
+	curl_multi_setopt(upstream->multi, CURLMOPT_MAXCONNECTS, IDLE_CONNECTIONS);
+	return upstream;
+}
+
+static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+	struct transfer *transfer = context;
+
+	(void)purpose;
+	if (transfer->proxied || address_reach(&address->addr) <= transfer->reach)
+		return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+	transfer->out_of_reach = true;
+	return CURL_SOCKET_BAD;
+}
+
+static CURLcode prepare_tls(CURL *easy, void *context, void *trust)
+{
+	(void)easy;
+	trust_apply(trust, context);
+	return CURLE_OK;
+}
+
+void upstream_open(struct upstream *upstream, struct transfer *transfer)
+{
+	unsigned stall = upstream->gateway->spec.stall_seconds;
+	CURL *easy = transfer->easy = curl_easy_init();
+
+	transfer->upstream = upstream;
+	curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->error);
+	curl_easy_setopt(easy, CURLOPT_SHARE, upstream->sessions);
+	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, RECEIVE_BYTES);
+	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT,
+			 (long)(stall < CONNECT_SECONDS ? stall : CONNECT_SECONDS));
+	curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+	curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
+	/* A paused HTTP/2 stream keeps receiving, into memory, so back-pressure would be lost. */
+	curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+
+	/* With no CA of libcurl's own, a build that ignored the callback would trust nobody. */
+	curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+	curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+	curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, NULL);
+	curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, NULL);
+	curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, prepare_tls);
+	curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, upstream->trust);
+	curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 1L);
+	curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 2L);
+}
+
+const char *upstream_proxy(const struct gateway *gateway, const struct host *host, bool tls)
+{
+	const char *proxy = tls ? gateway->spec.https_proxy : gateway->spec.http_proxy;
+
+	return proxy && *proxy && !address_skips_proxy(gateway->spec.no_proxy, host) ? proxy : NULL;
+}
+
+void upstream_start(struct transfer *transfer, const struct host *host, const char *proxy,
+		    enum reach reach)
+{
+	transfer->reach = reach;
+	/* A proxy resolves names by itself, so only a spelled address can be judged here. */
+	transfer->out_of_reach = address_host_reach(host) > reach;
+	transfer->proxied = proxy && !transfer->out_of_reach;
+	curl_multi_remove_handle(transfer->upstream->multi, transfer->easy);
+	curl_easy_setopt(transfer->easy, CURLOPT_PROXY, transfer->proxied ? proxy : "");
+	curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)transfer->out_of_reach);
+	curl_multi_add_handle(transfer->upstream->multi, transfer->easy);
+}
+
+void upstream_close(struct transfer *transfer)
+{
+	if (!transfer->easy)
+		return;
+	curl_multi_remove_handle(transfer->upstream->multi, transfer->easy);
+	curl_easy_cleanup(take_ptr(&transfer->easy));
+}
