@@ -102,6 +102,41 @@ const struct mount *sandbox_plan_find(const struct sandbox_plan *plan, const cha
 	return best;
 }
 
+static int by_target(const void *left, const void *right)
+{
+	const struct mount *a = *(const struct mount *const *)left;
+	const struct mount *b = *(const struct mount *const *)right;
+
+	return strcmp(a->target, b->target) ?: (a > b) - (a < b);
+}
+
+const struct mount **sandbox_plan_order(const struct sandbox_plan *plan, size_t *count)
+{
+	const struct mount **order = xcalloc(plan->mount_count + 1, sizeof(*order));
+
+	for (size_t i = 0; i < plan->mount_count; i++)
+		order[i] = &plan->mounts[i];
+	qsort(order, plan->mount_count, sizeof(*order), by_target);
+	*count = 0;
+	for (size_t i = 0; order[i]; i++)
+		if (!order[i + 1] || !str_eq(order[i]->target, order[i + 1]->target))
+			order[(*count)++] = order[i];
+	return order;
+}
+
+uint16_t sandbox_plan_exposed(const struct sandbox_plan *plan, uint16_t port)
+{
+	uint16_t outer = 0;
+
+	strv_each(pair, &plan->expose_ports) {
+		char *rest;
+
+		if (strtoul(pair, &rest, 10) == port)
+			outer = *rest ? (uint16_t)strtoul(rest + 1, NULL, 10) : port;
+	}
+	return outer;
+}
+
 bool sandbox_plan_shows(const struct sandbox_plan *plan, const char *path)
 {
 	autofree char *at = xstrdup(path);

@@ -74,6 +74,12 @@ void sandbox_plan_system(struct sandbox_plan *plan, const char *home);
 /* The innermost mount that covers @path, or NULL. */
 const struct mount *sandbox_plan_find(const struct sandbox_plan *plan, const char *path);
 
+/* The *@count mounts that stand, each after those around it. The caller frees the array. */
+const struct mount **sandbox_plan_order(const struct sandbox_plan *plan, size_t *count);
+
+/* The host's port for the inner @port by expose_ports, or 0. */
+uint16_t sandbox_plan_exposed(const struct sandbox_plan *plan, uint16_t port);
+
 /* Whether the host's own @path can be read inside. */
 bool sandbox_plan_shows(const struct sandbox_plan *plan, const char *path);
 

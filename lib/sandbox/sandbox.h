@@ -11,7 +11,7 @@ struct sandbox;
 
 struct sandbox_options {
 	const int *stdio; /* Three descriptors for the command; NULL for our own. */
-	int timeout_ms; /* The command is killed after this long. 0: never. */
+	int timeout_ms; /* If not 0, it is killed after this long, and is passed no signal. */
 	struct notices *notices; /* For what can wait until the command has ended. */
 	void (*announce)(const struct notices *notices); /* For what cannot. May be NULL. */
 

@@ -1,0 +1,24 @@
+/* Mounting by descriptor, so that no path is looked up twice. A tree is a mount, open. */
+#pragma once
+
+#include <sys/mount.h>
+
+#include "lib/base/error.h"
+
+#define GRAFT_WRITE (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+#define GRAFT_READ (GRAFT_WRITE | MOUNT_ATTR_RDONLY)
+#define GRAFT_DEVICE (MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY) /* The device itself stays writable. */
+
+/* A detached tree with a new file system. @options holds names and values in turn, or is NULL. */
+MUST_CHECK int graft_new(const char *type, const char *const *options, unsigned flags,
+			 struct error *err);
+
+/* A detached copy of @source and the mounts below it. */
+MUST_CHECK int graft_copy(int source, unsigned flags, struct error *err);
+
+MUST_CHECK int graft_attach(int tree, int point, struct error *err);
+
+/* Make @tree read-only, but not the mounts below it. */
+MUST_CHECK int graft_seal(int tree, struct error *err);
+
+bool graft_is_dir(int fd);

@@ -1,0 +1,37 @@
+/* A sandbox as the supervisor holds it. Private to lib/sandbox. */
+#pragma once
+
+#include "lib/sandbox/sandbox.h"
+#include "lib/sandbox/setup.h"
+
+struct watch {
+	int fd; /* -1 once it is over. */
+	short events;
+	bool (*ready)(void *context);
+	void *context;
+};
+
+struct sandbox {
+	const struct sandbox_plan *plan;
+	const struct sandbox_options *options;
+	struct setup setup;
+	char *fallback_cause;
+
+	pid_t child; /* Init, or the Landlock tier's keeper. */
+	int requests;
+	int events;
+	int home;
+	bool supervised; /* Init has the filter's listener. */
+
+	struct watch *watches;
+	size_t watch_count;
+	struct relocation *relocation;
+	struct ports *ports;
+};
+
+/* As sandbox_watch(), for the poll() @events. */
+void sandbox_watch_for(struct sandbox *sandbox, int fd, short events, bool (*ready)(void *context),
+		       void *context);
+
+/* As sandbox_socket(), with a protocol. */
+int sandbox_socket_of(struct sandbox *sandbox, int domain, int type, int protocol);
