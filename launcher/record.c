@@ -4,7 +4,7 @@
 
 #include "lib/store/audit.h"
 
-static int shell_status(int wait_status)
+int record_status(int wait_status)
 {
 	if (wait_status < 0)
 		return -1;
@@ -22,7 +22,7 @@ void record_run(struct plan *plan, const char *tier, int wait_status, int64_t du
 		.contained = plan->contain,
 		.reason = plan->reason,
 		.tier = tier,
-		.status = shell_status(wait_status),
+		.status = record_status(wait_status),
 		.duration_ms = duration_ms,
 		.notices = &job->notices,
 	};

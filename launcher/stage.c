@@ -18,6 +18,8 @@ const struct stage *const stages[] = {
 const size_t stage_count = ARRAY_LEN(stages);
 
 struct progress {
+	const struct stage *const *list;
+	size_t count;
 	void *states[ARRAY_LEN(stages)];
 	size_t reached;
 };
@@ -28,24 +30,25 @@ static int advance(struct run *run, struct progress *progress, struct error *err
 	if (run->cache < 0)
 		return -1;
 	sweep_some(run->plan->job.policy.cache_max_mb);
-	while (progress->reached < stage_count) {
+	while (progress->reached < progress->count) {
 		size_t i = progress->reached++;
 
-		if (stages[i] && stages[i]->prepare &&
-		    stages[i]->prepare(run, &progress->states[i], err) < 0)
+		if (progress->list[i] && progress->list[i]->prepare &&
+		    progress->list[i]->prepare(run, &progress->states[i], err) < 0)
 			return -1;
 	}
 	run->sandbox = sandbox_create(&run->plan->sandbox, &run->options, err);
 	if (!run->sandbox)
 		return -1;
-	for (size_t i = 0; i < stage_count; i++)
-		if (stages[i] && stages[i]->start &&
-		    stages[i]->start(run, &progress->states[i], err) < 0)
+	for (size_t i = 0; i < progress->count; i++)
+		if (progress->list[i] && progress->list[i]->start &&
+		    progress->list[i]->start(run, &progress->states[i], err) < 0)
 			return -1;
 	return sandbox_run(run->sandbox, err);
 }
 
-int stages_run(struct plan *plan, const int *stdio, struct error *err)
+static int run_stages(struct plan *plan, const int *stdio, struct progress *progress,
+		      struct error *err)
 {
 	struct run run = {
 		.plan = plan,
@@ -54,16 +57,15 @@ int stages_run(struct plan *plan, const int *stdio, struct error *err)
 			     .announce = report_announce },
 		.wait_status = -1,
 	};
-	struct progress progress = { 0 };
 	int64_t started = clock_ms();
 
-	run.wait_status = advance(&run, &progress, err);
+	run.wait_status = advance(&run, progress, err);
 	run.duration_ms = clock_ms() - started;
 	if (run.wait_status < 0)
 		error_default(err, run.refused ? STATUS_REFUSED : STATUS_NO_SANDBOX);
-	for (size_t i = progress.reached; i-- > 0;)
-		if (stages[i] && stages[i]->finish)
-			stages[i]->finish(&run, progress.states[i]);
+	for (size_t i = progress->reached; i-- > 0;)
+		if (progress->list[i] && progress->list[i]->finish)
+			progress->list[i]->finish(&run, progress->states[i]);
 	if (run.refused && run.wait_status >= 0)
 		run.wait_status = W_EXITCODE(STATUS_REFUSED, 0);
 
@@ -74,4 +76,15 @@ int stages_run(struct plan *plan, const int *stdio, struct error *err)
 		sandbox_free(run.sandbox);
 	cleanup_fd(&run.cache);
 	return run.wait_status;
+}
+
+int stages_run(struct plan *plan, const int *stdio, struct error *err)
+{
+	return run_stages(plan, stdio, &(struct progress){ .list = stages, .count = stage_count }, err);
+}
+
+int stages_run_only(struct plan *plan, const struct stage *const *list, size_t count,
+		    struct error *err)
+{
+	return run_stages(plan, NULL, &(struct progress){ .list = list, .count = count }, err);
 }

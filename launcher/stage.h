@@ -54,3 +54,7 @@ extern const size_t stage_count;
  * record it. Returns its wait status, or -1. The notices stay in the job, for the caller to print.
  */
 MUST_CHECK int stages_run(struct plan *plan, const int *stdio, struct error *err);
+
+/* The same with only the @count stages of @list, which must have planned, and our own streams. */
+MUST_CHECK int stages_run_only(struct plan *plan, const struct stage *const *list, size_t count,
+			       struct error *err);

@@ -12,4 +12,7 @@ struct manager_config {
 };
 
 /* Add to @claims what the files of the project at @root ask `nvx trust` to approve. */
-MUST_CHECK int config_claims(const char *root, struct strv *claims, struct error *err);
+PART MUST_CHECK int config_claims(const char *root, struct strv *claims, struct error *err);
+
+PART void config_proxy(const struct job *job, struct strv *env, const char *url);
+PART const char *const *config_sentinel(const struct job *job);

@@ -18,8 +18,12 @@ static int start(const struct spawn *spawn, int output, pid_t *pid)
 	sigset_t none;
 
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	posix_spawn_file_actions_adddup2(&actions, spawn->output ? spawn->output : output,
+					 STDOUT_FILENO);
+	if (spawn->input)
+		posix_spawn_file_actions_adddup2(&actions, spawn->input, STDIN_FILENO);
+	else
+		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	if (!spawn->keep_stderr)
 		posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 	if (spawn->cwd)

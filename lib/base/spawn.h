@@ -9,7 +9,9 @@ struct spawn {
 	const char *const *env; /* NULL: ours. */
 	const char *cwd; /* NULL: ours. */
 	int timeout_ms; /* It is killed after this long. 0: never. */
-	bool keep_stderr; /* Else its stderr is dropped. Its stdin is always empty. */
+	int input; /* If not 0, its stdin, which is otherwise empty. */
+	int output; /* If not 0, its stdout, which is then not captured. */
+	bool keep_stderr; /* Else its stderr is dropped. */
 	bool own_session; /* It cannot reach our terminal, as an interactive shell would. */
 };
 

@@ -166,6 +166,31 @@ int landlock_build(const struct setup *setup, struct error *err)
 	return allow_mounts(&rules, setup->tier, err) < 0 ? -1 : take_fd(&fd);
 }
 
+static int allow_all(const struct rules *rules, const char *const *paths, uint64_t access,
+		     struct error *err)
+{
+	for (; *paths; paths++) {
+		autoclose int fd = open(*paths, O_PATH | O_CLOEXEC);
+
+		if (fd >= 0 && allow_fd(rules, fd, access) < 0)
+			return error_errno(err, "allow %s", *paths);
+	}
+	return 0;
+}
+
+int landlock_folders(const char *const *readable, const char *const *writable, struct error *err)
+{
+	struct ruleset_attr attr = { .files = (FS_REFER << 1) - 1 };
+	autoclose int fd = (int)syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
+	const struct rules rules = { fd, attr.files, NULL };
+
+	if (fd < 0)
+		return error_errno(err, "create a Landlock ruleset");
+	if (allow_all(&rules, readable, READ, err) < 0 || allow_all(&rules, writable, WRITE, err) < 0)
+		return -1;
+	return take_fd(&fd);
+}
+
 int landlock_enter(int ruleset, struct error *err)
 {
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
