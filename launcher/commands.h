@@ -8,22 +8,22 @@ struct invocation {
 	const char *const *args; /* NULL-terminated. */
 };
 
-PART int cmd_allow(const struct invocation *call, struct error *err);
-PART int cmd_audit(const struct invocation *call, struct error *err);
-PART int cmd_cleanup(const struct invocation *call, struct error *err);
-PART int cmd_disable(const struct invocation *call, struct error *err);
-PART int cmd_doctor(const struct invocation *call, struct error *err);
-PART int cmd_enable(const struct invocation *call, struct error *err);
-PART int cmd_env(const struct invocation *call, struct error *err);
+int cmd_allow(const struct invocation *call, struct error *err);
+int cmd_audit(const struct invocation *call, struct error *err);
+int cmd_cleanup(const struct invocation *call, struct error *err);
+int cmd_disable(const struct invocation *call, struct error *err);
+int cmd_doctor(const struct invocation *call, struct error *err);
+int cmd_enable(const struct invocation *call, struct error *err);
+int cmd_env(const struct invocation *call, struct error *err);
 int cmd_explain(const struct invocation *call, struct error *err);
-PART int cmd_grants(const struct invocation *call, struct error *err);
+int cmd_grants(const struct invocation *call, struct error *err);
 int cmd_help(const struct invocation *call, struct error *err);
-PART int cmd_policy(const struct invocation *call, struct error *err);
+int cmd_policy(const struct invocation *call, struct error *err);
 int cmd_run(const struct invocation *call, struct error *err);
-PART int cmd_scan(const struct invocation *call, struct error *err);
-PART int cmd_setup(const struct invocation *call, struct error *err);
-PART int cmd_trust(const struct invocation *call, struct error *err);
-PART int cmd_verify(const struct invocation *call, struct error *err);
+int cmd_scan(const struct invocation *call, struct error *err);
+int cmd_setup(const struct invocation *call, struct error *err);
+int cmd_trust(const struct invocation *call, struct error *err);
+int cmd_verify(const struct invocation *call, struct error *err);
 
 /* Print the usage of the subcommand @topic, or with NULL of all of nvx. */
 int help_print(const char *topic, struct error *err);

@@ -10,7 +10,7 @@
 
 const struct stage *const stages[] = {
 	/* In the order in which they plan, prepare and start. */
-	&policy_stage, &toolchain_stage, &environment_stage, &project_stage, &grants_stage,
+	&policy_stage, &recheck_stage, &toolchain_stage, &environment_stage, &project_stage, &grants_stage,
 	&config_stage, &global_stage,	 &shield_stage,	     &guard_stage,   &checks_stage,
 	&egress_stage, &leftovers_stage, &withheld_stage,
 };

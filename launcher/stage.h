@@ -33,6 +33,7 @@ struct stage {
 };
 
 extern const struct stage policy_stage; /* A project stays opted in, whatever the command does. */
+extern const struct stage recheck_stage; /* Packages that are cached or installed already. */
 extern const struct stage toolchain_stage; /* The real tool and its runtime, read-only. */
 extern const struct stage environment_stage; /* The variables that pass. */
 extern const struct stage project_stage; /* The project, or a staging folder. */
@@ -41,8 +42,8 @@ PART extern const struct stage config_stage; /* The manager's settings, registri
 PART extern const struct stage global_stage; /* A staged global prefix, and its commands. */
 extern const struct stage shield_stage; /* nvx's own files, wherever a mount would reach them. */
 PART extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
-PART extern const struct stage checks_stage; /* What packages are judged by. */
-PART extern const struct stage egress_stage; /* The way out, through the gateway. */
+extern const struct stage checks_stage; /* What packages are judged by. */
+extern const struct stage egress_stage; /* The way out, through the gateway. */
 PART extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
 extern const struct stage withheld_stage; /* What was kept from the command and may matter. */
 

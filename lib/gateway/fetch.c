@@ -179,7 +179,7 @@ struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *r
 	curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
 	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
 	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME,
-			 request->patient ? TUNNEL_IDLE_SECONDS : (long)gateway->spec.stall_seconds);
+			 request->patient ? TUNNEL_IDLE_SECONDS : STALL_SECONDS);
 	curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
 	curl_easy_setopt(easy, CURLOPT_HEADERDATA, fetch);

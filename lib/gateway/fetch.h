@@ -5,6 +5,7 @@
 #include "lib/gateway/upstream.h"
 
 #define FETCH_REDIRECTS_MAX 10
+#define STALL_SECONDS 60L /* How long a server may be silent. */
 
 /* What it points to is copied, but for the login. */
 struct fetch_request {

@@ -103,12 +103,9 @@ void gateway_notice(struct gateway *gateway, enum notice_level level, const char
 	gateway_tell(gateway, "notice", message);
 }
 
-void gateway_refused(struct gateway *gateway, bool stop)
+void gateway_refused(struct gateway *gateway)
 {
-	cJSON *message = cJSON_CreateObject();
-
-	cJSON_AddBoolToObject(message, "stop", stop);
-	gateway_tell(gateway, "refused", message);
+	gateway_tell(gateway, "refused", NULL);
 }
 
 void gateway_exit(struct gateway *gateway)

@@ -36,8 +36,8 @@ PRINTF(6, 7)
 void gateway_notice(struct gateway *gateway, enum notice_level level, const char *event,
 		    const char *subject, const char *fix, const char *format, ...);
 
-/* A check has refused: the run exits 77. With @stop, the command is told to end now. */
-void gateway_refused(struct gateway *gateway, bool stop);
+/* A check has refused: the command is told to end now, and the run exits 77. */
+void gateway_refused(struct gateway *gateway);
 
 /* Send the object @message, of at most MESSAGE_MAX bytes, as one of @type. Takes @message. */
 void gateway_tell(struct gateway *gateway, const char *type, cJSON *message);

@@ -17,7 +17,7 @@ static void report(struct gateway *gateway, const struct notices *notices)
 void visit_refuse(struct visit *visit, const struct notices *notices)
 {
 	report(visit->inspector->gateway, notices);
-	gateway_refused(visit->inspector->gateway, true);
+	gateway_refused(visit->inspector->gateway);
 	inspection_refuse(visit->inspection, notices->items[0].message);
 }
 

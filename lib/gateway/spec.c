@@ -68,7 +68,6 @@ cJSON *gateway_spec_encode(const struct gateway_spec *spec)
 	cJSON_AddNumberToObject(json, "ecosystem", spec->ecosystem);
 	cJSON_AddBoolToObject(json, "can_learn", spec->can_learn);
 	cJSON_AddNumberToObject(json, "download_max_mb", spec->download_max_mb);
-	cJSON_AddNumberToObject(json, "stall_seconds", spec->stall_seconds);
 	cJSON_AddItemToObject(json, "checks", check_rules_encode(&spec->checks));
 	/* cJSON leaves out a member whose string is NULL. */
 	array_each(member, strings, ARRAY_LEN(strings))
@@ -102,9 +101,6 @@ void gateway_spec_decode(struct gateway_spec *spec, const cJSON *json)
 	spec->ecosystem = (enum ecosystem)json_number(json, "ecosystem", ECOSYSTEM_NONE);
 	spec->can_learn = cJSON_IsTrue(json_get(json, "can_learn"));
 	spec->download_max_mb = (unsigned)json_number(json, "download_max_mb", 0);
-	spec->stall_seconds = (unsigned)json_number(json, "stall_seconds", 0);
-	if (!spec->stall_seconds)
-		spec->stall_seconds = STALL_SECONDS;
 	check_rules_decode(&spec->checks, json_get(json, "checks"));
 	array_each(member, strings, ARRAY_LEN(strings))
 		*(char **)member_of(spec, member) = xstrdup(json_string(json, member->key));

@@ -9,8 +9,6 @@
 #define GATEWAY_CA_EXTRA ".nvx/ca-extra.pem"
 #define GATEWAY_CA_BUNDLE ".nvx/ca-bundle.pem"
 
-#define STALL_SECONDS 60
-
 struct registry {
 	enum ecosystem ecosystem;
 	char *url; /* No userinfo. */
@@ -44,7 +42,6 @@ struct gateway_spec {
 
 	char *download_dir; /* The shared cache, or NULL. */
 	unsigned download_max_mb; /* What one run may add to it. */
-	unsigned stall_seconds; /* How long a server may be silent. 0: STALL_SECONDS. */
 
 	struct check_rules checks;
 	bool start_early; /* The checks have work that should not wait for the first connection. */

@@ -6,7 +6,7 @@
 #include "lib/gateway/trust.h"
 
 #define IDLE_CONNECTIONS 128L
-#define CONNECT_SECONDS 30U
+#define CONNECT_SECONDS 30L
 #define RECEIVE_BYTES (64L << 10)
 
 struct upstream {
@@ -132,7 +132,6 @@ static CURLcode prepare_tls(CURL *easy, void *context, void *trust)
 
 void upstream_open(struct upstream *upstream, struct transfer *transfer)
 {
-	unsigned stall = upstream->gateway->spec.stall_seconds;
 	CURL *easy = transfer->easy = curl_easy_init();
 
 	transfer->upstream = upstream;
@@ -142,8 +141,7 @@ void upstream_open(struct upstream *upstream, struct transfer *transfer)
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, RECEIVE_BYTES);
 	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT,
-			 (long)(stall < CONNECT_SECONDS ? stall : CONNECT_SECONDS));
+	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
 	curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
 	curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
 	/* A paused HTTP/2 stream keeps receiving, into memory, so back-pressure would be lost. */

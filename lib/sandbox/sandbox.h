@@ -46,6 +46,9 @@ int sandbox_socket(struct sandbox *sandbox, int domain, int type);
 /* Hide the file @path, which appeared or was replaced while the command runs. */
 int sandbox_hide(struct sandbox *sandbox, const char *path, struct error *err);
 
+/* Ask the command to end, and kill what is left of it two seconds later. From a callback. */
+void sandbox_terminate(struct sandbox *sandbox);
+
 /* Kill everything inside; sandbox_run() then returns. For use from a callback. */
 void sandbox_kill(struct sandbox *sandbox);
 

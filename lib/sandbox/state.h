@@ -23,6 +23,8 @@ struct sandbox {
 	int home;
 	bool supervised; /* Init has the filter's listener. */
 
+	int64_t deadline; /* When everything inside is killed. 0: never. */
+
 	struct watch *watches;
 	size_t watch_count;
 	struct relocation *relocation;

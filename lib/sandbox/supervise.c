@@ -17,7 +17,6 @@ struct supervision {
 	int signals;
 	int parent;
 	int ties; /* Of the caller's two, its process and its end of stdin, how many are left. */
-	int64_t deadline; /* 0: none. */
 	bool timed_out;
 	bool ended;
 	int status; /* -1 with @err set. */
@@ -37,6 +36,12 @@ void sandbox_watch(struct sandbox *sandbox, int fd, bool (*ready)(void *context)
 	sandbox_watch_for(sandbox, fd, POLLIN, ready, context);
 }
 
+void sandbox_terminate(struct sandbox *sandbox)
+{
+	channel_say(sandbox->requests, ASK_SIGNAL, SIGTERM, -1);
+	sandbox->deadline = clock_ms() + GRACE_MS;
+}
+
 static bool on_signals(void *context)
 {
 	const struct supervision *run = context;
@@ -50,10 +55,8 @@ static bool on_tie_cut(void *context)
 {
 	struct supervision *run = context;
 
-	if (--run->ties == 0) {
-		channel_say(run->sandbox->requests, ASK_SIGNAL, SIGTERM, -1);
-		run->deadline = clock_ms() + GRACE_MS;
-	}
+	if (--run->ties == 0)
+		sandbox_terminate(run->sandbox);
 	return false;
 }
 
@@ -84,14 +87,14 @@ static bool on_event(void *context)
 
 static int time_left(struct supervision *run)
 {
-	if (!run->deadline)
+	if (!run->sandbox->deadline)
 		return -1;
-	int64_t left = run->deadline - clock_ms();
+	int64_t left = run->sandbox->deadline - clock_ms();
 
 	if (left > 0)
 		return (int)left;
-	run->deadline = 0;
-	run->timed_out = run->ties > 0;
+	run->sandbox->deadline = 0;
+	run->timed_out = run->sandbox->options->timeout_ms;
 	sandbox_kill(run->sandbox);
 	return -1;
 }
@@ -138,7 +141,7 @@ int sandbox_run(struct sandbox *sandbox, struct error *err)
 	bool had_terminal = signals_in_foreground();
 
 	if (timeout_ms)
-		run.deadline = clock_ms() + timeout_ms;
+		sandbox->deadline = clock_ms() + timeout_ms;
 	else if (stand_in_for_command(&run) < 0)
 		return -1;
 	sandbox_watch(sandbox, sandbox->events, on_event, &run);

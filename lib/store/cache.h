@@ -13,6 +13,7 @@ char *cache_path(const char *owner);
 MUST_CHECK int cache_open(const char *owner, struct error *err);
 
 #define CACHE_SLOTS "slots"
+#define CACHE_DATA "data"
 
 /* The record in each slot that names its owner. Its time is that of the slot's last use. */
 #define CACHE_RECORD "slot.json"

@@ -227,11 +227,14 @@ void inspect_unknown_host(struct inspector *inspector, const struct host *host,
 	packages_each(package, &inspector->locked) {
 		if (search->count == SEARCH_MAX || !is_on(package->url, host))
 			continue;
-		if (package->registry)
+		if (package->registry) {
 			add_lead(search, package->registry, package);
-		else
-			array_each(registry, spec->registries, spec->registry_count)
-				add_lead(search, registry->url, package);
+			continue;
+		}
+		array_each(registry, spec->registries, spec->registry_count)
+			add_lead(search, registry->url, package);
+		strv_each(url, &spec->defaults)
+			add_lead(search, url, package);
 	}
 	search_on(search);
 }

@@ -1,0 +1,58 @@
+#include "launcher/checks/ask.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "lib/checks/judge.h"
+#include "lib/gateway/link.h"
+
+/* Returns why not all was answered, or NULL. The gateway bounds the wait. */
+static char *collect(int socket, struct buf *lines)
+{
+	for (;;) {
+		autoclose int fd = -1;
+		autojson cJSON *message = message_receive(socket, &fd);
+		const char *type = json_string(message, "type");
+
+		if (!message)
+			return xstrdup("the gateway was lost");
+		if (str_eq(type, "answered"))
+			return xstrdup(json_string(message, "trouble"));
+		if (str_eq(type, "answers") && json_string(message, "text"))
+			buf_add_str(lines, json_string(message, "text"));
+	}
+}
+
+void ask_osv(struct gateway_spec *spec, const struct packages *packages, struct answers *answers)
+{
+	struct check_rules *rules = &spec->checks;
+	autoclear(buf) questions = { 0 };
+	autoclear(buf) lines = { 0 };
+	struct gateway_link link = { 0 };
+	struct error err;
+
+	packages_each(package, packages)
+		if (!judge_private(rules, package) && !answers_complete(answers, package->key))
+			buf_addf(&questions, "%s\n", package->key);
+	if (!questions.len || rules->osv_trouble)
+		return;
+
+	/* It needs the way out, and no credential. */
+	const struct gateway_spec asker = {
+		.network = spec->network,
+		.https_proxy = spec->https_proxy,
+		.http_proxy = spec->http_proxy,
+		.no_proxy = spec->no_proxy,
+		.ca_files = spec->ca_files,
+		.ca_texts = spec->ca_texts,
+		.checks = { .osv_url = rules->osv_url,
+			    .osv_wait_ms = rules->osv_wait_ms,
+			    .verdict_dir = rules->verdict_dir,
+			    .questions = questions.data },
+	};
+
+	rules->osv_trouble = gateway_link_start(&link, &asker, -1, &err) < 0
+				     ? xstrdup(err.text)
+				     : collect(link.socket, &lines);
+	gateway_link_close(&link);
+	answers_parse(answers, buf_str(&lines), time(NULL));
+}

@@ -1,0 +1,12 @@
+/* Asking OSV and waiting for the answer, through a gateway that is started for that alone. */
+#pragma once
+
+#include "lib/checks/answers.h"
+#include "lib/checks/package.h"
+#include "lib/gateway/spec.h"
+
+/*
+ * Add to @answers what OSV says of those @packages that lack a fresh answer and are not private.
+ * If it fails, the cause is left in @spec's osv_trouble, so that nobody waits for it again.
+ */
+void ask_osv(struct gateway_spec *spec, const struct packages *packages, struct answers *answers);

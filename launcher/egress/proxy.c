@@ -1,0 +1,145 @@
+#include "launcher/egress/proxy.h"
+
+#include <arpa/inet.h>
+
+#include "lib/base/env.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/url.h"
+#include "lib/gateway/bundle.h"
+#include "lib/gateway/sources.h"
+#include "shims/config.h"
+
+#define LOOPBACK "127.0.0.1"
+#define NAME_SERVER "127.78.255.53"
+#define DNS_PORT 53
+
+/* Below the ports that the kernel hands out, and none that a dev server is known for. */
+#define PROXY_PORT 31287
+
+#define WHY "gateway"
+
+static const struct {
+	const char *variable;
+	const char *file;
+} ca_variables[] = {
+	{ "NODE_EXTRA_CA_CERTS", GATEWAY_CA_EXTRA }, { "SSL_CERT_FILE", GATEWAY_CA_BUNDLE },
+	{ "GIT_SSL_CAINFO", GATEWAY_CA_BUNDLE },     { "CURL_CA_BUNDLE", GATEWAY_CA_BUNDLE },
+	{ "REQUESTS_CA_BUNDLE", GATEWAY_CA_BUNDLE }, { "PIP_CERT", GATEWAY_CA_BUNDLE },
+};
+
+static void add_door(struct sandbox_plan *sandbox, struct door door)
+{
+	array_each(known, sandbox->doors, sandbox->door_count)
+		if (known->port == door.port && known->udp == door.udp)
+			return;
+	*array_push(sandbox->doors, sandbox->door_count) = door;
+}
+
+/* No key is inside, so a public repository that is spelled for ssh is fetched over https. */
+static void rewrite_git_urls(struct strv *env)
+{
+	size_t count = 0;
+
+	for (const char *const *pair = sources_git_rewrites; *pair; pair += 2, count++) {
+		autofree char *key = xasprintf("GIT_CONFIG_KEY_%zu", count);
+		autofree char *value = xasprintf("GIT_CONFIG_VALUE_%zu", count);
+
+		env_set(env, key, pair[0]);
+		env_set(env, value, pair[1]);
+	}
+	autofree char *total = xasprintf("%zu", count);
+
+	env_set(env, "GIT_CONFIG_COUNT", total);
+}
+
+void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
+{
+	autofree char *url = xasprintf("http://" LOOPBACK ":%d", PROXY_PORT);
+	struct strv *env = &sandbox->env;
+
+	add_door(sandbox, (struct door){ LOOPBACK, PROXY_PORT, false });
+	for (const char *const *name = WORDS("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy");
+	     *name; name++)
+		env_set(env, *name, url);
+	for (const char *const *name = WORDS("NO_PROXY", "no_proxy"); *name; name++)
+		env_set(env, *name, "localhost,127.0.0.1,::1");
+	env_set(env, "NODE_USE_ENV_PROXY", "1");
+	array_each(row, ca_variables, ARRAY_LEN(ca_variables)) {
+		autofree char *path = path_join(sandbox->home, row->file);
+
+		env_set(env, row->variable, path);
+	}
+	rewrite_git_urls(env);
+	if (config_proxy)
+		config_proxy(job, env, url);
+}
+
+static void add_file(struct sandbox_plan *sandbox, const char *name, const struct buf *text)
+{
+	autofree char *path = path_join(sandbox->home, name);
+
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, path, buf_str(text), WHY);
+}
+
+void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
+		 const struct gateway_spec *spec, struct notices *notices)
+{
+	autoclear(buf) text = { 0 };
+
+	buf_add_str(&text, authority);
+	bundle_add_user(&text, spec, notices);
+	add_file(sandbox, GATEWAY_CA_EXTRA, &text);
+	bundle_add_system(&text);
+	add_file(sandbox, GATEWAY_CA_BUNDLE, &text);
+}
+
+/* Registries come first: of two hosts on one port, the stricter treatment stands. */
+static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *count)
+{
+	struct host *hosts = NULL, host;
+
+	*count = 0;
+	array_each(registry, spec->registries, spec->registry_count) {
+		autoclear(url) url = { 0 };
+
+		if (url_parse(&url, registry->url, NULL) == 0 && host_is_loopback(&url.host))
+			*array_push(hosts, *count) = url.host;
+	}
+	strv_each(pattern, &spec->allow_hosts)
+		if (host_parse(&host, pattern, strlen(pattern), 443, NULL) == 0 &&
+		    host_is_loopback(&host))
+			*array_push(hosts, *count) = host;
+	return hosts;
+}
+
+void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec)
+{
+	size_t count;
+	autofree struct host *hosts = loopback_hosts(spec, &count);
+
+	array_each(host, hosts, count)
+		add_door(sandbox, (struct door){ LOOPBACK, host->port, false });
+	if (sandbox->network == NETWORK_OPEN)
+		return;
+	add_door(sandbox, (struct door){ NAME_SERVER, DNS_PORT, true });
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/resolv.conf",
+			   "nameserver " NAME_SERVER "\noptions timeout:20 attempts:1\n", WHY);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/hosts", LOOPBACK " localhost\n::1 localhost\n",
+			   WHY);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/nsswitch.conf",
+			   "passwd: files\ngroup: files\nhosts: files dns\n", WHY);
+}
+
+char *proxy_door_host(const struct gateway_spec *spec, const struct sockaddr_in *door)
+{
+	size_t count;
+	autofree struct host *hosts = loopback_hosts(spec, &count);
+
+	array_each(host, hosts, count)
+		if (door->sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
+		    host->port == ntohs(door->sin_port) && host->port != PROXY_PORT)
+			return host_format(host, 0);
+	return NULL;
+}
