@@ -149,7 +149,7 @@ static void print_text(const struct scan_report *report)
 
 int cmd_scan(const struct invocation *call, struct error *err)
 {
-	autoclear(scan_report) report = { cJSON_CreateObject() };
+	autoclear(scan_report) report = { .object = cJSON_CreateObject() };
 	bool json = false;
 
 	report.findings = cJSON_AddArrayToObject(report.object, "findings");

@@ -1,5 +1,6 @@
 /* The way out: a gateway for this run, started when it is first wanted, and what it reports. */
 #include <arpa/inet.h>
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>
