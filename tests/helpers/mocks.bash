@@ -64,6 +64,19 @@ start_web() {
 	export WEB=$MOCK_URL
 }
 
+# use_osv [OPTION...]: start an OSV that knows what `advisory` tells it, and name it in the settings.
+use_osv() {
+	start_node_mock osv.js osv "$@"
+	: >"$MOCKS/osv.asked"
+	user_config '[vulnerabilities]' "osv_url = $MOCK_URL"
+}
+
+# advisory ID NAME VERSION [JSON]: a record about that npm package, or with ECOSYSTEM set another's.
+advisory() {
+	printf '{"id":"%s","modified":"2026-01-01T00:00:00Z","about":"%s %s %s"%s}\n' \
+		"$1" "${ECOSYSTEM:-npm}" "$2" "$3" "${4:+,$4}" >>"$MOCKS/osv.records"
+}
+
 # mock_log NAME: print its requests so far, as "METHOD PATH AUTHORIZATION" ("-" for none).
 mock_log() {
 	cat "$MOCKS/$1.log"

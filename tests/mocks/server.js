@@ -17,6 +17,10 @@ const ACTIONS = {
 	status: (response, value) => send(response, Number(value), 'text/plain', `status ${value}\n`),
 	redirect: (response, value) => response.writeHead(302, { location: value }).end(),
 	file: (response, value) => send(response, 200, 'application/json', fs.readFileSync(value)),
+	zeros: (response, value) => {
+		response.writeHead(200, { 'content-length': value });
+		fs.createReadStream('/dev/zero', { end: value - 1, highWaterMark: 1 << 20 }).pipe(response);
+	},
 	stall: () => {},
 	cut: (response) => {
 		response.writeHead(200, { 'content-length': 1000 });

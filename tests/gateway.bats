@@ -1,0 +1,234 @@
+# Registry traffic ends at the gateway: TLS, credentials, reads only, and the shared cache.
+# bats file_tags=landlock
+load helper
+load helpers/gateway
+
+setup() {
+	gateway_setup
+	make_package tiny 1.0.0
+	TARBALL=tiny/-/tiny-1.0.0.tgz
+}
+
+use_token() {
+	TOKEN=$(marker)
+	use_tls_registry --token "$TOKEN" "$@"
+	echo "${REGISTRY#https:}/:_authToken=$TOKEN" >>"$HOME/.npmrc"
+}
+
+downloads() {
+	mock_log "${1:-registry}" | grep -c '\.tgz'
+}
+
+@test "a private registry gets its token, which no install script sees" {
+	use_token
+	rm "$FAKE_BIN/npm"
+	make_package spy 1.0.0 --script postinstall \
+		'{ env; cat ~/.npmrc /proc/*/environ /proc/*/cmdline; echo ran; } >"$INIT_CWD/seen" 2>&1; true'
+
+	bare npm install spy
+	grep -aq "$TOKEN" seen
+	mv package-lock.json "$BATS_TEST_TMPDIR/bare.json"
+	rm -r node_modules
+
+	npm install spy
+	grep -aq ran seen
+	run grep -ac "$TOKEN" seen
+	assert_output 0
+	cmp package-lock.json "$BATS_TEST_TMPDIR/bare.json"
+}
+
+@test "a token goes to its own path only, and across no redirect" {
+	use_token --prefix /team
+	local registry=$REGISTRY origin=${REGISTRY%/team}
+	add_host files.test
+	start_web --host files.test --tls
+	mock_rule registry 'tgz$' redirect "$WEB/moved.tgz"
+
+	run inside "curl -s $registry/$TARBALL; $STATUS $origin/other/tiny
+		$STATUS --path-as-is $registry/../other/tiny; $STATUS $registry/%2e%2e/other/tiny"
+	assert_line "hello from /moved.tgz"
+	assert_equal "$(mock_log web)" "GET /moved.tgz -"
+	run mock_log registry
+	assert_line "GET /team/$TARBALL Bearer $TOKEN"
+	assert_line "GET /other/tiny -"
+	refute_line --regexp "other.*$TOKEN"
+}
+
+@test "nothing but reads and audits reaches a registry, whatever token is brought or host allowed" {
+	use_token
+	local bring="-H 'Authorization: Bearer $TOKEN'" flags
+	local tries="
+		$STATUS $REGISTRY/tiny; $STATUS -d {} $REGISTRY/-/npm/v1/security/advisories/bulk
+		for method in PUT DELETE POST PATCH; do $STATUS $bring -X \$method $REGISTRY/tiny; done
+		for path in -/whoami -/npm/v1/tokens -/user/me %2d/whoami 'tiny?write=true'; do
+			$STATUS $bring $REGISTRY/\$path; done"
+
+	for flags in -q "--allow-host=npm.corp.test:$MOCK_PORT" --network=open; do
+		run inside "$flags" "{ $tries; } | xargs"
+		assert_line "200/200 200/200$(printf ' 200/403%.0s' {1..9})"
+		assert_output --partial "blocked PUT npm.corp.test:$MOCK_PORT/tiny"
+	done
+	run cut -d' ' -f1,2 <(mock_log registry | sort -u)
+	assert_output $'GET /tiny\nPOST /-/npm/v1/security/advisories/bulk'
+}
+
+@test "a registry's certificate is always verified" {
+	add_host npm.corp.test
+	use_registry --host npm.corp.test --tls
+	echo strict-ssl=false >>"$HOME/.npmrc"
+
+	run inside "$STATUS -k $REGISTRY/tiny"
+	assert_line 200/403
+	assert_output --partial "certificate"
+	assert_equal "$(mock_log registry)" ""
+
+	NODE_EXTRA_CA_CERTS=$TEST_CA run inside "$STATUS $REGISTRY/tiny"
+	assert_line 200/200
+	SSL_CERT_FILE=$TEST_CA run inside "$STATUS $REGISTRY/tiny"
+	assert_line 200/200
+
+	add_host wrong.test
+	printf '%s\n' "registry=https://wrong.test:$MOCK_PORT/" "cafile=$TEST_CA" >"$HOME/.npmrc"
+	run inside "$STATUS https://wrong.test:$MOCK_PORT/tiny"
+	assert_line 200/403
+}
+
+@test "the CA's key is out of reach, and the CA renews itself when old or damaged" {
+	use_tls_registry
+	local ca=$STATE/gateway-ca.pem first
+
+	run inside "$STATUS $REGISTRY/tiny; cat $ca \$NODE_EXTRA_CA_CERTS"
+	assert_line 200/200
+	assert_output --partial "BEGIN CERTIFICATE"
+	refute_output --partial "PRIVATE KEY"
+	grep -q "PRIVATE KEY" "$ca"
+	assert_equal "$(stat -c %a "$ca")" 600
+
+	first=$(<"$ca")
+	inside true
+	assert_equal "$(<"$ca")" "$first"
+	touch -d '400 days ago' "$ca"
+	inside true
+	[[ $(<"$ca") != "$first" ]]
+	truncate -s 300 "$ca"
+	run inside "$STATUS $REGISTRY/tiny"
+	assert_line 200/200
+}
+
+@test "a file host comes from the registry's metadata, is read-only, and gets no token" {
+	add_host files.test
+	start_registry --name files --host files.test --tls
+	local files=$REGISTRY
+	use_token --files-url "$files"
+
+	run inside "{ $STATUS $files/$TARBALL; $STATUS $REGISTRY/tiny; $STATUS $files/$TARBALL
+		$STATUS -X PUT $files/tiny; } | xargs"
+	assert_line "403/000 200/200 200/200 200/403"
+	assert_equal "$(mock_log files)" "GET /$TARBALL -"
+}
+
+@test "a download source is read-only and limited by path, and git+ssh is fetched from it" {
+	add_host github.com
+	start_web --host github.com --tls --port 443
+	export NODE_EXTRA_CA_CERTS=$TEST_CA
+	local release=https://github.com/a/b/releases/download/v1/x.tgz
+
+	run inside "{ $STATUS -H 'Authorization: token mine' $release; $STATUS -d secret $release
+		$STATUS https://github.com/a/b/issues; $STATUS -d x https://github.com/a/b/git-receive-pack; } | xargs
+		git ls-remote git+ssh://git@github.com/a/b.git >/dev/null 2>&1; true"
+	assert_line "200/200 200/403 200/403 200/403"
+	run mock_log web
+	assert_line --index 0 "GET /a/b/releases/download/v1/x.tgz -"
+	assert_line --index 1 "GET /a/b.git/info/refs?service=git-upload-pack -"
+	refute_output --regexp 'POST|issues'
+}
+
+@test "a URL or git dependency on a host that is not allowed is named, even when it is optional" {
+	use_registry
+	rm "$FAKE_BIN/npm"
+	add_host web.test
+	start_registry --name web --host web.test
+	echo "{ \"optionalDependencies\": { \"tiny\": \"$REGISTRY/$TARBALL\",
+		\"other\": \"git+https://git.test/a/b.git\" } }" >package.json
+
+	run npm install
+	assert_output --partial "blocked web.test:$MOCK_PORT"
+	assert_output --partial "blocked git.test"
+	assert_equal "$(mock_log web)" ""
+
+	echo "{ \"optionalDependencies\": { \"tiny\": \"$REGISTRY/$TARBALL\" } }" >package.json
+	rm -f package-lock.json
+	nvx --allow-host "web.test:$MOCK_PORT" npm install
+	[[ -e node_modules/tiny/index.js ]]
+}
+
+@test "a second project downloads no file again, and metadata is revalidated" {
+	use_tls_registry
+	local get="curl -s $REGISTRY/tiny >listing; curl -s $REGISTRY/$TARBALL >file"
+
+	inside "$get"
+	make_package tiny 1.1.0
+	mkdir "$HOME/second" && cd "$HOME/second" && echo '{}' >package.json
+	inside "$get"
+	cmp file "$PROJECT/file"
+	tar -tf file
+	grep -q 1.1.0 listing
+	assert_equal "$(downloads)" 1
+}
+
+@test "a cached file answers for no other registry or credential" {
+	use_token
+	inside "curl -sf $REGISTRY/$TARBALL >file"
+
+	sed -i 's/_authToken=.*/_authToken=wrong/' "$HOME/.npmrc"
+	run inside "$STATUS $REGISTRY/$TARBALL"
+	assert_line 200/401
+
+	rm "$HOME/.npmrc"
+	use_registry --name second
+	inside "curl -sf $REGISTRY/$TARBALL >file"
+	assert_equal "$(downloads second)" 1
+}
+
+@test "a cut reply is not kept, a damaged entry is fetched again, and a full disk fails no download" {
+	use_registry
+	local get="curl -sf $REGISTRY/$TARBALL >file && tar -tf file >/dev/null" entry
+
+	mock_rule registry 'tgz$' cut
+	run inside "$get"
+	assert_failure
+	mock_rule registry 'tgz$' pass
+	inside "$get"
+
+	for entry in "$CACHE"/downloads/*; do
+		printf X | dd of="$entry" bs=1 seek=$(($(stat -c %s "$entry") - 9)) conv=notrunc status=none
+	done
+	inside "$get"
+	inside "$get"
+	assert_equal "$(downloads)" 3
+
+	mock_rule registry 'tgz$' zeros 2000000
+	echo "curl -sf $REGISTRY/$TARBALL | wc -c" >.inside
+	[[ $TEST_TIER == namespaces ]] || return 0
+	run bwrap --dev-bind / / --size 262144 --tmpfs "$CACHE/downloads" npm install
+	assert_line 2000000
+}
+
+@test "a large download is streamed at the client's pace" {
+	use_registry
+	mock_rule registry 'tgz$' zeros $((128 << 20))
+	mkfifo go
+	background inside "curl -s $REGISTRY/tiny >/dev/null; touch ready; read _ <go
+		curl -s $REGISTRY/$TARBALL | { sleep 0.5; wc -c; } >size; read _ <go"
+	peak() { awk '/VmHWM/ { print $2 }' "/proc/$(gateway_pid)/status"; }
+	wait_until test -e ready
+	local before
+	before=$(peak)
+
+	echo >go
+	wait_until test -s size
+	assert_equal "$(<size)" $((128 << 20))
+	# A sanitizer keeps freed memory.
+	grep -aq __asan_init "$NVX" || (($(peak) - before < 8192))
+	echo >go
+}

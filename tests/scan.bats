@@ -1,0 +1,92 @@
+# nvx scan, on lockfiles that the real tools write.
+load helper
+
+setup() {
+	common_setup
+	use_registry
+	use_osv
+	make_package @scope/leaf 1.0.0
+	make_package parent 1.0.0 --needs @scope/leaf 1
+	make_package real 2.0.0
+	echo '{ "name": "app", "dependencies": { "parent": "1", "alias": "npm:real@2" } }' >package.json
+}
+
+# lock_of COUNT: a package-lock.json with the packages p1 to pCOUNT.
+lock_of() {
+	jq -n --argjson count "$1" '{ lockfileVersion: 3, packages: ([range(1; $count + 1) |
+		{ key: "node_modules/p\(.)", value: { version: "1.0.0" } }] | from_entries) }' >package-lock.json
+}
+
+@test "scan reads each manager's lockfile, also as Windows saves it, and installs nothing" {
+	local row tool file
+	printf '%s\n' "npmRegistryServer: $REGISTRY" 'unsafeHttpWhitelist: [127.0.0.1]' \
+		'enableTelemetry: false' >"$HOME/.yarnrc.yml"
+	advisory MAL-2026-1 @scope/leaf 1.0.0
+	advisory GHSA-aaaa real 2.0.0 '"database_specific": { "severity": "LOW" }'
+
+	for row in npm@11:package-lock.json pnpm@10:pnpm-lock.yaml pnpm@12:pnpm-lock.yaml \
+		yarn@1:yarn.lock yarn@4:yarn.lock bun:bun.lock; do
+		tool=${row%:*} file=${row#*:}
+		use_tool "$tool"
+		mkdir "$HOME/$tool" && cd "$HOME/$tool" && cp "$PROJECT/package.json" .
+		bare "${tool%@*}" install
+		: >"$MOCKS/registry.log"
+		for _ in clean windows; do
+			run -77 nvx scan --json
+			assert_equal "$(jq -c '[.lockfiles, .checked, ([.findings[] | [.package, .refused]] | sort)]' <<<"$output")" \
+				"[[\"$file\"],3,[[\"@scope/leaf@1.0.0\",true],[\"real@2.0.0\",false]]]"
+			sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' "$file"
+		done
+		assert_equal "$(mock_log registry)" ""
+	done
+}
+
+@test "scan reads uv.lock" {
+	use_tool uv
+	start_index
+	make_python_package some-lib 1.0.0
+	printf '[project]\nname = "app"\nversion = "1"\ndependencies = ["Some_Lib"]\n' >pyproject.toml
+	bare uv lock --default-index "$INDEX"
+
+	run -0 nvx scan
+	assert_output "uv.lock: 1 checked, 0 found"
+	ECOSYSTEM=PyPI advisory MAL-2026-1 some-lib 1.0.0 '"summary": "Bad"'
+	rm -r "$HOME/.cache/nvx"
+	run -77 nvx scan
+	assert_line "refused  malware   some-lib==1.0.0 MAL-2026-1: Bad"
+}
+
+@test "a lockfile that cannot be read is an error, and so is having none" {
+	local row
+
+	run -64 nvx scan
+	for row in 'package-lock.json:{"lockfileVersion":3,"packages":{' 'package-lock.json:' \
+		'package-lock.json:{"packages":{"node_modules/a":{"version":"x y"}}}' 'yarn.lock:<<<<<<< ours' \
+		'yarn.lock:what is this' 'pnpm-lock.yaml:a: [' 'bun.lockb:#!bun' 'uv.lock:version = 9'; do
+		printf %s "${row#*:}" >"${row%%:*}"
+		run -78 nvx scan
+		assert_output --partial "cannot read ${row%%:*}"
+		rm "${row%%:*}"
+	done
+}
+
+@test "OSV is asked in batches of at most 1,000, and not again within the hour" {
+	lock_of 2500
+	advisory MAL-2026-1 p2500 1.0.0
+
+	run -77 nvx scan
+	assert_line "package-lock.json: 2500 checked, 1 found"
+	run -77 nvx scan
+	assert_equal "$(mock_log osv | grep -c querybatch)" 3
+}
+
+@test "scan never calls unchecked packages clean" {
+	lock_of 2
+	mock_rule osv . status 503
+
+	run -0 nvx scan
+	assert_line "2 not checked: OSV answered with status 503"
+	assert_line "package-lock.json: 0 checked, 0 found"
+	user_config '[vulnerabilities]' 'on_unavailable = refuse'
+	run -77 nvx scan
+}
