@@ -1,0 +1,210 @@
+#include "lib/project/gitconfig.h"
+
+#include <ctype.h>
+
+#include "lib/base/buf.h"
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+#define BLANKS " \t\r"
+#define HEADER_MAX 4096
+
+struct reader {
+	const char *at;
+	char *section;
+	char *subsection;
+};
+
+static char *read_name(struct reader *reader, const char *also)
+{
+	const char *start = reader->at;
+
+	while (isalnum((unsigned char)*reader->at) || (*reader->at && strchr(also, *reader->at)))
+		reader->at++;
+	char *name = str_lower(xstrndup(start, (size_t)(reader->at - start)));
+
+	reader->at += strspn(reader->at, BLANKS);
+	return name;
+}
+
+static bool read_header(struct reader *reader)
+{
+	autoclear(buf) quoted = { 0 };
+	const char *start = reader->at++;
+	autofree char *section = read_name(reader, "-.");
+	bool has_subsection = *reader->at == '"';
+
+	free(take_ptr(&reader->section));
+	free(take_ptr(&reader->subsection));
+	if (has_subsection) {
+		for (reader->at++; !strchr("\"\n", *reader->at); reader->at++) {
+			reader->at += *reader->at == '\\' && !strchr("\n", reader->at[1]);
+			buf_add_char(&quoted, *reader->at);
+		}
+		reader->at += *reader->at == '"';
+	}
+	if (*reader->at != ']' || !*section || reader->at - start > HEADER_MAX)
+		return false;
+	reader->at++;
+	reader->section = take_ptr(&section);
+	reader->subsection = has_subsection ? buf_take(&quoted) : NULL;
+	return true;
+}
+
+static char *read_value(struct reader *reader)
+{
+	struct buf value = { 0 };
+	size_t solid = 0; /* The length without the blanks at its end. */
+	bool quoted = false;
+
+	reader->at += strspn(reader->at, BLANKS);
+	for (; !strchr(quoted ? "\n" : "\n#;", *reader->at); reader->at++) {
+		char c = *reader->at;
+
+		if (c == '"') {
+			quoted = !quoted;
+		} else if (c == '\\' && reader->at[1]) {
+			c = *++reader->at;
+			if (c != '\n')
+				buf_add_char(&value, c == 'n' ? '\n' : c == 't' ? '\t' : c);
+		} else {
+			buf_add_char(&value, c);
+			if (!quoted && strchr(BLANKS, c))
+				continue;
+		}
+		solid = value.len;
+	}
+	char *text = buf_take(&value);
+
+	text[solid] = '\0';
+	return text;
+}
+
+static bool read_setting(struct reader *reader, struct gitconfig *config)
+{
+	autofree char *key = read_name(reader, "-");
+
+	if (!*key || !reader->section || !strchr("=\n#;", *reader->at))
+		return false;
+	struct git_setting *setting = array_push(config->items, config->len);
+
+	setting->section = xstrdup(reader->section);
+	setting->subsection = xstrdup(reader->subsection);
+	setting->key = take_ptr(&key);
+	if (*reader->at == '=') {
+		reader->at++;
+		setting->value = read_value(reader);
+	}
+	return true;
+}
+
+void gitconfig_parse(struct gitconfig *config, const char *text)
+{
+	struct reader reader = { .at = text };
+
+	while (*(reader.at += strspn(reader.at, BLANKS "\n"))) {
+		bool is_comment = strchr("#;", *reader.at);
+
+		if (!is_comment &&
+		    (*reader.at == '[' ? read_header(&reader) : read_setting(&reader, config)))
+			continue;
+		config->malformed |= !is_comment;
+		reader.at += strcspn(reader.at, "\n");
+	}
+	free(reader.section);
+	free(reader.subsection);
+}
+
+const char *gitconfig_get(const struct gitconfig *config, const char *section, const char *key)
+{
+	const char *value = NULL;
+
+	array_each(item, config->items, config->len)
+		if (!item->subsection && str_eq(item->section, section) && str_eq(item->key, key))
+			value = item->value;
+	return value;
+}
+
+/* How much of @text, which follows a "://", is a login. A user's name alone is none for ssh. */
+static size_t login_length(const char *text, bool is_ssh)
+{
+	const char *end = memrchr(text, '@', strcspn(text, "/ \n"));
+	size_t len = end ? (size_t)(end - text) + 1 : 0;
+
+	return is_ssh && !memchr(text, ':', len) ? 0 : len;
+}
+
+static char *without_logins(const char *text)
+{
+	struct buf out = { 0 };
+
+	for (const char *at = text; *at;) {
+		buf_add_char(&out, *at++);
+		if (out.len >= 3 && str_eq(out.data + out.len - 3, "://"))
+			at += login_length(at, out.len >= 6 && str_eq(out.data + out.len - 6, "ssh://"));
+	}
+	return buf_take(&out);
+}
+
+static bool is_secret(const struct git_setting *setting)
+{
+	return str_starts(setting->section, "credential") ||
+	       str_matches(setting->key,
+			   WORDS("extraheader", "*token*", "*pass", "*password", "*secret*", "*apikey"));
+}
+
+static void add_quoted(struct buf *out, const char *text)
+{
+	autofree char *plain = without_logins(text);
+
+	buf_add_char(out, '"');
+	for (const char *c = plain; *c; c++) {
+		if (strchr("\"\\\n", *c))
+			buf_add_char(out, '\\');
+		buf_add_char(out, *c == '\n' ? 'n' : *c);
+	}
+	buf_add_char(out, '"');
+}
+
+char *gitconfig_scrub(const struct gitconfig *config)
+{
+	struct buf out = { 0 };
+
+	array_each(item, config->items, config->len) {
+		if (is_secret(item))
+			continue;
+		buf_addf(&out, "[%s%s", item->section, item->subsection ? " " : "");
+		if (item->subsection)
+			add_quoted(&out, item->subsection);
+		buf_addf(&out, "]\n\t%s%s", item->key, item->value ? " = " : "");
+		if (item->value)
+			add_quoted(&out, item->value);
+		buf_add_char(&out, '\n');
+	}
+	return buf_take(&out);
+}
+
+bool gitconfig_has_secret(const char *text)
+{
+	autoclear(gitconfig) config = { 0 };
+	autofree char *plain = without_logins(text);
+
+	gitconfig_parse(&config, text);
+	/* A helper that is only named holds nothing; one that is a shell command may. */
+	array_each(item, config.items, config.len)
+		if (is_secret(item) && (!str_eq(item->key, "helper") || str_starts(item->value, "!")))
+			return true;
+	return config.malformed || !str_eq(plain, text);
+}
+
+void gitconfig_clear(struct gitconfig *config)
+{
+	array_each(item, config->items, config->len) {
+		free(item->section);
+		free(item->subsection);
+		free(item->key);
+		free(item->value);
+	}
+	free(config->items);
+	*config = (struct gitconfig){ 0 };
+}
