@@ -5,6 +5,7 @@
 
 #include "launcher/child.h"
 #include "launcher/exec.h"
+#include "launcher/guard/settle.h"
 #include "launcher/record.h"
 #include "launcher/report.h"
 #include "launcher/stage.h"
@@ -134,6 +135,7 @@ int launch(const struct plan_request *request, struct error *err)
 
 	if (sandbox_inside())
 		return run_inside(request, err);
+	settle_abandoned();
 	if (plan_decide(&plan, request, err) < 0)
 		return -1;
 	if (plan.refusal)

@@ -15,8 +15,6 @@ int locate_project(struct project *project, const char *dir, const struct manage
 		   struct error *err)
 {
 	autofree char *cwd = getcwd(NULL, 0);
-	autofree const struct project_layout **all = NULL;
-	size_t count = 0;
 
 	if (!cwd)
 		return error_errno(err, "cannot tell the current folder");
@@ -31,11 +29,7 @@ int locate_project(struct project *project, const char *dir, const struct manage
 			return 0;
 		project_clear(project);
 	}
-	for (const struct manager *const *each = managers; *each; each++)
-		if ((*each)->layout)
-			*array_push(all, count) = (*each)->layout;
-	*array_push(all, count) = NULL;
-	return project_find(project, start, all, err);
+	return project_find(project, start, manager_layouts(), err);
 }
 
 bool locate_untrusted(const char *path, const char *root)

@@ -214,4 +214,7 @@ void plan_clear(struct plan *plan)
 	direct_plan_clear(&plan->direct);
 	sandbox_plan_clear(&plan->sandbox);
 	gateway_spec_clear(&plan->gateway);
+	array_each(survey, plan->surveys, plan->survey_count)
+		survey_clear(survey);
+	free(plan->surveys);
 }

@@ -9,6 +9,17 @@ const struct manager *const managers[] = {
 	&npm_manager, &pnpm_manager, &yarn_manager, &bun_manager, &uv_manager, &corepack_manager, NULL,
 };
 
+const struct project_layout *const *manager_layouts(void)
+{
+	static const struct project_layout *layouts[ARRAY_LEN(managers)];
+	size_t count = 0;
+
+	for (const struct manager *const *manager = managers; *manager; manager++)
+		if ((*manager)->layout)
+			layouts[count++] = (*manager)->layout;
+	return layouts;
+}
+
 const struct manager *manager_find(const char *command)
 {
 	for (const struct manager *const *manager = managers; *manager; manager++)

@@ -40,5 +40,8 @@ struct manager {
 /* NULL-terminated. */
 extern const struct manager *const managers[];
 
+/* Every manager's layout. NULL-terminated. */
+const struct project_layout *const *manager_layouts(void);
+
 /* The manager with a command of this name, or NULL. */
 const struct manager *manager_find(const char *command);

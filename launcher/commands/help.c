@@ -29,6 +29,8 @@ static const struct usage {
 	{ "doctor", "[--fix] [--json]", "Check PATH, the tools, the policy and the sandbox." },
 	{ "audit", "[--summary] [--json] [--since TIME] [--until TIME] [--event NAME]...",
 	  "Show the record of security decisions." },
+	{ "quarantine", "[list [--json] | restore NUMBER... | drop NUMBER... | drop --all]",
+	  "List, bring back or delete the files that nvx set aside." },
 	{ "cleanup", "[--all]", "Reclaim caches and leftovers that nothing needs." },
 	{ "help", "[SUBCOMMAND]", "Show this text, or one subcommand's usage." },
 };

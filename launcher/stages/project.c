@@ -1,21 +1,151 @@
 /* The project, or a staging folder in its place. */
+#include "launcher/guard/staging.h"
 #include "launcher/stage.h"
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/store/scratch.h"
+
+#define WHY_STAGING "staging"
+
+struct staging {
+	char *path; /* NULL when the sandbox's home is the staging folder. */
+	int folder;
+};
+
+static bool names_local_package(const struct job *job)
+{
+	strv_each(spec, &job->verdict.packages) {
+		autofree char *path = job->verdict.manager->layout->manifest->spec_path(spec);
+
+		if (path || str_matches(spec, WORDS("*.tgz", "*.tar.gz", "*.whl")))
+			return true;
+	}
+	return !job->verdict.packages.len &&
+	       str_in(job->verdict.verb, WORDS("install", "link"));
+}
+
+static bool gets_project(const struct job *job)
+{
+	return job->project.root && !job->apart &&
+	       (job->verdict.class != CLASS_GLOBAL || names_local_package(job));
+}
+
+static bool is_granted(const struct strv *grants, const char *dir)
+{
+	strv_each(grant, grants) {
+		autofree char *real = dirs_resolve(grant);
+
+		if (path_within(dir, real))
+			return true;
+	}
+	return false;
+}
+
+static bool is_staged(const struct plan *plan)
+{
+	const struct job *job = &plan->job;
+
+	return !gets_project(job) && job->verdict.class != CLASS_GLOBAL &&
+	       !is_granted(&job->policy.allow_write, job->project.cwd) &&
+	       !is_granted(&job->policy.allow_read, job->project.cwd);
+}
 
 static int plan_project(struct plan *plan, struct error *err)
 {
-	const struct project *project = &plan->job.project;
+	const struct job *job = &plan->job;
+	const struct project *project = &job->project;
+	struct sandbox_plan *sandbox = &plan->sandbox;
 
 	(void)err;
-	if (!project->root || plan->job.apart) {
-		plan->sandbox.cwd = xstrdup(plan->sandbox.home);
-		return 0;
+	if (gets_project(job)) {
+		sandbox_plan_mount(sandbox, MOUNT_WRITE, project->root, NULL, "project");
+	} else if (is_staged(plan) && !str_eq(project->cwd, sandbox->home) &&
+		   !project_is_common_ground(project->cwd) && !project_is_private(project->cwd)) {
+		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, project->cwd, NULL, WHY_STAGING);
 	}
-	sandbox_plan_mount(&plan->sandbox, MOUNT_WRITE, project->root, NULL, "project");
-	plan->sandbox.cwd =
-		xstrdup(path_within(plan->job.cwd, project->root) ? plan->job.cwd : project->cwd);
+	/* A flag such as "--prefix ../app" is read from where it was typed, so that place exists. */
+	bool is_typed_elsewhere = job->verdict.dir || job->verdict.class == CLASS_GLOBAL;
+	const struct mount *around = sandbox_plan_find(sandbox, job->cwd);
+
+	sandbox->cwd = xstrdup(is_typed_elsewhere ? job->cwd : project->cwd);
+	if (is_typed_elsewhere && str_eq(job->cwd, "/"))
+		return 0;
+	if (is_typed_elsewhere &&
+	    (!around || (around->kind == MOUNT_SCRATCH && !str_eq(around->target, job->cwd))))
+		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, job->cwd, NULL, "current folder");
 	return 0;
 }
 
-const struct stage project_stage = { .plan = plan_project };
+/* Add the first part, below @dir, of each mount's place there. */
+static void list_mount_points(const struct sandbox_plan *sandbox, const char *dir, struct strv *names)
+{
+	array_each(mount, sandbox->mounts, sandbox->mount_count) {
+		const char *below = path_below(mount->target, dir);
+
+		if (below && *below)
+			strv_take(names, xstrndup(below, strcspn(below, "/")));
+	}
+}
+
+/* The folder stands at the real path where nothing else must be shown there, else at its own. */
+static int prepare(struct run *run, void **state, struct error *err)
+{
+	struct sandbox_plan *sandbox = &run->plan->sandbox;
+	const char *dir = run->plan->job.project.cwd;
+	autoclear(strv) within = { 0 };
+
+	if (gets_project(&run->plan->job)) {
+		/* "--prefix" may name a folder that is still to be made. */
+		autoclose int folder = file_make_dirs(run->plan->job.project.root, 0777, err);
+
+		return folder < 0 ? -1 : 0;
+	}
+	if (!is_staged(run->plan))
+		return 0;
+	struct staging *staging = *state = xcalloc(1, sizeof(*staging));
+
+	staging->folder = -1;
+	if (str_eq(dir, sandbox->home))
+		return 0;
+	if ((staging->folder = scratch_open("stage", &staging->path, err)) < 0)
+		return -1;
+	const struct mount *planned = sandbox_plan_find(sandbox, dir);
+
+	list_mount_points(sandbox, dir, &within);
+	if (planned && str_eq(planned->why, WHY_STAGING) && !within.len) {
+		sandbox_plan_mount(sandbox, MOUNT_WRITE, dir, staging->path, WHY_STAGING);
+		return 0;
+	}
+	if (run->plan->job.verdict.dir)
+		return error_exit(err, STATUS_REFUSED,
+				  "%s is not a project, so it cannot be shown to the command; to "
+				  "install there, grant it with --allow-write",
+				  dir);
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, staging->path, NULL, WHY_STAGING);
+	free(sandbox->cwd);
+	sandbox->cwd = xstrdup(staging->path);
+	return 0;
+}
+
+static void finish(struct run *run, void *state)
+{
+	autofree struct staging *staging = state;
+	struct plan *plan = run->plan;
+	autoclear(strv) mount_points = { 0 };
+
+	if (!staging)
+		return;
+	if (staging->path) {
+		staging_deliver(&plan->job, staging->folder, false, &mount_points);
+		scratch_remove(staging->folder, staging->path);
+		free(staging->path);
+	} else if (run->wait_status >= 0 && sandbox_home(run->sandbox) >= 0) {
+		list_mount_points(&plan->sandbox, plan->sandbox.home, &mount_points);
+		staging_deliver(&plan->job, sandbox_home(run->sandbox), true, &mount_points);
+	}
+}
+
+const struct stage project_stage = { .plan = plan_project, .prepare = prepare, .finish = finish };

@@ -211,6 +211,7 @@ void baseline_store(const struct baseline *baseline, struct buf *out)
 	put_text(out, baseline->root);
 	put_text(out, baseline->command);
 	put_number(out, baseline->flags);
+	put_number(out, baseline->last_held);
 	put_list(out, &baseline->filled);
 	put_list(out, &baseline->granted);
 	put_number(out, baseline->count);
@@ -288,6 +289,7 @@ int baseline_load(struct baseline *baseline, const struct buf *stored, const str
 	baseline->root = xstrdup(get_text(&cursor));
 	baseline->command = xstrdup(get_text(&cursor));
 	baseline->flags = (unsigned)get_number(&cursor, UINT_MAX);
+	baseline->last_held = (unsigned)get_number(&cursor, UINT_MAX);
 	get_list(&cursor, &baseline->filled);
 	get_list(&cursor, &baseline->granted);
 	for (uint64_t left = get_number(&cursor, cursor.left); left && !cursor.failed; left--)

@@ -31,6 +31,7 @@ struct baseline {
 	char *root;
 	char *command;
 	unsigned flags;
+	unsigned last_held; /* The number of the newest file in quarantine. */
 	struct kept *files; /* Sorted by path. */
 	size_t count;
 	struct strv filled; /* The survey's, for a run that scaffolds. */

@@ -146,7 +146,7 @@ static void add_subfolders(const char *dir, struct strv *folders)
 }
 
 /* Other projects may be in any language, so these are not the layouts' to name. */
-static bool is_some_project(const char *dir)
+bool project_has_sign(const char *dir)
 {
 	static const char *const signs[] = {
 		".git",	      "package.json", "pyproject.toml",
@@ -167,7 +167,7 @@ static bool holds_projects(const char *dir)
 
 	add_subfolders(dir, &folders);
 	for (size_t i = 0; i < folders.len; i++) {
-		if (i == SEARCH_FOLDERS_MAX || is_some_project(folders.items[i]))
+		if (i == SEARCH_FOLDERS_MAX || project_has_sign(folders.items[i]))
 			return true;
 		add_subfolders(folders.items[i], &folders);
 	}
@@ -191,8 +191,7 @@ static bool is_stray(const char *root, const struct formats *formats)
 	return false;
 }
 
-/* Where programs keep their settings and keys, and the user their own programs. */
-static bool is_private(const char *dir)
+bool project_is_private(const char *dir)
 {
 	const char *below = path_below(dir, dirs_home());
 
@@ -213,7 +212,7 @@ int project_find(struct project *project, const char *cwd,
 		project->has_manifest = false;
 	}
 	if (!project->root && !project_is_common_ground(project->cwd) &&
-	    !is_private(project->cwd) && !holds_projects(project->cwd))
+	    !project_is_private(project->cwd) && !holds_projects(project->cwd))
 		project->root = xstrdup(project->cwd);
 	return 0;
 }

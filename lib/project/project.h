@@ -21,4 +21,10 @@ MUST_CHECK int project_find(struct project *project, const char *cwd,
 /* Whether the folder @dir belongs to the system or to all users, or holds the home. */
 bool project_is_common_ground(const char *dir);
 
+/* Whether programs keep their settings and keys in @dir, or the user their own programs. */
+bool project_is_private(const char *dir);
+
+/* Whether the folder @dir is the top of a project in any language. */
+bool project_has_sign(const char *dir);
+
 void project_clear(struct project *project);

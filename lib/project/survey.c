@@ -45,7 +45,7 @@ static void note_bare_repository(const struct walk *walk, int dir, const char *p
 	}
 }
 
-static DIR *enter(const struct walk *walk, int dir, const char *name)
+static DIR *enter(const struct walk *walk, int dir, const char *name, const char *path)
 {
 	/* The way through "." needs the right to search as well as the right to list. */
 	autofree char *through = path_join(name, ".");
@@ -53,6 +53,7 @@ static DIR *enter(const struct walk *walk, int dir, const char *name)
 	struct stat st;
 
 	if (stream || errno != EACCES || !(walk->flags & SURVEY_UNSEAL) ||
+	    strv_has(&walk->survey->left_sealed, path) ||
 	    fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
 	    fchmodat(dir, name, (st.st_mode & 07777) | S_IRUSR | S_IXUSR, AT_SYMLINK_NOFOLLOW) < 0)
 		return stream;
@@ -65,7 +66,7 @@ static void descend(const struct walk *walk, int dir, const char *path, const ch
 {
 	autofree char *child = path_join(path, name);
 	bool too_deep = depth == DEPTH_MAX || strlen(child) > PATH_LEN_MAX;
-	autoclosedir DIR *stream = too_deep ? NULL : enter(walk, dir, name);
+	autoclosedir DIR *stream = too_deep ? NULL : enter(walk, dir, name, child);
 
 	if (stream)
 		visit(walk, stream, child, depth + 1);
@@ -108,12 +109,13 @@ int survey_take(struct survey *survey, const char *root, const struct rules *rul
 	struct walk walk = { survey, rules, flags };
 	autofree char *above = path_parent(root);
 	autoclose int dir = file_open_exact(above, O_PATH | O_DIRECTORY, NULL);
-	autoclosedir DIR *stream = dir < 0 ? NULL : enter(&walk, dir, path_name(root));
+	autoclosedir DIR *stream = dir < 0 ? NULL : enter(&walk, dir, path_name(root), "");
 
-	if (!stream)
+	if (!stream && !(errno == ENOENT && (flags & SURVEY_MAY_BE_ABSENT)))
 		return error_errno(err, "cannot look through %s", root);
 	survey->root = xstrdup(root);
-	visit(&walk, stream, "", 0);
+	if (stream)
+		visit(&walk, stream, "", 0);
 	if (survey->count)
 		qsort(survey->marks, survey->count, sizeof(*survey->marks), by_path);
 	return 0;
@@ -160,5 +162,6 @@ void survey_clear(struct survey *survey)
 	free(survey->marks);
 	free(survey->root);
 	strv_clear(&survey->filled);
+	strv_clear(&survey->left_sealed);
 	*survey = (struct survey){ 0 };
 }

@@ -16,11 +16,13 @@ struct survey {
 	struct mark *marks; /* Sorted by path. */
 	size_t count;
 	struct strv filled; /* With SURVEY_FOLDERS: those that hold more than a ".git". */
+	struct strv left_sealed; /* Set by the caller: where SURVEY_UNSEAL does not apply. */
 };
 
 enum survey_flags {
 	SURVEY_FOLDERS = 1,
 	SURVEY_UNSEAL = 2, /* Give the user's folders back the right to be listed. */
+	SURVEY_MAY_BE_ABSENT = 4,
 };
 
 /* Fill the empty @survey from the folder @root, which must hold no link. */

@@ -19,7 +19,7 @@
 #define ORIGIN "origin" /* A file of its own, since a path need not be text. */
 #define COUNTER "quarantine-count" /* No number is used twice: an old report may still name it. */
 
-static int make_entry(int area, struct error *err)
+unsigned quarantine_last(void)
 {
 	autofree char *counter = path_join(dirs_state(), COUNTER);
 	autoclear(buf) text = { 0 };
@@ -27,9 +27,16 @@ static int make_entry(int area, struct error *err)
 
 	if (file_read(AT_FDCWD, counter, 32, &text, NULL) < 0 ||
 	    !str_to_uint(buf_str(&text), INT_MAX / 2, &number))
-		number = 0;
-	for (;;) {
-		autofree char *name = xasprintf("%d", (int)++number);
+		return 0;
+	return (unsigned)number;
+}
+
+static int make_entry(int area, struct error *err)
+{
+	autofree char *counter = path_join(dirs_state(), COUNTER);
+
+	for (unsigned number = quarantine_last() + 1;; number++) {
+		autofree char *name = xasprintf("%u", number);
 
 		if (file_replace(AT_FDCWD, counter, name, strlen(name), 0600, err) < 0)
 			return -1;

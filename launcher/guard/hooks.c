@@ -1,0 +1,89 @@
+#include "launcher/guard/hooks.h"
+
+#include "launcher/guard/protect.h"
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/tree.h"
+#include "lib/project/repository.h"
+
+static const struct installer {
+	const char *pattern; /* Of the script that calls it. */
+	const char *name;
+	const char *off; /* The variable with which it leaves .git alone, and succeeds. */
+} installers[] = {
+	{ "*husky*", "husky", "HUSKY=0" },
+	{ "*simple-git-hooks*", "simple-git-hooks", "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1" },
+	{ "*lefthook*install*", "lefthook", "LEFTHOOK=0" },
+	{ "*git config*core.hooks[Pp]ath*", "git config", "GIT_CONFIG=/tmp/git-config" },
+};
+
+static const char *const events[] = { "prepare", "postinstall", "preinstall", "install" };
+
+static const struct installer *find_installer(const struct job *job, const char **event)
+{
+	const struct project *project = &job->project;
+
+	if (job->verdict.class != CLASS_INSTALL || !project->repository ||
+	    job->verdict.manager->ecosystem != ECOSYSTEM_NPM)
+		return NULL;
+	autofree char *git = path_join(project->repository, ".git");
+	autojson cJSON *manifest = layout_read(project->root, "package.json", json_parse);
+
+	if (protect_is_granted(&job->policy.allow_write, project->root, git))
+		return NULL;
+	array_each(name, events, ARRAY_LEN(events)) {
+		*event = *name;
+		array_each(installer, installers, ARRAY_LEN(installers))
+			if (str_matches(json_string(json_get(manifest, "scripts"), *name),
+					WORDS(installer->pattern)))
+				return installer;
+	}
+	return NULL;
+}
+
+void hooks_plan(struct plan *plan)
+{
+	const char *event;
+	const struct installer *installer = find_installer(&plan->job, &event);
+
+	if (installer)
+		env_put(&plan->sandbox.env, installer->off);
+}
+
+static bool has_hooks(const char *top, const struct installer *installer)
+{
+	autoclear(repository) repository = { 0 };
+
+	repository_read(&repository, top);
+	autoclosedir DIR *stream = repository.hooks ? opendir(repository.hooks) : NULL;
+
+	/* These two move the folder; the others write into it. */
+	if (str_in(installer->name, WORDS("husky", "git config")) &&
+	    (!path_within(repository.hooks, top) || path_within(repository.hooks, repository.store)))
+		return false;
+	for (struct dirent *entry; stream && (entry = tree_next(stream));)
+		if (!str_ends(entry->d_name, ".sample"))
+			return true;
+	return false;
+}
+
+void hooks_report(struct job *job)
+{
+	const char *event;
+	const struct installer *installer = find_installer(job, &event);
+
+	if (!installer || str_eq(getenv("HUSKY"), "0") || job->policy.enforce_ignore_scripts ||
+	    verdict_has(&job->verdict, "ignore-scripts") ||
+	    has_hooks(job->project.repository, installer))
+		return;
+	autofree char *fix = xasprintf("%s%s run %s", job->policy.strict ? "nvx --standard " : "",
+				       job->verdict.manager->name, event);
+
+	notice_add(&job->notices, NOTICE_WARNING, "hooks_missing", installer->name, fix,
+		   "the git hooks are not set up, since %s cannot write .git during an install; "
+		   "this, in the project's top folder, finishes it",
+		   installer->name);
+}

@@ -1,0 +1,10 @@
+/* Projects whose install sets up git hooks, which contained code cannot do. */
+#pragma once
+
+#include "launcher/plan.h"
+
+/* Keep the attempt from failing the install. */
+void hooks_plan(struct plan *plan);
+
+/* If the hooks are still missing, say which command sets them up. */
+void hooks_report(struct job *job);

@@ -1,0 +1,203 @@
+#include "launcher/guard/protect.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/project/reach.h"
+
+#define WHY_SECRET "secret"
+#define WHY_HELD "auto-run"
+#define MOUNTS_MAX 5000
+
+/* They read a .env, and go on without a word when it is empty. */
+static const char *const env_readers[] = {
+	"vite",	  "vitest", "next",	"nuxt",	  "nuxi",    "astro",	    "expo",
+	"parcel", "prisma", "wrangler", "vercel", "dotenv*", "drizzle-kit", "react-scripts",
+	NULL,
+};
+
+bool protect_is_granted(const struct strv *grants, const char *root, const char *path)
+{
+	strv_each(given, grants) {
+		autofree char *folder = path_parent(given);
+		autofree char *real_folder = dirs_resolve(folder);
+		autofree char *grant = path_join(real_folder, path_name(given));
+
+		if (path_within(real_folder, root) && path_within(path, grant))
+			return true;
+	}
+	return false;
+}
+
+bool protect_may_read(const struct job *job, const char *root, const char *path)
+{
+	return protect_is_granted(&job->policy.allow_read, root, path) ||
+	       protect_is_granted(&job->policy.allow_write, root, path);
+}
+
+bool protect_scaffolds(const struct job *job)
+{
+	return job->verdict.class == CLASS_CREATE ||
+	       (job->verdict.class == CLASS_EXEC &&
+		(!job->project.has_manifest || str_matches(job->verdict.tool, WORDS("create-*", "*/create*"))));
+}
+
+static void hide(struct plan *plan, const char *path, const struct mark *mark)
+{
+	struct job *job = &plan->job;
+	autofree char *fix = job_grant(job, "read", path);
+	bool is_wanted = job->verdict.class == CLASS_SCRIPT || str_matches(job->verdict.tool, env_readers);
+
+	sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, WHY_SECRET);
+	if (!mark->reached)
+		notice_add(&job->notices,
+			   is_wanted && !str_starts(path_name(path), ".envrc") ? NOTICE_WARNING
+									       : NOTICE_IF_FAILED,
+			   "secret_hidden", path, fix, "%s was hidden: it read as an empty file",
+			   mark->path);
+}
+
+static void hold(struct plan *plan, const char *path, const struct mark *mark)
+{
+	struct job *job = &plan->job;
+	autofree char *fix = job_grant(job, "write", path);
+	bool is_tool = job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD;
+
+	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, WHY_HELD);
+	if (mark->rule->kind != MARK_POLICY && !mark->secret)
+		notice_add(&job->notices,
+			   is_tool && mark->rule == &rule_git ? NOTICE_IF_FAILED : NOTICE_VERBOSE,
+			   "read_only", path, fix, "%s was read-only", mark->path);
+	/* A grant may open one part of it. */
+	strv_each(grant, &job->policy.allow_write) {
+		autofree char *real = dirs_resolve(grant);
+
+		if (mark->type == DT_DIR && path_within(real, path) && str_eq(real, grant) &&
+		    access(real, F_OK) == 0)
+			sandbox_plan_mount(&plan->sandbox, MOUNT_WRITE, real, NULL, "grant");
+	}
+}
+
+static void protect_mark(struct plan *plan, const char *root, const struct mark *mark, bool writable)
+{
+	const struct job *job = &plan->job;
+	autofree char *path = path_join(root, mark->path);
+	enum mark_kind kind = mark->rule->kind;
+
+	if (mark->type == DT_UNKNOWN ||
+	    (kind != MARK_POLICY && protect_is_granted(&job->policy.allow_write, root, path)))
+		return;
+	if (kind == MARK_SEALED)
+		sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, "unreadable");
+	else if (mark->secret && !protect_may_read(job, root, path))
+		hide(plan, path, mark);
+	else if (kind == MARK_PLUGIN && job->verdict.sets_up_manager)
+		return;
+	else if (writable && (mark->secret || rules_protects(kind)))
+		hold(plan, path, mark);
+}
+
+static void protect_repository(struct plan *plan, struct survey *survey, const char *top)
+{
+	autoclear(repository) repository = { 0 };
+	struct sandbox_plan *sandbox = &plan->sandbox;
+
+	repository_read(&repository, top);
+	reach_repository(survey, &repository);
+	if (repository.points_back && str_eq(top, survey->root) &&
+	    !sandbox_plan_shows(sandbox, repository.store) &&
+	    file_exists_in(repository.store, "HEAD") && !project_is_common_ground(repository.store))
+		sandbox_plan_mount(sandbox, MOUNT_READ, repository.store, NULL, "repository");
+	strv_each(path, &repository.settings) {
+		bool is_ours = path_within(path, survey->root) || path_within(path, repository.store);
+		autofree char *scrubbed = is_ours && sandbox_plan_shows(sandbox, path) &&
+							  !strv_has(&plan->job.policy.allow_read, path)
+						  ? repository_scrub(path)
+						  : NULL;
+
+		if (scrubbed)
+			sandbox_plan_mount(sandbox, MOUNT_TEXT, path, scrubbed, WHY_SECRET);
+	}
+}
+
+static void protect_repositories(struct plan *plan, struct survey *survey)
+{
+	const struct project *project = &plan->job.project;
+	autoclear(strv) tops = { 0 };
+
+	if (str_eq(survey->root, project->root) && project->repository)
+		strv_add(&tops, project->repository);
+	array_each(mark, survey->marks, survey->count) {
+		if (mark->rule != &rule_git || mark->reached)
+			continue;
+		autofree char *path = path_join(survey->root, mark->path);
+
+		path_up(path);
+		strv_add_new(&tops, path);
+	}
+	strv_each(top, &tops)
+		protect_repository(plan, survey, top);
+}
+
+int protect_project(struct plan *plan, const char *root, struct error *err)
+{
+	struct sandbox_plan *sandbox = &plan->sandbox;
+	bool writable = mount_writes_host(sandbox_plan_find(sandbox, root));
+	autoclear(rules) rules = { 0 };
+	autoclear(survey) survey = { 0 };
+
+	rules_init(&rules, manager_layouts());
+	if (survey_take(&survey, root, &rules, SURVEY_MAY_BE_ABSENT | (protect_scaffolds(&plan->job) ? SURVEY_FOLDERS : 0),
+			err) < 0)
+		return -1;
+	reach_links(&survey);
+	protect_repositories(plan, &survey);
+	array_each(mark, survey.marks, survey.count) {
+		autofree char *path = path_join(root, mark->path);
+
+		if (sandbox->mount_count > MOUNTS_MAX)
+			return error_set(err,
+					 "%s has more than %d secrets and auto-run files to guard", root,
+					 MOUNTS_MAX);
+		/* What another mount has hidden or replaced must not come back. */
+		if ((mark->secret || rules_protects(mark->rule->kind)) &&
+		    sandbox_plan_shows(sandbox, path))
+			protect_mark(plan, root, mark, writable);
+	}
+	if (writable) {
+		*array_push(plan->surveys, plan->survey_count) = survey;
+		survey = (struct survey){ 0 };
+	}
+	return 0;
+}
+
+static bool is_in_writable_project(const struct plan *plan, const char *path)
+{
+	array_each(survey, plan->surveys, plan->survey_count)
+		if (path_within(path, survey->root))
+			return true;
+	return false;
+}
+
+void protect_name_exposed(struct plan *plan)
+{
+	struct notices *notices = &plan->job.notices;
+	autoclear(notices) kept = { 0 };
+
+	array_each(notice, notices->items, notices->len)
+		if (!str_in(notice->event, WORDS("secret_hidden", "read_only")))
+			notices_add_all(&kept, &(struct notices){ notice, 1 });
+	notices_clear(notices);
+	notices_add_all(notices, &kept);
+	array_each(mount, plan->sandbox.mounts, plan->sandbox.mount_count) {
+		if (!str_eq(mount->why, WHY_SECRET) || !is_in_writable_project(plan, mount->target))
+			continue;
+		autofree char *shown = path_abbreviate(dirs_home(), mount->target);
+
+		notice_add(notices, NOTICE_ALWAYS, "secret_exposed", mount->target, NULL,
+			   "%s%s was exposed: the Landlock tier cannot hide a file in the project",
+			   mount->kind == MOUNT_TEXT ? "a token in " : "", shown);
+	}
+}

@@ -1,0 +1,19 @@
+/* The mounts that hide a project's secrets and hold its auto-run files. */
+#pragma once
+
+#include "launcher/plan.h"
+
+/* Survey the project at @root, which the plan shows, and add its mounts and notices. */
+MUST_CHECK int protect_project(struct plan *plan, const char *root, struct error *err);
+
+/* Whether one of @grants, strictly inside @root, takes in the absolute @path. */
+bool protect_is_granted(const struct strv *grants, const char *root, const char *path);
+
+/* Whether the user let @job read the secret at @path in @root. */
+bool protect_may_read(const struct job *job, const char *root, const char *path);
+
+/* Whether the job may fill a new or empty folder of the project as it likes. */
+bool protect_scaffolds(const struct job *job);
+
+/* The Landlock tier hides nothing in a writable folder: name what it leaves readable. */
+void protect_name_exposed(struct plan *plan);

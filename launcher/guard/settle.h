@@ -1,0 +1,19 @@
+/* After a run: set aside what it planted, put back what it changed, and say so. */
+#pragma once
+
+#include "lib/base/notice.h"
+#include "lib/project/baseline.h"
+#include "lib/store/journal.h"
+
+/* A tool that has run for this long is taken for a server, with the user at work beside it. */
+#define LONG_RUN_SECONDS 30
+
+/* Settle the run that @before was taken for, and end its @journal. */
+void settle_run(const struct baseline *before, struct journal *journal, struct notices *notices);
+
+/* The same for each run whose nvx was killed. Reports at once. With none, it is one failed look. */
+void settle_abandoned(void);
+
+/* Move @name in @dir to quarantine, and report it as @origin, which @what ("is new"). */
+bool settle_set_aside(int dir, const char *name, const char *origin, const char *command,
+		      const char *what, struct notices *notices);

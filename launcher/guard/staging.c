@@ -1,0 +1,141 @@
+#include "launcher/guard/staging.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "launcher/guard/protect.h"
+#include "launcher/guard/settle.h"
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/tree.h"
+#include "lib/store/scratch.h"
+
+static bool holds_path_entry(const char *folder)
+{
+	autoclear(strv) dirs = { 0 };
+
+	strv_split(&dirs, getenv("PATH"), ":");
+	strv_each(dir, &dirs) {
+		autofree char *real = *dir == '/' ? dirs_resolve(dir) : NULL;
+
+		if (path_within(real, folder))
+			return true;
+	}
+	return false;
+}
+
+/* In ~/.config or /etc, a new folder is a new setting. */
+static bool takes_projects(const char *dir)
+{
+	struct stat st;
+
+	return !project_is_private(dir) &&
+	       (str_eq(dir, dirs_home()) || !project_is_common_ground(dir) ||
+		(stat(dir, &st) == 0 && (st.st_mode & S_ISVTX)));
+}
+
+/* Why the entry @name may not be made at @target, or NULL. */
+static const char *obstacle(const char *dir, const char *name, unsigned type, const char *target)
+{
+	if (type != DT_DIR || *name == '.')
+		return "was made outside any project, where only a new folder is kept";
+	if (str_eq(name, "bin") || holds_path_entry(target))
+		return "would put programs on PATH";
+	if (!takes_projects(dir))
+		return "was made among settings or system files";
+	/* An empty folder gives way, as it does for the bare command. */
+	if (file_exists_in(dir, name) && rmdir(target) < 0)
+		return "was made anew, and exists already";
+	return NULL;
+}
+
+/* A scaffolder may write all but nvx's policy. */
+static int sift(struct job *job, const char *folder, const char *target, struct error *err)
+{
+	autoclear(rules) rules = { 0 };
+	autoclear(survey) survey = { 0 };
+	bool scaffolds = job->verdict.class == CLASS_CREATE || job->verdict.class == CLASS_EXEC;
+
+	rules_init(&rules, manager_layouts());
+	if (survey_take(&survey, folder, &rules, SURVEY_UNSEAL, err) < 0)
+		return -1;
+	array_each(mark, survey.marks, survey.count) {
+		enum mark_kind kind = mark->rule->kind;
+		autofree char *place = path_join(folder, mark->path);
+		autofree char *origin = path_join(target, mark->path);
+
+		if (kind != MARK_POLICY &&
+		    (scaffolds || !(rules_protects(kind) || kind == MARK_SETTINGS)))
+			continue;
+		path_up(place);
+		autoclose int dir = file_open_exact(place, O_PATH | O_DIRECTORY, err);
+
+		if (dir < 0)
+			return -1;
+		settle_set_aside(dir, path_name(origin), origin, job->argv.items[0],
+				 "is new, and other programs obey it without asking", &job->notices);
+	}
+	return 0;
+}
+
+/* By way of a folder of our own, so that it appears whole and sifted. */
+static void move_out(struct job *job, int staged, const char *name, const char *target)
+{
+	autofree char *way = NULL;
+	struct error err = { 0 };
+	int porch = scratch_open("new", &way, &err);
+	bool taken = porch >= 0 && tree_move(staged, name, porch, name, &err) == 0;
+	autofree char *folder = taken ? path_join(way, name) : NULL;
+
+	if (taken && sift(job, folder, target, &err) == 0 &&
+	    tree_move(porch, name, AT_FDCWD, target, &err) == 0) {
+		notice_add(&job->notices, NOTICE_VERBOSE, "created", target, NULL,
+			   "the new folder %s was moved out of the sandbox", name);
+	} else {
+		autofree char *what = xasprintf("could not be moved into place (%s)", err.text);
+
+		settle_set_aside(taken ? porch : staged, name, target, job->argv.items[0], what,
+				 &job->notices);
+	}
+	scratch_remove(porch, way);
+}
+
+static void deliver(struct job *job, int staged, const char *name)
+{
+	const char *dir = job->project.cwd;
+	autofree char *target = path_join(dir, name);
+	struct stat st;
+
+	if (fstatat(staged, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return;
+	if (str_eq(name, "node_modules")) {
+		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
+			   "nothing was installed, since %s is not a project: every project below it "
+			   "would load from a node_modules there; run this in a project's folder",
+			   dir);
+		return;
+	}
+	const char *why = obstacle(dir, name, IFTODT(st.st_mode), target);
+
+	if (why)
+		settle_set_aside(staged, name, target, job->argv.items[0], why, &job->notices);
+	else
+		move_out(job, staged, name, target);
+}
+
+void staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points)
+{
+	autoclear(strv) names = { 0 };
+	struct error err = { 0 };
+
+	fchmod(staged, 0700);
+	if (tree_list(staged, ".", &names, &err) < 0)
+		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", job->project.cwd, NULL,
+			   "what the command made here was lost: %s", err.text);
+	strv_each(name, &names)
+		if (!(is_home && *name == '.') && !strv_has(mount_points, name))
+			deliver(job, staged, name);
+}

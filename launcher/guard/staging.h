@@ -1,0 +1,10 @@
+/* What a command that had no project made in its staging folder. */
+#pragma once
+
+#include "shims/manager.h"
+
+/*
+ * Move the new folders in @staged to the job's own folder, and set aside what may not go there.
+ * With @is_home, the folder was the sandbox's home too, and holds more than the command's work.
+ */
+void staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points);
