@@ -1,5 +1,6 @@
 #include "launcher/guard/outside.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include "lib/base/dirs.h"
