@@ -1,6 +1,7 @@
 #include "launcher/guard/watch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/timerfd.h>
