@@ -16,9 +16,9 @@ static const struct command {
 	{ "allow", cmd_allow },	    { "audit", cmd_audit },	{ "cleanup", cmd_cleanup },
 	{ "disable", cmd_disable }, { "doctor", cmd_doctor },	{ "enable", cmd_enable },
 	{ "env", cmd_env },	    { "explain", cmd_explain }, { "grants", cmd_grants },
-	{ "help", cmd_help },	    { "policy", cmd_policy },	{ "quarantine", cmd_quarantine }, { "run", cmd_run },
-	{ "scan", cmd_scan },	    { "setup", cmd_setup },	{ "trust", cmd_trust },
-	{ "verify", cmd_verify },
+	{ "help", cmd_help },	    { "policy", cmd_policy },	{ "quarantine", cmd_quarantine },
+	{ "run", cmd_run },	    { "scan", cmd_scan },	{ "setup", cmd_setup },
+	{ "trust", cmd_trust },	    { "verify", cmd_verify },
 };
 
 struct options {

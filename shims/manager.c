@@ -6,7 +6,8 @@ extern const struct manager npm_manager, pnpm_manager, yarn_manager, bun_manager
 	corepack_manager;
 
 const struct manager *const managers[] = {
-	&npm_manager, &pnpm_manager, &yarn_manager, &bun_manager, &uv_manager, &corepack_manager, NULL,
+	&npm_manager, &pnpm_manager,	 &yarn_manager, &bun_manager,
+	&uv_manager,  &corepack_manager, NULL,
 };
 
 const struct project_layout *const *manager_layouts(void)

@@ -50,7 +50,8 @@ static int restore(const struct held *held, struct error *err)
 	int result = quarantine_restore(held, &displaced, err);
 
 	if (displaced > 0)
-		report_line("What was at %s is now in quarantine, as number %d.", origin, displaced);
+		report_line("What was at %s is now in quarantine, as number %d.", origin,
+			    displaced);
 	if (result < 0)
 		return error_wrap(err, "cannot restore %s", origin);
 	decision_record("quarantine", "restored", held->origin, NULL);
@@ -97,7 +98,9 @@ static int check_numbers(const struct quarantine *quarantine, const char *const 
 int cmd_quarantine(const struct invocation *call, struct error *err)
 {
 	bool json = false, all = false;
-	const struct arg options[] = { { "--json", .flag = &json }, { "--all", .flag = &all }, { 0 } };
+	const struct arg options[] = { { "--json", .flag = &json },
+				       { "--all", .flag = &all },
+				       { 0 } };
 	autoclear(strv) words = { 0 };
 	autoclear(quarantine) quarantine = { 0 };
 

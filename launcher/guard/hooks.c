@@ -62,7 +62,8 @@ static bool has_hooks(const char *top, const struct installer *installer)
 
 	/* These two move the folder; the others write into it. */
 	if (str_in(installer->name, WORDS("husky", "git config")) &&
-	    (!path_within(repository.hooks, top) || path_within(repository.hooks, repository.store)))
+	    (!path_within(repository.hooks, top) ||
+	     path_within(repository.hooks, repository.store)))
 		return false;
 	for (struct dirent *entry; stream && (entry = tree_next(stream));)
 		if (!str_ends(entry->d_name, ".sample"))

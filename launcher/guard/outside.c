@@ -10,11 +10,25 @@
 #include "lib/base/tree.h"
 
 static const char *const inherited_settings[] = {
-	".editorconfig",   ".prettierrc", ".prettierrc.*",  "prettier.config.*",
-	".eslintrc",	   ".eslintrc.*", "eslint.config.*", ".stylelintrc*",
-	"stylelint.config.*", "biome.json", "biome.jsonc",     "dprint.json",
-	".dprint.json",	   ".oxlintrc.json", ".browserslistrc", "ruff.toml",
-	".ruff.toml",	   ".clang-format", NULL,
+	".editorconfig",
+	".prettierrc",
+	".prettierrc.*",
+	"prettier.config.*",
+	".eslintrc",
+	".eslintrc.*",
+	"eslint.config.*",
+	".stylelintrc*",
+	"stylelint.config.*",
+	"biome.json",
+	"biome.jsonc",
+	"dprint.json",
+	".dprint.json",
+	".oxlintrc.json",
+	".browserslistrc",
+	"ruff.toml",
+	".ruff.toml",
+	".clang-format",
+	NULL,
 };
 
 /* Returns whether it is hidden. */
@@ -35,7 +49,8 @@ static bool note_package(struct plan *plan, const char *dir, const char *written
 	return true;
 }
 
-static size_t note_manifest(struct plan *plan, const struct manifest_format *format, const char *dir)
+static size_t note_manifest(struct plan *plan, const struct manifest_format *format,
+			    const char *dir)
 {
 	autoclear(strv) paths = { 0 };
 	size_t hidden = 0;
@@ -128,10 +143,11 @@ void outside_show_settings(struct plan *plan)
 		autoclosedir DIR *stream = tree_open(AT_FDCWD, dir);
 
 		for (struct dirent *entry; stream && (entry = tree_next(stream));) {
-			autofree char *path = entry->d_type != DT_DIR &&
-							      str_matches(entry->d_name, inherited_settings)
-						      ? path_join(dir, entry->d_name)
-						      : NULL;
+			autofree char *path =
+				entry->d_type != DT_DIR &&
+						str_matches(entry->d_name, inherited_settings)
+					? path_join(dir, entry->d_name)
+					: NULL;
 
 			if (path)
 				show_setting(plan, path);

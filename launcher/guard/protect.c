@@ -13,9 +13,8 @@
 
 /* They read a .env, and go on without a word when it is empty. */
 static const char *const env_readers[] = {
-	"vite",	  "vitest", "next",	"nuxt",	  "nuxi",    "astro",	    "expo",
-	"parcel", "prisma", "wrangler", "vercel", "dotenv*", "drizzle-kit", "react-scripts",
-	NULL,
+	"vite",	  "vitest",   "next",	"nuxt",	   "nuxi",	  "astro",	   "expo", "parcel",
+	"prisma", "wrangler", "vercel", "dotenv*", "drizzle-kit", "react-scripts", NULL,
 };
 
 bool protect_is_granted(const struct strv *grants, const char *root, const char *path)
@@ -41,14 +40,16 @@ bool protect_scaffolds(const struct job *job)
 {
 	return job->verdict.class == CLASS_CREATE ||
 	       (job->verdict.class == CLASS_EXEC &&
-		(!job->project.has_manifest || str_matches(job->verdict.tool, WORDS("create-*", "*/create*"))));
+		(!job->project.has_manifest ||
+		 str_matches(job->verdict.tool, WORDS("create-*", "*/create*"))));
 }
 
 static void hide(struct plan *plan, const char *path, const struct mark *mark)
 {
 	struct job *job = &plan->job;
 	autofree char *fix = job_grant(job, "read", path);
-	bool is_wanted = job->verdict.class == CLASS_SCRIPT || str_matches(job->verdict.tool, env_readers);
+	bool is_wanted =
+		job->verdict.class == CLASS_SCRIPT || str_matches(job->verdict.tool, env_readers);
 
 	sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, WHY_SECRET);
 	if (!mark->reached)
@@ -80,7 +81,8 @@ static void hold(struct plan *plan, const char *path, const struct mark *mark)
 	}
 }
 
-static void protect_mark(struct plan *plan, const char *root, const struct mark *mark, bool writable)
+static void protect_mark(struct plan *plan, const char *root, const struct mark *mark,
+			 bool writable)
 {
 	const struct job *job = &plan->job;
 	autofree char *path = path_join(root, mark->path);
@@ -111,11 +113,13 @@ static void protect_repository(struct plan *plan, struct survey *survey, const c
 	    file_exists_in(repository.store, "HEAD") && !project_is_common_ground(repository.store))
 		sandbox_plan_mount(sandbox, MOUNT_READ, repository.store, NULL, "repository");
 	strv_each(path, &repository.settings) {
-		bool is_ours = path_within(path, survey->root) || path_within(path, repository.store);
-		autofree char *scrubbed = is_ours && sandbox_plan_shows(sandbox, path) &&
-							  !strv_has(&plan->job.policy.allow_read, path)
-						  ? repository_scrub(path)
-						  : NULL;
+		bool is_ours =
+			path_within(path, survey->root) || path_within(path, repository.store);
+		autofree char *scrubbed =
+			is_ours && sandbox_plan_shows(sandbox, path) &&
+					!strv_has(&plan->job.policy.allow_read, path)
+				? repository_scrub(path)
+				: NULL;
 
 		if (scrubbed)
 			sandbox_plan_mount(sandbox, MOUNT_TEXT, path, scrubbed, WHY_SECRET);
@@ -149,7 +153,8 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 	autoclear(survey) survey = { 0 };
 
 	rules_init(&rules, manager_layouts());
-	if (survey_take(&survey, root, &rules, SURVEY_MAY_BE_ABSENT | (protect_scaffolds(&plan->job) ? SURVEY_FOLDERS : 0),
+	if (survey_take(&survey, root, &rules,
+			SURVEY_MAY_BE_ABSENT | (protect_scaffolds(&plan->job) ? SURVEY_FOLDERS : 0),
 			err) < 0)
 		return -1;
 	reach_links(&survey);
@@ -159,8 +164,8 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 
 		if (sandbox->mount_count > MOUNTS_MAX)
 			return error_set(err,
-					 "%s has more than %d secrets and auto-run files to guard", root,
-					 MOUNTS_MAX);
+					 "%s has more than %d secrets and auto-run files to guard",
+					 root, MOUNTS_MAX);
 		/* What another mount has hidden or replaced must not come back. */
 		if ((mark->secret || rules_protects(mark->rule->kind)) &&
 		    sandbox_plan_shows(sandbox, path))

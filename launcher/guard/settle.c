@@ -52,7 +52,8 @@ bool settle_set_aside(int dir, const char *name, const char *origin, const char 
 
 	notice_add(notices, NOTICE_ALWAYS, "quarantine_failed", origin, NULL,
 		   "%s %s, and could not be set aside (%s); %s%s", shown, what, err.text,
-		   renamed ? "it is now named " : "look at it before you go on", renamed ? inert : "");
+		   renamed ? "it is now named " : "look at it before you go on",
+		   renamed ? inert : "");
 	return renamed;
 }
 
@@ -128,8 +129,9 @@ static void report(const struct settling *settling, const struct change *change,
 	autofree char *what = describe(change);
 	bool is_grave = why || (file->rule->kind == MARK_GIT && !change->after);
 
-	notice_add(settling->notices, is_grave ? NOTICE_ALWAYS : NOTICE_WARNING, "file_changed", path,
-		   NULL, "during `%s`, %s %s%s", settling->before->command, shown, what, why ?: "");
+	notice_add(settling->notices, is_grave ? NOTICE_ALWAYS : NOTICE_WARNING, "file_changed",
+		   path, NULL, "during `%s`, %s %s%s", settling->before->command, shown, what,
+		   why ?: "");
 }
 
 static void put_back(const struct settling *settling, const struct change *change)
@@ -144,7 +146,8 @@ static void put_back(const struct settling *settling, const struct change *chang
 			   settling->before->command, err.text);
 	else if (!S_ISDIR(change->before->mode))
 		notice_add(settling->notices, NOTICE_ALWAYS, "put_back", path, NULL,
-			   "%s was put back as it was before `%s`", shown, settling->before->command);
+			   "%s was put back as it was before `%s`", shown,
+			   settling->before->command);
 }
 
 static void undo(const struct settling *settling, const struct change *change)
@@ -193,7 +196,8 @@ static int take_again(struct baseline *after, const struct baseline *before,
 		return -1;
 	array_each(file, before->files, before->count)
 		if (file->reached && !file->path[file->mark_len])
-			survey_add(&survey, &(struct mark){ file->path, file->rule, .reached = true });
+			survey_add(&survey,
+				   &(struct mark){ file->path, file->rule, .reached = true });
 	after->flags = before->flags;
 	return baseline_take(after, &survey, err);
 }

@@ -76,7 +76,8 @@ static int sift(struct job *job, const char *folder, const char *target, struct 
 		if (dir < 0)
 			return -1;
 		settle_set_aside(dir, path_name(origin), origin, job->argv.items[0],
-				 "is new, and other programs obey it without asking", &job->notices);
+				 "is new, and other programs obey it without asking",
+				 &job->notices);
 	}
 	return 0;
 }
@@ -112,10 +113,11 @@ static void deliver(struct job *job, int staged, const char *name)
 	if (fstatat(staged, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return;
 	if (str_eq(name, "node_modules")) {
-		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
-			   "nothing was installed, since %s is not a project: every project below it "
-			   "would load from a node_modules there; run this in a project's folder",
-			   dir);
+		notice_add(
+			&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
+			"nothing was installed, since %s is not a project: every project below it "
+			"would load from a node_modules there; run this in a project's folder",
+			dir);
 		return;
 	}
 	const char *why = obstacle(dir, name, IFTODT(st.st_mode), target);

@@ -87,9 +87,10 @@ static void add_folder(struct watch *watch, const char *folder)
 				   IN_CLOSE_WRITE | IN_MOVED_TO | IN_ONLYDIR | IN_DONT_FOLLOW);
 
 	if (id < 0 && errno != ENOENT && errno != ENOTDIR)
-		notice_add(&watch->run->plan->job.notices, NOTICE_ALWAYS, "not_watched", NULL, NULL,
-			   "a .env saved during the run may have stayed readable: the system has no "
-			   "inotify watch to spare");
+		notice_add(
+			&watch->run->plan->job.notices, NOTICE_ALWAYS, "not_watched", NULL, NULL,
+			"a .env saved during the run may have stayed readable: the system has no "
+			"inotify watch to spare");
 	if (id > 0 && (size_t)id > watch->folders.len) {
 		strv_add(&watch->folders, folder);
 		look_through(watch, folder);

@@ -60,7 +60,8 @@ static int prepare(struct run *run, void **state, struct error *err)
 		if (copied < 0)
 			return -1;
 		if (copied)
-			notice_add(&plan->job.notices, NOTICE_VERBOSE, "unshared", survey->root, NULL,
+			notice_add(&plan->job.notices, NOTICE_VERBOSE, "unshared", survey->root,
+				   NULL,
 				   "%zd installed files were hard links to files outside the "
 				   "project, and are now copies",
 				   copied);

@@ -23,8 +23,7 @@ static bool names_local_package(const struct job *job)
 		if (path || str_matches(spec, WORDS("*.tgz", "*.tar.gz", "*.whl")))
 			return true;
 	}
-	return !job->verdict.packages.len &&
-	       str_in(job->verdict.verb, WORDS("install", "link"));
+	return !job->verdict.packages.len && str_in(job->verdict.verb, WORDS("install", "link"));
 }
 
 static bool gets_project(const struct job *job)
@@ -66,7 +65,8 @@ static int plan_project(struct plan *plan, struct error *err)
 		   !project_is_common_ground(project->cwd) && !project_is_private(project->cwd)) {
 		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, project->cwd, NULL, WHY_STAGING);
 	}
-	/* A flag such as "--prefix ../app" is read from where it was typed, so that place exists. */
+	/* A flag such as "--prefix ../app" is read from where it was typed, so that place exists.
+	 */
 	bool is_typed_elsewhere = job->verdict.dir || job->verdict.class == CLASS_GLOBAL;
 	const struct mount *around = sandbox_plan_find(sandbox, job->cwd);
 
@@ -80,7 +80,8 @@ static int plan_project(struct plan *plan, struct error *err)
 }
 
 /* Add the first part, below @dir, of each mount's place there. */
-static void list_mount_points(const struct sandbox_plan *sandbox, const char *dir, struct strv *names)
+static void list_mount_points(const struct sandbox_plan *sandbox, const char *dir,
+			      struct strv *names)
 {
 	array_each(mount, sandbox->mounts, sandbox->mount_count) {
 		const char *below = path_below(mount->target, dir);

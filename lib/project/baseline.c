@@ -29,7 +29,8 @@ struct taking {
 	size_t room;
 };
 
-static bool read_bytes(int dir, const char *name, const struct stat *st, size_t max, struct buf *out)
+static bool read_bytes(int dir, const char *name, const struct stat *st, size_t max,
+		       struct buf *out)
 {
 	char text[PATH_MAX] = "";
 
@@ -67,8 +68,9 @@ static mode_t keep(struct taking *taking, int dir, const char *path)
 	file->mode = st.st_mode;
 	file->inode = st.st_ino;
 	file->changed = st.st_ctime;
-	file->whole = S_ISDIR(st.st_mode) ||
-		      (wants_bytes(taking) && read_bytes(dir, path_name(path), &st, max, &file->bytes));
+	file->whole =
+		S_ISDIR(st.st_mode) ||
+		(wants_bytes(taking) && read_bytes(dir, path_name(path), &st, max, &file->bytes));
 	if (file->whole) {
 		taking->room -= file->bytes.len < max ? file->bytes.len : max;
 	} else {

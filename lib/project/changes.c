@@ -63,7 +63,8 @@ static bool is_free(const struct baseline *before, const struct kept *file, bool
 	strv_each(granted, &before->granted)
 		if (path_within(file->path, granted))
 			return true;
-	return is_new && (before->flags & BASELINE_SCAFFOLDS) && in_fresh_folder(before, file->path);
+	return is_new && (before->flags & BASELINE_SCAFFOLDS) &&
+	       in_fresh_folder(before, file->path);
 }
 
 /* Whether the change touches one of its rule's keys, or may. */

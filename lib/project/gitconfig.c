@@ -141,7 +141,8 @@ static char *without_logins(const char *text)
 	for (const char *at = text; *at;) {
 		buf_add_char(&out, *at++);
 		if (out.len >= 3 && str_eq(out.data + out.len - 3, "://"))
-			at += login_length(at, out.len >= 6 && str_eq(out.data + out.len - 6, "ssh://"));
+			at += login_length(at, out.len >= 6 &&
+						       str_eq(out.data + out.len - 6, "ssh://"));
 	}
 	return buf_take(&out);
 }
@@ -149,8 +150,8 @@ static char *without_logins(const char *text)
 static bool is_secret(const struct git_setting *setting)
 {
 	return str_starts(setting->section, "credential") ||
-	       str_matches(setting->key,
-			   WORDS("extraheader", "*token*", "*pass", "*password", "*secret*", "*apikey"));
+	       str_matches(setting->key, WORDS("extraheader", "*token*", "*pass", "*password",
+					       "*secret*", "*apikey"));
 }
 
 static void add_quoted(struct buf *out, const char *text)
@@ -192,7 +193,8 @@ bool gitconfig_has_secret(const char *text)
 	gitconfig_parse(&config, text);
 	/* A helper that is only named holds nothing; one that is a shell command may. */
 	array_each(item, config.items, config.len)
-		if (is_secret(item) && (!str_eq(item->key, "helper") || str_starts(item->value, "!")))
+		if (is_secret(item) &&
+		    (!str_eq(item->key, "helper") || str_starts(item->value, "!")))
 			return true;
 	return config.malformed || !str_eq(plain, text);
 }

@@ -33,7 +33,8 @@ static bool mark_place(struct survey *survey, const char *path, const struct mar
 	return true;
 }
 
-/* Mark each link on the way to the absolute @path, and its end or the first part that is missing. */
+/* Mark each link on the way to the absolute @path, and its end or the first part that is missing.
+ */
 static void follow(struct survey *survey, const char *path, const struct mark *like)
 {
 	autofree char *done = xstrdup("/");

@@ -10,16 +10,16 @@ const struct mark_rule rule_git = { WORDS(".git"), MARK_GIT, NULL, NULL };
 const struct mark_rule rule_reached = { WORDS("(reached)"), MARK_AUTORUN, NULL, NULL };
 const struct mark_rule rule_sealed = { WORDS("(sealed)"), MARK_SEALED, NULL, NULL };
 const struct mark_rule rule_secret = {
-	WORDS(".env", ".env.*", ".env-*", ".env_*", ".envrc", ".envrc.*", ".dev.vars", ".dev.vars.*",
-	      ".git-credentials", ".netrc", ".pypirc"),
+	WORDS(".env", ".env.*", ".env-*", ".env_*", ".envrc", ".envrc.*", ".dev.vars",
+	      ".dev.vars.*", ".git-credentials", ".netrc", ".pypirc"),
 	MARK_SECRET,
 	NULL,
 	NULL,
 };
 
 static const char *const templates[] = {
-	"*example*", "*sample*", "*template*", "*.dist", "*.defaults", "*.schema", "*.tpl",
-	"*.js",	     "*.[cm]js", "*.ts",       NULL,
+	"*example*", "*sample*", "*template*", "*.dist", "*.defaults", "*.schema",
+	"*.tpl",     "*.js",	 "*.[cm]js",   "*.ts",	 NULL,
 };
 
 static const struct mark_rule common[] = {
@@ -44,8 +44,8 @@ static const struct mark_rule common[] = {
 		"mise.toml", "mise.*.toml", ".mise*"),
 	  MARK_AUTORUN, NULL, NULL },
 	{ WORDS("agents.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules",
-		".windsurfrules", ".clinerules", ".github/copilot-instructions.md", ".lintstagedrc*",
-		"lint-staged.config.*"),
+		".windsurfrules", ".clinerules", ".github/copilot-instructions.md",
+		".lintstagedrc*", "lint-staged.config.*"),
 	  MARK_NOTED, NULL, NULL },
 	{ 0 },
 };

@@ -81,7 +81,8 @@ static void visit(const struct walk *walk, DIR *stream, const char *path, int de
 
 	for (struct dirent *entry; (entry = tree_next(stream));) {
 		const char *name = entry->d_name;
-		const struct mark_rule *rule = rules_match(walk->rules, folder, name, entry->d_type);
+		const struct mark_rule *rule =
+			rules_match(walk->rules, folder, name, entry->d_type);
 
 		filled |= rule != &rule_git;
 		if (rule) {

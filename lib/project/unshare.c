@@ -80,7 +80,8 @@ static void check_tree(struct scan *scan, int dir, const char *path, int depth)
 	for (struct dirent *entry; stream && (entry = tree_next(stream));) {
 		if (entry->d_type == DT_REG) {
 			check_file(scan, dirfd(stream), path, entry->d_name);
-		} else if (entry->d_type == DT_DIR && (depth || !str_eq(entry->d_name, scan->nested))) {
+		} else if (entry->d_type == DT_DIR &&
+			   (depth || !str_eq(entry->d_name, scan->nested))) {
 			autofree char *child = path_join(path, entry->d_name);
 
 			check_tree(scan, dirfd(stream), child, depth + 1);

@@ -1,4 +1,5 @@
-/* What a run leaves in the state while it lasts, so that another can finish for it if it is killed. */
+/* What a run leaves in the state while it lasts, so that another can finish for it if it is killed.
+ */
 #pragma once
 
 #include <time.h>

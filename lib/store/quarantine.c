@@ -135,7 +135,8 @@ int quarantine_restore(const struct held *held, int *displaced, struct error *er
 		return err->code == ELOOP ? error_set(err, "a link is now on the way to %s", parent)
 					  : -1;
 	if (file_exists_in(parent, name) &&
-	    (*displaced = quarantine_put(dir, name, held->origin, "nvx quarantine restore", err)) < 0)
+	    (*displaced = quarantine_put(dir, name, held->origin, "nvx quarantine restore", err)) <
+		    0)
 		return -1;
 	if (tree_move(AT_FDCWD, held->item, dir, name, err) < 0)
 		return -1;

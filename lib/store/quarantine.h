@@ -1,4 +1,5 @@
-/* Files that nvx took out of a project. Each stays, under a number, until the user says otherwise. */
+/* Files that nvx took out of a project. Each stays, under a number, until the user says otherwise.
+ */
 #pragma once
 
 #include <time.h>
