@@ -28,8 +28,8 @@ struct manager {
 	/* For a job that would be direct. On every direct command's path, so it must be cheap. */
 	void (*direct)(const struct job *job, struct direct_plan *plan);
 
-	/* Change @sandbox so that the job, which is contained, runs no install script or build. */
-	void (*no_scripts)(const struct job *job, struct sandbox_plan *sandbox);
+	/* What keeps it from running scripts and builds: "NAME=VALUE", or a flag for an install. */
+	const char *const *no_scripts;
 
 	const struct project_layout *layout;
 	const struct manager_config *config;

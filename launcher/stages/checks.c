@@ -1,6 +1,7 @@
 /* What packages are judged by. The gateway does the judging, as each is asked for. */
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
+#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -77,15 +78,18 @@ static void list_packages(struct check_rules *rules, struct job *job)
 
 static int ignore_scripts(struct plan *plan, struct error *err)
 {
-	const struct job *job = &plan->job;
-	const struct verdict *verdict = &job->verdict;
+	const struct verdict *verdict = &plan->job.verdict;
 
 	if (str_eq(verdict_option(verdict, "ignore-scripts"), "false") ||
 	    verdict_has(verdict, "no-ignore-scripts"))
 		return error_exit(err, STATUS_REFUSED,
 				  "enforce_ignore_scripts is set, and the command turns scripts on");
-	if (verdict->manager->no_scripts)
-		verdict->manager->no_scripts(job, &plan->sandbox);
+	for (const char *const *word = verdict->manager->no_scripts; word && *word; word++) {
+		if (**word != '-')
+			env_put(&plan->sandbox.env, *word);
+		else if (verdict->class == CLASS_INSTALL || verdict->class == CLASS_GLOBAL)
+			strv_add(&plan->sandbox.argv, *word);
+	}
 	return 0;
 }
 

@@ -6,6 +6,7 @@ const struct manager bun_manager = {
 	.ecosystem = ECOSYSTEM_NPM,
 	.classify = bun_classify,
 	.direct = bun_direct,
+	.no_scripts = WORDS("--ignore-scripts"),
 	.layout = &bun_layout,
 	.config = &bun_config,
 	.lockfile = &bun_lockfile,

@@ -9,5 +9,5 @@ PART void bun_classify(struct scan *scan);
 PART void bun_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout bun_layout;
 PART extern const struct manager_config bun_config;
-PART extern const struct lockfile_format bun_lockfile;
+extern const struct lockfile_format bun_lockfile;
 PART extern const struct global_layout bun_global;

@@ -6,6 +6,7 @@ const struct manager npm_manager = {
 	.ecosystem = ECOSYSTEM_NPM,
 	.classify = npm_classify,
 	.direct = npm_direct,
+	.no_scripts = WORDS("npm_config_ignore_scripts=true"),
 	.layout = &npm_layout,
 	.config = &npm_config,
 	.lockfile = &npm_lockfile,

@@ -9,5 +9,5 @@ PART void npm_classify(struct scan *scan);
 PART void npm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout npm_layout;
 PART extern const struct manager_config npm_config;
-PART extern const struct lockfile_format npm_lockfile;
+extern const struct lockfile_format npm_lockfile;
 PART extern const struct global_layout npm_global;

@@ -6,6 +6,7 @@ const struct manager pnpm_manager = {
 	.ecosystem = ECOSYSTEM_NPM,
 	.classify = pnpm_classify,
 	.direct = pnpm_direct,
+	.no_scripts = WORDS("npm_config_ignore_scripts=true", "pnpm_config_ignore_scripts=true"),
 	.layout = &pnpm_layout,
 	.config = &pnpm_config,
 	.lockfile = &pnpm_lockfile,

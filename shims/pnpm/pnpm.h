@@ -9,5 +9,5 @@ PART void pnpm_classify(struct scan *scan);
 PART void pnpm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout pnpm_layout;
 PART extern const struct manager_config pnpm_config;
-PART extern const struct lockfile_format pnpm_lockfile;
+extern const struct lockfile_format pnpm_lockfile;
 PART extern const struct global_layout pnpm_global;

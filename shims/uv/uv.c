@@ -6,6 +6,7 @@ const struct manager uv_manager = {
 	.ecosystem = ECOSYSTEM_PYPI,
 	.classify = uv_classify,
 	.direct = uv_direct,
+	.no_scripts = WORDS("UV_NO_BUILD=1"),
 	.layout = &uv_layout,
 	.config = &uv_config,
 	.lockfile = &uv_lockfile,

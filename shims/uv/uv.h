@@ -9,5 +9,5 @@ PART void uv_classify(struct scan *scan);
 PART void uv_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout uv_layout;
 PART extern const struct manager_config uv_config;
-PART extern const struct lockfile_format uv_lockfile;
+extern const struct lockfile_format uv_lockfile;
 PART extern const struct global_layout uv_global;

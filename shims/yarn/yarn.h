@@ -9,5 +9,5 @@ PART void yarn_classify(struct scan *scan);
 PART void yarn_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout yarn_layout;
 PART extern const struct manager_config yarn_config;
-PART extern const struct lockfile_format yarn_lockfile;
+extern const struct lockfile_format yarn_lockfile;
 PART extern const struct global_layout yarn_global;
