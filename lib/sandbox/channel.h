@@ -23,7 +23,7 @@ enum word {
 	SAY_READY, /* With the home. @value: whether calls are supervised. */
 	SAY_STOPPED,
 	SAY_KNOCK, /* With a connection to the door @value. */
-	SAY_LISTENING, /* The call @id waits until its port is published. */
+	SAY_PORTS, /* The call @id waits until the ports are up to date. */
 	SAY_ENDED, /* Nothing is left, and the command ended with the wait status @value. */
 };
 

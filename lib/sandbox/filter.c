@@ -34,11 +34,23 @@
 #define S(name) SCMP_SYS(name)
 
 /* The kernel reads 32 bits of an int, so the upper ones must not tell two values apart. */
-#define IS(arg, value) { arg, SCMP_CMP_MASKED_EQ, UINT32_MAX, value }
-#define BITS(arg, mask, value) { arg, SCMP_CMP_MASKED_EQ, mask, value }
+#define IS(arg, value)                                                                             \
+	{                                                                                          \
+		arg, SCMP_CMP_MASKED_EQ, UINT32_MAX, value                                         \
+	}
+#define BITS(arg, mask, value)                                                                     \
+	{                                                                                          \
+		arg, SCMP_CMP_MASKED_EQ, mask, value                                               \
+	}
 #define HAS(arg, bit) BITS(arg, bit, bit)
-#define NOT(arg, value) { arg, SCMP_CMP_NE, value, 0 }
-#define ABOVE(arg, value) { arg, SCMP_CMP_GT, value, 0 }
+#define NOT(arg, value)                                                                            \
+	{                                                                                          \
+		arg, SCMP_CMP_NE, value, 0                                                         \
+	}
+#define ABOVE(arg, value)                                                                          \
+	{                                                                                          \
+		arg, SCMP_CMP_GT, value, 0                                                         \
+	}
 
 #define SHARED FILTER_SHARED_HOST
 #define UNSCOPED FILTER_NO_SIGNAL_SCOPE
@@ -82,6 +94,7 @@ static const struct rule {
 	{ SHOW, .calls = CALLS(S(bind), S(connect)), .without = TCP },
 	{ SHOW, .calls = CALLS(S(listen)), .with = FILTER_PUBLISHES },
 	{ ASK, .calls = CALLS(S(socket), S(bind), S(connect), S(listen)), .with = TCP },
+	{ PRETEND, CALLS(S(setsockopt)), IS(2, SO_REUSEPORT), .with = TCP },
 	{ FAIL(EOPNOTSUPP), CALLS(S(sendto), S(sendmmsg)), HAS(3, MSG_FASTOPEN), .with = TCP },
 	{ FAIL(EOPNOTSUPP), CALLS(S(sendmsg)), HAS(2, MSG_FASTOPEN), .with = TCP },
 
@@ -91,7 +104,8 @@ static const struct rule {
 	{ ASK, CALLS(S(kill)), IS(0, 0), .with = UNSCOPED, .without = SHARED },
 
 	/* Without namespaces: other processes, and what they share. */
-	{ ASK, .calls = CALLS(S(kill), S(tkill), S(tgkill), S(rt_sigqueueinfo), S(rt_tgsigqueueinfo)),
+	{ ASK,
+	  .calls = CALLS(S(kill), S(tkill), S(tgkill), S(rt_sigqueueinfo), S(rt_tgsigqueueinfo)),
 	  .with = SHARED | UNSCOPED },
 	{ FAIL(ENOSYS), .calls = CALLS(S(pidfd_send_signal)), .with = SHARED | UNSCOPED },
 	{ DENY, CALLS(S(fcntl)), IS(1, F_SETOWN), .with = SHARED | UNSCOPED },
@@ -121,7 +135,8 @@ static const struct rule {
 	{ FAIL(ENOSYS), .calls = CALLS(S(openat2)), .with = TRUNCATES },
 	{ FAIL(EACCES), CALLS(S(open)), BITS(1, O_TRUNC | O_ACCMODE, O_TRUNC), .with = TRUNCATES },
 	{ FAIL(EACCES), CALLS(S(open)), HAS(1, O_TRUNC | O_ACCMODE), .with = TRUNCATES },
-	{ FAIL(EACCES), CALLS(S(openat)), BITS(2, O_TRUNC | O_ACCMODE, O_TRUNC), .with = TRUNCATES },
+	{ FAIL(EACCES), CALLS(S(openat)), BITS(2, O_TRUNC | O_ACCMODE, O_TRUNC),
+	  .with = TRUNCATES },
 	{ FAIL(EACCES), CALLS(S(openat)), HAS(2, O_TRUNC | O_ACCMODE), .with = TRUNCATES },
 };
 
@@ -191,7 +206,8 @@ static int load(unsigned traits, unsigned long flags, struct error *err)
 	if (filter_export(traits, seccomp_arch_native(), file, err) < 0)
 		return -1;
 	ssize_t size = pread(file, code, sizeof(code), 0);
-	struct sock_fprog program = { (size_t)size < sizeof(code) ? size / sizeof(*code) : 0, code };
+	struct sock_fprog program = { (size_t)size < sizeof(code) ? size / sizeof(*code) : 0,
+				      code };
 	int result = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
 
 	return result < 0 ? error_errno(err, "load the seccomp filter") : result;
@@ -199,11 +215,13 @@ static int load(unsigned traits, unsigned long flags, struct error *err)
 
 static unsigned traits_of(const struct setup *setup)
 {
+	bool publishes = setup->plan->publish_listeners || setup->plan->expose_ports.len;
+
 	return (setup->tier == TIER_LANDLOCK ? FILTER_SHARED_HOST : 0) |
 	       (landlock_abi() < ABI_SCOPES ? FILTER_NO_SIGNAL_SCOPE : 0) |
 	       (landlock_abi() < ABI_TRUNCATE ? FILTER_NO_TRUNCATE_RIGHT : 0) |
 	       (setup_brokers_tcp(setup) ? FILTER_BROKERS_TCP : 0) |
-	       (setup_own_network(setup) && setup->plan->publish_listeners ? FILTER_PUBLISHES : 0);
+	       (setup_own_network(setup) && publishes ? FILTER_PUBLISHES : 0);
 }
 
 int filter_enter(const struct setup *setup, int *listener, struct error *err)

@@ -17,7 +17,7 @@
 #define FS_REFER (1ULL << 13)
 #define FS_TRUNCATE (1ULL << 14)
 #define FS_IOCTL_DEV (1ULL << 15)
-#define NET_TCP_BIND_AND_CONNECT 3ULL
+#define NET_TCP_CONNECT (1ULL << 1)
 #define SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS 3ULL
 
 struct ruleset_attr {
@@ -66,7 +66,8 @@ static int allow_fd(const struct rules *rules, int fd, uint64_t access)
 	if (fstat(fd, &st) < 0)
 		return -1;
 	struct landlock_path_beneath_attr rule = {
-		.allowed_access = access & rules->handled & (S_ISDIR(st.st_mode) ? ~0ULL : OF_A_FILE),
+		.allowed_access =
+			access & rules->handled & (S_ISDIR(st.st_mode) ? ~0ULL : OF_A_FILE),
 		.parent_fd = fd,
 	};
 
@@ -78,8 +79,7 @@ static int allow_fd(const struct rules *rules, int fd, uint64_t access)
 
 static int allow(const struct rules *rules, const char *path, uint64_t access, struct error *err)
 {
-	autoclose int fd =
-		file_open_exact(path, O_PATH | (access == WRITE ? 0 : O_NOFOLLOW), err);
+	autoclose int fd = file_open_exact(path, O_PATH | (access == WRITE ? 0 : O_NOFOLLOW), err);
 
 	if (fd < 0)
 		return -1;
@@ -93,7 +93,8 @@ static int allow_reading(const struct rules *rules, const char *path, struct err
 	bool holds_hidden = false;
 
 	array_each(mount, rules->plan->mounts, rules->plan->mount_count) {
-		const char *rest = mount->kind == MOUNT_HIDE ? path_below(mount->target, path) : NULL;
+		const char *rest =
+			mount->kind == MOUNT_HIDE ? path_below(mount->target, path) : NULL;
 
 		if (rest && !*rest)
 			return 0;
@@ -112,13 +113,45 @@ static int allow_reading(const struct rules *rules, const char *path, struct err
 	return 0;
 }
 
+static bool holds_read_only(const struct sandbox_plan *plan, const char *path)
+{
+	array_each(mount, plan->mounts, plan->mount_count)
+		if (!mount_writes_host(mount) && path_within(mount->target, path) &&
+		    sandbox_plan_find(plan, mount->target) == mount)
+			return true;
+	return false;
+}
+
+/* The same for writing. Such a folder itself stays as it is: it gains and loses no entry. */
+static int allow_writing_around(const struct rules *rules, const char *path, struct error *err)
+{
+	autoclear(strv) names = { 0 };
+
+	if (!mount_writes_host(sandbox_plan_find(rules->plan, path)))
+		return 0;
+	if (!holds_read_only(rules->plan, path))
+		return allow(rules, path, WRITE, err);
+	if (allow(rules, path, FS(READ_DIR), err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
+		return -1;
+	strv_each(name, &names) {
+		autofree char *entry = path_join(path, name);
+
+		if (allow_writing_around(rules, entry, err) < 0 && err->code != ENOENT &&
+		    err->code != ELOOP)
+			return -1;
+	}
+	return 0;
+}
+
 static int allow_mounts(const struct rules *rules, enum tier tier, struct error *err)
 {
 	array_each(mount, rules->plan->mounts, rules->plan->mount_count) {
 		bool writable = mount_writes_host(mount) || mount->kind == MOUNT_SCRATCH;
 
 		if (writable && sandbox_plan_find(rules->plan, mount->target) == mount &&
-		    allow(rules, mount->target, WRITE, err) < 0)
+		    (tier == TIER_LANDLOCK && rules->plan->keep_read_only
+			     ? allow_writing_around(rules, mount->target, err)
+			     : allow(rules, mount->target, WRITE, err)) < 0)
 			return -1;
 		if (mount->kind == MOUNT_READ && tier == TIER_LANDLOCK &&
 		    allow_reading(rules, mount->target, err) < 0)
@@ -150,7 +183,7 @@ int landlock_build(const struct setup *setup, struct error *err)
 	struct ruleset_attr attr = {
 		.files = ((FS_REFER << 1) - 1) | (abi >= ABI_TRUNCATE ? FS_TRUNCATE : 0) |
 			 (abi >= ABI_IOCTL ? FS_IOCTL_DEV : 0),
-		.network = abi >= ABI_TCP && setup_brokers_tcp(setup) ? NET_TCP_BIND_AND_CONNECT : 0,
+		.network = abi >= ABI_TCP && setup_brokers_tcp(setup) ? NET_TCP_CONNECT : 0,
 		.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS : 0,
 	};
 	autoclose int fd = (int)syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
@@ -186,7 +219,8 @@ int landlock_folders(const char *const *readable, const char *const *writable, s
 
 	if (fd < 0)
 		return error_errno(err, "create a Landlock ruleset");
-	if (allow_all(&rules, readable, READ, err) < 0 || allow_all(&rules, writable, WRITE, err) < 0)
+	if (allow_all(&rules, readable, READ, err) < 0 ||
+	    allow_all(&rules, writable, WRITE, err) < 0)
 		return -1;
 	return take_fd(&fd);
 }

@@ -43,7 +43,8 @@ struct sandbox_plan {
 	char *home; /* A scratch mount. The Landlock tier moves it, and rewrites env to match. */
 	struct mount *mounts;
 	size_t mount_count;
-	bool keep_read_only; /* The Landlock tier gives up a writable mount that holds a "contract". */
+	bool keep_read_only; /* The Landlock tier gives up a writable mount that holds a "contract".
+			      */
 
 	enum network_mode network;
 	struct door *doors;

@@ -1,15 +1,14 @@
-/* What crosses between the sandbox's network and the host's: doors, and relayed ports. */
+/* The TCP ports that cross between the sandbox's loopback and the host's, in either direction. */
 #pragma once
 
 #include "lib/sandbox/state.h"
 
-/* Open the plan's doors and ports, and watch them. */
+#define PUBLISHED_MAX 64
+
+/* Open the plan's ports, and watch them. */
 struct ports *ports_open(struct sandbox *sandbox, struct error *err);
 
-/* Hand @fd, which it takes, to whoever stands behind the plan's door number @index. */
-void ports_knock(const struct sandbox *sandbox, size_t index, int fd);
-
-/* Follow the servers that have started and ended since the last call. */
+/* Follow the servers that have started and ended since the last call, and go on doing so. */
 void ports_refresh(struct ports *ports);
 
 /* Deliver what is still on its way, and close everything. Takes NULL. */

@@ -83,7 +83,8 @@ static char *choose_place(const struct mover *mover, const struct mount *mount)
 	if (str_eq(mount->target, "/tmp"))
 		return path_join(folder, "tmp");
 	return name_in_scratch(mover, mount)
-		       ?: xasprintf("%s/%zu/%s", folder, mover->places.len, path_name(mount->target));
+		       ?: xasprintf("%s/%zu/%s", folder, mover->places.len,
+				    path_name(mount->target));
 }
 
 /* Make @path in the private folder: a folder, a file with @text, or a link to @text. */
@@ -91,13 +92,15 @@ static int make(const struct relocation *to, const char *path, mode_t type, cons
 		struct error *err)
 {
 	autofree char *parent = type == S_IFDIR ? xstrdup(path) : path_parent(path);
-	autoclose int dir = file_make_dirs_beneath(to->folder, path_below(parent, to->path), 0700, err);
+	autoclose int dir =
+		file_make_dirs_beneath(to->folder, path_below(parent, to->path), 0700, err);
 
 	if (dir < 0 || type == S_IFDIR)
 		return dir < 0 ? -1 : 0;
 	if (type == S_IFLNK)
-		return symlinkat(text, dir, path_name(path)) < 0 ? error_errno(err, "create %s", path)
-								 : 0;
+		return symlinkat(text, dir, path_name(path)) < 0
+			       ? error_errno(err, "create %s", path)
+			       : 0;
 	autoclose int file = file_open_beneath(dir, path_name(path), O_WRONLY | O_CREAT, 0400, err);
 
 	if (file < 0 || file_write_all(file, text, strlen(text)) < 0)
@@ -109,7 +112,8 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 		struct error *err)
 {
 	struct sandbox_plan *moved = &mover->to->plan;
-	autofree char *text = mount->kind == MOUNT_TEXT ? rewrite(mover, mount->source, true) : NULL;
+	autofree char *text =
+		mount->kind == MOUNT_TEXT ? rewrite(mover, mount->source, true) : NULL;
 	autofree char *name = name_in_scratch(mover, mount);
 
 	if (mount->kind == MOUNT_SCRATCH)
@@ -121,8 +125,8 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 		return make(mover->to, place, S_IFREG, text, err);
 	}
 	if (mount->kind != MOUNT_LINK)
-		sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind, place,
-				   NULL, mount->why);
+		sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind,
+				   place, NULL, mount->why);
 	return name && mount->kind != MOUNT_HIDE ? make(mover->to, name, S_IFLNK, place, err) : 0;
 }
 
@@ -140,6 +144,7 @@ static void move_command(const struct mover *mover)
 		strv_take(&moved->env, rewrite(mover, assignment, true));
 	env_set(&moved->env, "TMPDIR", temporary);
 
+	moved->keep_read_only = plan->keep_read_only;
 	moved->network = plan->network;
 	moved->publish_listeners = plan->publish_listeners;
 	strv_add_all(&moved->expose_ports, strv_words(&plan->expose_ports));

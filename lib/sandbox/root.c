@@ -45,7 +45,8 @@ static int reach(const struct root *root, const char *path, mode_t type, struct 
 		return -1;
 	if (fstat(dir, &st) < 0 || st.st_dev != root->device)
 		return error_set(err, "%s does not exist", path);
-	if ((type == S_IFDIR ? mkdirat(dir, name, 0755) : mknodat(dir, name, S_IFREG | 0444, 0)) < 0)
+	if ((type == S_IFDIR ? mkdirat(dir, name, 0755) : mknodat(dir, name, S_IFREG | 0444, 0)) <
+	    0)
 		return error_errno(err, "create %s", path);
 	return file_open_beneath(dir, name, O_PATH | O_NOFOLLOW, 0, err);
 }
@@ -88,7 +89,8 @@ static int make_store(struct root *root, struct error *err)
 
 	sysinfo(&machine);
 	unsigned long long half = (unsigned long long)machine.totalram * machine.mem_unit / 2;
-	autofree char *size = xasprintf("%llu", half < SCRATCH_MAX_BYTES ? half : SCRATCH_MAX_BYTES);
+	autofree char *size =
+		xasprintf("%llu", half < SCRATCH_MAX_BYTES ? half : SCRATCH_MAX_BYTES);
 
 	/* Only an attached mount can be copied from. No plan needs the host's /proc. */
 	autoclose int spot = file_open_exact("/proc", O_PATH, err);
@@ -210,8 +212,8 @@ static int add_cover(struct root *root, const char *target, struct error *err)
 
 static int seal_cover(const struct root *root, const char *target, struct error *err)
 {
-	autoclose int cover =
-		file_open_beneath(root->top, target + 1, O_PATH | O_NOFOLLOW | O_DIRECTORY, 0, NULL);
+	autoclose int cover = file_open_beneath(root->top, target + 1,
+						O_PATH | O_NOFOLLOW | O_DIRECTORY, 0, NULL);
 
 	return cover < 0 ? 0 : graft_seal(cover, err);
 }
@@ -244,7 +246,8 @@ static void find_pins(const struct sandbox_plan *plan, const struct mount *mount
 	if (!around || !mount_writes_host(around) || mount->kind == MOUNT_LINK)
 		return;
 	for (; !str_eq(folder, around->target); path_up(folder)) {
-		autofree char *source = path_join(around->source, path_below(folder, around->target));
+		autofree char *source =
+			path_join(around->source, path_below(folder, around->target));
 
 		strv_add_new(pins, source);
 	}

@@ -9,6 +9,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/sandbox/channel.h"
+#include "lib/sandbox/doors.h"
 #include "lib/sandbox/gaps.h"
 #include "lib/sandbox/keeper.h"
 #include "lib/sandbox/landlock.h"
@@ -110,7 +111,8 @@ static int start_first_tier_that_works(struct sandbox *sandbox, struct error *er
 	if (!denied)
 		return -1;
 	if (wanted == TIER_NAMESPACES)
-		return error_wrap(err, "tier = namespaces is set, but user namespaces are denied here");
+		return error_wrap(err,
+				  "tier = namespaces is set, but user namespaces are denied here");
 	stop(sandbox);
 	sandbox->fallback_cause = xstrdup(err->text);
 	if (start_landlock(sandbox, err) < 0)
@@ -139,12 +141,14 @@ struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 	struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
 	struct error cause = { 0 };
 
-	*sandbox = (struct sandbox){ plan, options, .setup = { plan, .stdio = options->stdio },
-				     .requests = -1, .events = -1, .home = -1 };
+	*sandbox = (struct sandbox){
+		plan,		options,      .setup = { plan, .stdio = options->stdio },
+		.requests = -1, .events = -1, .home = -1
+	};
 	landlock_abi();
 	signals_hold(&sandbox->setup);
 	if (make_caches(plan, &cause) == 0 && start_first_tier_that_works(sandbox, &cause) == 0 &&
-	    (sandbox->ports = ports_open(sandbox, &cause))) {
+	    doors_open(sandbox, &cause) == 0 && (sandbox->ports = ports_open(sandbox, &cause))) {
 		tell_of_losses(sandbox);
 		return sandbox;
 	}
@@ -200,6 +204,7 @@ int sandbox_home(const struct sandbox *sandbox)
 void sandbox_free(struct sandbox *sandbox)
 {
 	ports_close(sandbox->ports);
+	doors_close(sandbox);
 	stop(sandbox);
 	cleanup_fd(&sandbox->home);
 	relocation_free(sandbox->relocation);

@@ -40,6 +40,9 @@ enum tier sandbox_tier(const struct sandbox *sandbox);
 /* During sandbox_run(), call @ready whenever @fd can be read, until it returns false. */
 void sandbox_watch(struct sandbox *sandbox, int fd, bool (*ready)(void *context), void *context);
 
+/* Stop watching @fd, before it is closed. */
+void sandbox_unwatch(struct sandbox *sandbox, int fd);
+
 /* A new socket in the sandbox's network namespace; -1 in a tier or mode that has none. */
 int sandbox_socket(struct sandbox *sandbox, int domain, int type);
 

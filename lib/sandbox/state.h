@@ -28,6 +28,7 @@ struct sandbox {
 	struct watch *watches;
 	size_t watch_count;
 	struct relocation *relocation;
+	struct doorway *doorways;
 	struct ports *ports;
 };
 

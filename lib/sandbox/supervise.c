@@ -6,6 +6,7 @@
 #include "lib/base/clock.h"
 #include "lib/base/mem.h"
 #include "lib/sandbox/channel.h"
+#include "lib/sandbox/doors.h"
 #include "lib/sandbox/ports.h"
 #include "lib/sandbox/signals.h"
 #include "lib/sandbox/state.h"
@@ -42,6 +43,13 @@ void sandbox_terminate(struct sandbox *sandbox)
 	sandbox->deadline = clock_ms() + GRACE_MS;
 }
 
+void sandbox_unwatch(struct sandbox *sandbox, int fd)
+{
+	array_each(watch, sandbox->watches, sandbox->watch_count)
+		if (watch->fd == fd)
+			watch->fd = -1;
+}
+
 static bool on_signals(void *context)
 {
 	const struct supervision *run = context;
@@ -74,8 +82,8 @@ static bool on_event(void *context)
 		run->status = event.value;
 		run->ended = true;
 	} else if (event.word == SAY_KNOCK) {
-		ports_knock(sandbox, (size_t)event.value, fd);
-	} else if (event.word == SAY_LISTENING) {
+		doors_knock(sandbox, (size_t)event.value, fd);
+	} else if (event.word == SAY_PORTS) {
 		ports_refresh(sandbox->ports);
 		channel_send(sandbox->requests, &(struct packet){ ASK_RESUME, .id = event.id }, -1);
 	} else if (run->signals >= 0) {
@@ -116,8 +124,9 @@ static void turn(struct supervision *run)
 	poll(fds, count, time_left(run));
 	/* By index, since a callback may add a watch and so move the list. */
 	for (size_t i = 0; i < count; i++)
-		if ((fds[i].revents & POLLNVAL) ||
-		    (fds[i].revents && !sandbox->watches[i].ready(sandbox->watches[i].context)))
+		if (fds[i].revents && sandbox->watches[i].fd >= 0 &&
+		    ((fds[i].revents & POLLNVAL) ||
+		     !sandbox->watches[i].ready(sandbox->watches[i].context)))
 			sandbox->watches[i].fd = -1;
 }
 

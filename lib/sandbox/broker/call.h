@@ -1,0 +1,50 @@
+/* One system call that waits for the broker. A result is the call's own, or a negative errno. */
+#pragma once
+
+#include <limits.h>
+#include <linux/seccomp.h>
+
+#include "lib/sandbox/broker.h"
+#include "lib/sandbox/loopback.h"
+
+/* Two more results: the kernel makes the call; it waits until broker_resume(). */
+enum { CALL_PROCEED = INT_MAX, CALL_WAIT = INT_MAX - 1 };
+
+struct call {
+	struct broker *broker;
+	struct seccomp_notif held;
+};
+
+static inline int call_int(const struct call *call, int index)
+{
+	return (int)call->held.data.args[index];
+}
+
+static inline pid_t call_thread(const struct call *call)
+{
+	return (pid_t)call->held.pid;
+}
+
+/* Copy up to @size bytes of the caller's memory. Returns how many, or -1 with errno set. */
+ssize_t call_read(const struct call *call, uint64_t from, void *to, size_t size);
+
+/* The address that bind() or connect() was given. */
+int call_address(const struct call *call, struct address *address);
+
+/* Open, with O_PATH, the caller's descriptor @fd, or for AT_FDCWD its current folder. */
+int call_open(const struct call *call, int fd);
+
+/* Open, with O_PATH, what the caller means by @path and its descriptor @dir. */
+int call_open_path(const struct call *call, int dir, const char *path);
+
+/* Whether the first argument is a socket of the same family and kind as our @socket. */
+bool call_socket_is_like(const struct call *call, int socket);
+
+/* Give the caller @fd, with the SOCK_NONBLOCK and SOCK_CLOEXEC of @flags. Returns its number. */
+int call_give(const struct call *call, int fd, int flags);
+
+/* Put @fd in the place of the first argument, with that one's flags. Returns 0. */
+int call_replace(const struct call *call, int fd);
+
+/* A copy of the caller's descriptor @fd. Container engines forbid this. */
+int call_borrow(const struct call *call, int fd);
