@@ -43,8 +43,11 @@ struct sandbox_plan {
 	char *home; /* A scratch mount. The Landlock tier moves it, and rewrites env to match. */
 	struct mount *mounts;
 	size_t mount_count;
-	bool keep_read_only; /* The Landlock tier gives up a writable mount that holds a "contract".
-			      */
+	/*
+	 * What is read-only or hidden inside a writable mount stays so in the Landlock tier too.
+	 * There, the folders around it can then gain and lose no entry.
+	 */
+	bool keep_read_only;
 
 	enum network_mode network;
 	struct door *doors;
