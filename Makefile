@@ -57,6 +57,7 @@ install-built:
 	install -D -t "$(ROOT)/bin" $(BUILD)/nvx
 	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-gateway
 	install -m 644 launcher/verify/preload.cjs "$(ROOT)/libexec/nvx/verify-preload.cjs"
+	install -m 644 -t "$(ROOT)/libexec/nvx" shims/yarn/yarn-scripts.cjs
 	install install/uninstall.sh "$(ROOT)/libexec/nvx/uninstall"
 	install -d "$(ROOT)/libexec/nvx/shims"
 	for name in $(SHIM_NAMES); do ln -sf ../../../bin/nvx "$(ROOT)/libexec/nvx/shims/$$name"; done

@@ -7,6 +7,7 @@
 #include "launcher/locate.h"
 #include "launcher/versions.h"
 #include "lib/base/clock.h"
+#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "shims/manager.h"
@@ -18,6 +19,9 @@
 #define HOPS_VARIABLE "NVX_HOPS"
 #define HOPS_MAX 24
 #define HOP_MAX_MS 10000
+
+/* Before a variable's name: its earlier value, or "" if it had none. */
+#define WAS "NVX_WAS_"
 
 struct hops {
 	int64_t count;
@@ -73,4 +77,33 @@ int exec_program(const char *program, const char *const *argv, const char *root,
 	execvp(program, (char *const *)argv);
 	error_errno(err, "cannot run %s", program);
 	return error_default(err, errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE);
+}
+
+void exec_lend_variables(const struct strv *assignments)
+{
+	strv_each(assignment, assignments) {
+		autofree char *name = env_name(assignment);
+		autofree char *note = xasprintf(WAS "%s", name);
+
+		setenv(note, getenv(name) ?: "", 1);
+		putenv(assignment);
+	}
+}
+
+void exec_reclaim_variables(void)
+{
+	autoclear(strv) notes = { 0 };
+
+	for (char **assignment = environ; *assignment; assignment++)
+		if (str_starts(*assignment, WAS))
+			strv_take(&notes, env_name(*assignment));
+	strv_each(note, &notes) {
+		const char *value = getenv(note);
+
+		if (value && *value)
+			setenv(str_after(note, WAS), value, 1);
+		else
+			unsetenv(str_after(note, WAS));
+		unsetenv(note);
+	}
 }

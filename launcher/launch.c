@@ -54,15 +54,16 @@ static int run_contained(struct plan *plan, const int *stdio, struct error *err)
 struct step {
 	const struct plan_request *request;
 	struct plan *plan;
+	const struct strv *contained; /* The step to run before or after the command. */
 };
 
-/* The contained step before a direct command. The command's stdin and stdout are not its own. */
-static int run_before(void *context, struct error *err)
+/* A contained step beside a direct command. The command's stdin and stdout are not its own. */
+static int run_beside(void *context, struct error *err)
 {
 	const struct step *step = context;
 	struct plan_request request = {
 		.flags = step->request->flags,
-		.argv = strv_words(&step->plan->direct.before),
+		.argv = strv_words(step->contained),
 		.shim = step->request->shim,
 		.any_program = true,
 	};
@@ -73,7 +74,7 @@ static int run_before(void *context, struct error *err)
 		return error_errno(err, "open /dev/null");
 	if (plan_decide(&plan, &request, err) < 0)
 		return -1;
-	plan.reason = "the command after it would otherwise install by itself";
+	plan.reason = "the direct command would otherwise install by itself";
 	return run_contained(&plan, (int[]){ nothing, STDERR_FILENO, STDERR_FILENO }, err);
 }
 
@@ -82,11 +83,17 @@ static int become_command(void *context, struct error *err)
 	const struct plan *plan = ((const struct step *)context)->plan;
 	const struct job *job = &plan->job;
 
-	strv_each(assignment, &plan->direct.env)
-		putenv(assignment);
+	exec_lend_variables(&plan->direct.env);
 	return exec_program(job->program,
 			    strv_words(plan->direct.argv.len ? &plan->direct.argv : &job->argv),
 			    job->project.root, err);
+}
+
+/* Returns its wait status. */
+static int run_step(struct step *step, const struct strv *argv, struct error *err)
+{
+	step->contained = argv;
+	return argv->len ? child_run(run_beside, step, err) : 0;
 }
 
 static int run_direct(struct step *step, struct error *err)
@@ -94,7 +101,7 @@ static int run_direct(struct step *step, struct error *err)
 	struct plan *plan = step->plan;
 	struct notices *notices = &plan->job.notices;
 	bool tracing = audit_tracing();
-	int status = plan->direct.before.len ? child_run(run_before, step, err) : 0;
+	int status = run_step(step, &plan->direct.before, err);
 
 	if (status < 0)
 		return -1;
@@ -105,7 +112,7 @@ static int run_direct(struct step *step, struct error *err)
 	notice_add(notices, NOTICE_VERBOSE, "direct", plan->job.argv.items[0], NULL,
 		   "%s runs directly: %s", plan->job.argv.items[0], plan->reason);
 	report_announce(notices);
-	if (!tracing)
+	if (!tracing && !plan->direct.after.len)
 		return become_command(step, err);
 
 	int64_t started = clock_ms();
@@ -113,9 +120,12 @@ static int run_direct(struct step *step, struct error *err)
 
 	if ((status = child_run(become_command, step, err)) < 0)
 		return -1;
-	record_run(plan, NULL, status, clock_ms() - started);
+	if (tracing)
+		record_run(plan, NULL, status, clock_ms() - started);
 	if (notices->len > said)
 		report_announce(&(struct notices){ notices->items + said, notices->len - said });
+	if (status == 0 && (status = run_step(step, &plan->direct.after, err)) < 0)
+		return -1;
 	sandbox_exit_like(status);
 }
 
@@ -135,6 +145,7 @@ int launch(const struct plan_request *request, struct error *err)
 
 	if (sandbox_inside())
 		return run_inside(request, err);
+	exec_reclaim_variables();
 	settle_abandoned();
 	if (plan_decide(&plan, request, err) < 0)
 		return -1;
@@ -142,5 +153,5 @@ int launch(const struct plan_request *request, struct error *err)
 		return refuse(&plan, err);
 	if (plan.contain)
 		return run_contained(&plan, NULL, err);
-	return run_direct(&(struct step){ request, &plan }, err);
+	return run_direct(&(struct step){ request, &plan, NULL }, err);
 }

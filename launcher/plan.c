@@ -40,6 +40,8 @@ static void direct_plan_clear(struct direct_plan *direct)
 	strv_clear(&direct->env);
 	strv_clear(&direct->argv);
 	strv_clear(&direct->before);
+	strv_clear(&direct->after);
+	strv_clear(&direct->remedy);
 	direct->contain = NULL;
 }
 
@@ -57,7 +59,7 @@ static void switch_off(struct plan *plan, const char *reason)
 	choose(plan, false, reason);
 	if (plan->job.verdict.direct)
 		plan_direct(plan);
-	if (plan->direct.before.len || plan->direct.contain)
+	if (plan->direct.before.len || plan->direct.after.len || plan->direct.contain)
 		direct_plan_clear(&plan->direct);
 	strv_clear(&plan->direct.env);
 }
@@ -71,6 +73,18 @@ static bool runs_local_tool(struct job *job)
 		   "%s is the project's own, so it runs directly, with downloads off",
 		   job->verdict.tool);
 	return true;
+}
+
+static void contain_after_all(struct plan *plan)
+{
+	struct job *job = &plan->job;
+	autofree char *fix = text_command(strv_words(&plan->direct.remedy));
+
+	choose(plan, true, plan->direct.contain);
+	notice_add(&job->notices, *fix ? NOTICE_WARNING : NOTICE_IF_FAILED, "own_code_contained",
+		   job->argv.items[0], *fix ? fix : NULL, "%s ran contained: %s", job->argv.items[0],
+		   plan->reason);
+	direct_plan_clear(&plan->direct);
 }
 
 static void decide(struct plan *plan, const struct plan_request *request)
@@ -98,10 +112,8 @@ static void decide(struct plan *plan, const struct plan_request *request)
 		choose(plan, false, verdict->direct ? verdict->reason : "the project's own tool");
 		plan->refusal = verdict->refusal;
 		plan_direct(plan);
-		if (plan->direct.contain) {
-			choose(plan, true, plan->direct.contain);
-			direct_plan_clear(&plan->direct);
-		}
+		if (plan->direct.contain)
+			contain_after_all(plan);
 	}
 }
 

@@ -12,7 +12,9 @@ struct direct_plan {
 	struct strv env; /* "NAME=VALUE", on top of the caller's. */
 	struct strv argv; /* Replaces the job's, when not empty. */
 	struct strv before; /* A command to run first, contained, when not empty. */
+	struct strv after; /* The same, once the command has succeeded. */
 	const char *contain; /* Static: why, going by files, it must be contained after all. */
+	struct strv remedy; /* With @contain: a command after which it need not be. */
 };
 
 struct scan;

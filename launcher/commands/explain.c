@@ -62,6 +62,8 @@ static cJSON *describe(const struct plan *plan)
 	add_text(object, "project", job->project.root);
 	if (plan->direct.before.len)
 		json_add_strings(object, "before", &plan->direct.before);
+	if (plan->direct.after.len)
+		json_add_strings(object, "after", &plan->direct.after);
 	if (plan->contain)
 		describe_sandbox(cJSON_AddObjectToObject(object, "sandbox"), plan);
 	else

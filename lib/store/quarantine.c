@@ -48,13 +48,13 @@ static int make_entry(int area, struct error *err)
 }
 
 /* To move a folder takes the right to write both it and the folder that holds it. */
-static void make_writable(int dir, const char *name)
+static bool make_writable(int dir, const char *name)
 {
 	struct stat st;
 
-	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(st.st_mode) &&
-	    (st.st_mode & S_IRWXU) != S_IRWXU)
-		fchmodat(dir, name, (st.st_mode & 07777) | S_IRWXU, AT_SYMLINK_NOFOLLOW);
+	return fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       (!S_ISDIR(st.st_mode) || (st.st_mode & S_IRWXU) == S_IRWXU ||
+		fchmodat(dir, name, (st.st_mode & 07777) | S_IRWXU, AT_SYMLINK_NOFOLLOW) == 0);
 }
 
 int quarantine_put(int dir, const char *name, const char *origin, const char *command,

@@ -6,7 +6,7 @@
 extern const struct manager bun_manager;
 
 PART void bun_classify(struct scan *scan);
-PART void bun_direct(const struct job *job, struct direct_plan *plan);
+void bun_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout bun_layout;
 PART extern const struct manager_config bun_config;
 extern const struct lockfile_format bun_lockfile;

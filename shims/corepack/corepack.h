@@ -6,7 +6,7 @@
 extern const struct manager corepack_manager;
 
 PART void corepack_classify(struct scan *scan);
-PART void corepack_direct(const struct job *job, struct direct_plan *plan);
+void corepack_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout corepack_layout;
 PART extern const struct manager_config corepack_config;
 PART extern const struct lockfile_format corepack_lockfile;

@@ -6,7 +6,7 @@
 extern const struct manager npm_manager;
 
 PART void npm_classify(struct scan *scan);
-PART void npm_direct(const struct job *job, struct direct_plan *plan);
+void npm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout npm_layout;
 PART extern const struct manager_config npm_config;
 extern const struct lockfile_format npm_lockfile;

@@ -6,7 +6,7 @@
 extern const struct manager pnpm_manager;
 
 PART void pnpm_classify(struct scan *scan);
-PART void pnpm_direct(const struct job *job, struct direct_plan *plan);
+void pnpm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout pnpm_layout;
 PART extern const struct manager_config pnpm_config;
 extern const struct lockfile_format pnpm_lockfile;

@@ -6,7 +6,7 @@
 extern const struct manager uv_manager;
 
 PART void uv_classify(struct scan *scan);
-PART void uv_direct(const struct job *job, struct direct_plan *plan);
+void uv_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout uv_layout;
 PART extern const struct manager_config uv_config;
 extern const struct lockfile_format uv_lockfile;

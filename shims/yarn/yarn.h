@@ -6,7 +6,7 @@
 extern const struct manager yarn_manager;
 
 PART void yarn_classify(struct scan *scan);
-PART void yarn_direct(const struct job *job, struct direct_plan *plan);
+void yarn_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout yarn_layout;
 PART extern const struct manager_config yarn_config;
 extern const struct lockfile_format yarn_lockfile;

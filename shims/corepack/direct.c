@@ -1,0 +1,24 @@
+/* Corepack writes its commands beside the first `corepack` on PATH, which is nvx's shim. */
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/corepack/corepack.h"
+
+void corepack_direct(const struct job *job, struct direct_plan *plan)
+{
+	const struct verdict *verdict = &job->verdict;
+	const char *given = verdict_option(verdict, "install-directory");
+
+	if (!str_in(verdict->verb, WORDS("enable", "disable")) || !job->program)
+		return;
+	if (given) {
+		autofree char *folder = path_absolute(job->cwd, given);
+
+		if (str_ends(folder, "/libexec/nvx/shims"))
+			plan->contain = "it would overwrite nvx's shims";
+		return;
+	}
+	autofree char *folder = path_parent(job->program);
+
+	strv_add_all(&plan->argv, strv_words(&job->argv));
+	strv_add_all(&plan->argv, WORDS("--install-directory", folder));
+}

@@ -1,0 +1,127 @@
+#include "shims/direct.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+
+static bool is_typed_through_corepack(const struct job *job)
+{
+	return job->manager != job->verdict.manager && str_eq(job->argv.items[0], "corepack");
+}
+
+void direct_command(const struct job *job, struct strv *argv)
+{
+	if (is_typed_through_corepack(job))
+		strv_add_all(argv, WORDS("corepack", job->argv.items[1]));
+	else
+		strv_add(argv, job->verdict.manager->name);
+}
+
+void direct_insert_flag(const struct job *job, struct direct_plan *plan, const char *flag)
+{
+	size_t at = job->verdict.program_at;
+
+	if (at && str_eq(job->argv.items[at - 1], "--"))
+		at--;
+	for (size_t i = 0; at && i < job->argv.len; i++) {
+		if (i == at)
+			strv_add(&plan->argv, flag);
+		strv_add(&plan->argv, job->argv.items[i]);
+	}
+}
+
+void direct_extend(struct direct_plan *plan, const char *name, const char *words)
+{
+	const char *value = getenv(name) ?: "";
+
+	strv_addf(&plan->env, "%s=%s%s%s", name, value, *value ? " " : "", words);
+}
+
+char *direct_nearest(const struct job *job, const char *name)
+{
+	autofree char *dir = xstrdup(job->project.cwd);
+
+	while (!file_exists_in(dir, name))
+		if (!path_up(dir))
+			return NULL;
+	return take_ptr(&dir);
+}
+
+static char *pin_in(const char *dir, const char *name)
+{
+	autojson cJSON *manifest = layout_read(dir, "package.json", json_parse);
+	const cJSON *engine = json_get(json_get(manifest, "devEngines"), "packageManager");
+	const char *version = str_after(str_after(json_string(manifest, "packageManager"), name), "@");
+
+	if (cJSON_IsArray(engine))
+		engine = engine->child;
+	if (!version && str_eq(json_string(engine, "name"), name))
+		version = json_string(engine, "version");
+	return version ? xstrndup(version, strcspn(version, "+")) : NULL;
+}
+
+char *direct_pin(const struct job *job)
+{
+	const char *typed = is_typed_through_corepack(job) ? strchr(job->argv.items[1], '@') : NULL;
+	autofree char *dir = xstrdup(job->project.cwd);
+	char *pin = typed ? xstrdup(typed + 1) : NULL;
+
+	while (!pin && !(pin = pin_in(dir, job->verdict.manager->name)) && path_up(dir))
+		;
+	return pin;
+}
+
+static bool runs_on_corepack(const struct job *job)
+{
+	autofree char *real = job->program ? realpath(job->program, NULL) : NULL;
+
+	return is_typed_through_corepack(job) || str_matches(real, WORDS("*/corepack/dist/*"));
+}
+
+unsigned direct_major_version(const struct job *job)
+{
+	autofree char *dir = job->program ? realpath(job->program, NULL) : NULL;
+	autofree char *pin = runs_on_corepack(job) ? direct_pin(job) : NULL;
+
+	if (pin)
+		return (unsigned)strtoul(pin, NULL, 10);
+	for (int i = 0; i < 2 && dir && path_up(dir); i++) {
+		autojson cJSON *manifest = layout_read(dir, "package.json", json_parse);
+		const char *name = json_string(manifest, "name");
+
+		if (name && strstr(name, job->verdict.manager->name))
+			return (unsigned)strtoul(json_string(manifest, "version") ?: "", NULL, 10);
+	}
+	return 0;
+}
+
+/* Only an exact version can be looked for. For any other, corepack takes what it has. */
+static bool corepack_has(const char *name, const char *pin)
+{
+	autofree char *cache = dirs_xdg("XDG_CACHE_HOME", ".cache");
+	autofree char *usual = path_join(cache, "node/corepack");
+	autofree char *folder = xasprintf("%s/v1/%s", getenv("COREPACK_HOME") ?: usual, name);
+
+	if (pin && (strchr(pin, '/') || str_matches(pin, WORDS("[0-9]*.[0-9]*.[0-9]*"))))
+		return !strchr(pin, '/') && file_exists_in(folder, pin);
+	return file_is_dir(folder);
+}
+
+void direct_hold_corepack(const struct job *job, struct direct_plan *plan)
+{
+	bool is_sure = runs_on_corepack(job);
+	autofree char *pin = is_sure || !str_eq(job->verdict.manager->name, "npm") ? direct_pin(job) : NULL;
+	const char *name = job->verdict.manager->name;
+
+	/* Behind a version manager's shim it cannot be seen, and Yarn 1 may hand over to it. */
+	if (is_sure || pin)
+		strv_add(&plan->env, "COREPACK_ENABLE_NETWORK=0");
+	if (!is_sure || corepack_has(name, pin))
+		return;
+	plan->contain = "corepack would download the package manager and run it";
+	strv_add_all(&plan->remedy, WORDS("corepack", "install"));
+	if (!pin || (is_typed_through_corepack(job) && strchr(job->argv.items[1], '@')))
+		strv_add_all(&plan->remedy, WORDS("-g", pin ? job->argv.items[1] : name));
+}

@@ -1,0 +1,25 @@
+/* What the managers' "direct" parts share. */
+#pragma once
+
+#include "shims/manager.h"
+
+/* Start @argv with the words that call the job's manager: "pnpm", or "corepack pnpm@10". */
+void direct_command(const struct job *job, struct strv *argv);
+
+/* Make the plan's command the job's, with @flag before the program that it runs. */
+void direct_insert_flag(const struct job *job, struct direct_plan *plan, const char *flag);
+
+/* Add @words to the caller's value of the variable @name. */
+void direct_extend(struct direct_plan *plan, const char *name, const char *words);
+
+/* The nearest folder, from the job's own up, that holds @name; or NULL. The caller frees it. */
+char *direct_nearest(const struct job *job, const char *name);
+
+/* The version of the job's manager that the project pins, or NULL. The caller frees it. */
+char *direct_pin(const struct job *job);
+
+/* The version of the job's manager that will run, or 0 if no file tells. */
+unsigned direct_major_version(const struct job *job);
+
+/* Keep corepack, if it stands in for the job's manager, from fetching one. */
+void direct_hold_corepack(const struct job *job, struct direct_plan *plan);

@@ -1,0 +1,44 @@
+/* What keeps a direct Yarn command, and the yarn in its scripts, from installing. */
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "shims/direct.h"
+#include "shims/yarn/yarn.h"
+
+static bool is_berry(const struct job *job)
+{
+	autofree char *settings = direct_nearest(job, ".yarnrc.yml");
+
+	return direct_major_version(job) >= 2 || (settings && !str_eq(settings, dirs_home()));
+}
+
+/* Yarn 2+ ends these with an install. A new project has nothing to install. */
+static bool ends_with_install(const struct job *job)
+{
+	const struct verdict *verdict = &job->verdict;
+
+	return ((str_eq(verdict->verb, "version") && verdict->operands.len) ||
+		(str_eq(verdict->verb, "init") && job->project.has_manifest)) &&
+	       is_berry(job);
+}
+
+static void preload(struct direct_plan *plan)
+{
+	autoclear(buf) option = { 0 };
+
+	buf_add_str(&option, "--require \"");
+	for (const char *c = dirs_prefix(); *c; c++)
+		buf_addf(&option, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
+	buf_add_str(&option, "/libexec/nvx/yarn-scripts.cjs\"");
+	direct_extend(plan, "NODE_OPTIONS", buf_str(&option));
+}
+
+void yarn_direct(const struct job *job, struct direct_plan *plan)
+{
+	if (ends_with_install(job))
+		plan->contain = "Yarn 2 and later end this command with an install";
+	if (job->verdict.class != CLASS_INFO)
+		preload(plan);
+	direct_hold_corepack(job, plan);
+}

@@ -1,0 +1,236 @@
+#!/usr/bin/env bats
+# Commands that run outside the sandbox must not install by themselves. The real tools are used,
+# and each test first shows that the bare tool would.
+# shellcheck disable=SC2016 # Scripts expand their own variables.
+
+load helper
+load helpers/project
+
+setup() {
+	project_setup
+	put "$HOME/.ssh/id" secret
+	PROBE="if [ -e '$HOME/.ssh/id' ]; then echo direct; else echo contained; fi"
+	# Says in the project where it ran.
+	SPY="{ $PROBE; } >>'$PROJECT/ran'"
+}
+
+# ran WHERE: the spy has run there, and nowhere else, since the last call.
+ran() {
+	assert_equal "$(sort -u "$PROJECT/ran")" "$1"
+	rm "$PROJECT/ran"
+}
+
+pnpm_installs_first() {
+	use_tool "$1"
+	use_registry
+	make_package dep 1.0.0
+	put spy.sh "$SPY"
+	put probe.sh "$PROBE"
+	put package.json '{ "dependencies": { "dep": "1" },
+		"scripts": { "postinstall": "sh spy.sh", "go": "sh probe.sh; node -p \"require(`dep`)\"" } }'
+	sed -i "s/\`/'/g" package.json
+
+	bare pnpm run go
+	ran direct
+	rm -r node_modules
+	assert_equal "$(nvx explain --json -- pnpm run go | jq -c .before)" '["pnpm","install"]'
+	run -0 --separate-stderr pnpm run go
+	assert_output direct$'\n'dep@1.0.0
+	ran contained
+
+	touch pnpm-lock.yaml
+	assert_equal "$(nvx explain --json -- pnpm run go | jq -c .before)" null
+	echo '# changed' >>pnpm-lock.yaml
+	assert_equal "$(nvx explain --json -- pnpm run go | jq -c .before)" '["pnpm","install"]'
+}
+
+@test "pnpm 11 installs contained before it runs a script" {
+	pnpm_installs_first pnpm@11
+}
+
+@test "pnpm 12 installs contained before it runs a script" {
+	pnpm_installs_first pnpm@12
+}
+
+@test "pnpm 10 installs before a script only when the project asks, or for its plugins" {
+	use_tool pnpm@10
+	put package.json '{ "dependencies": { "dep": "1" } }'
+	before() { nvx explain --json -- pnpm "$@" | jq -c .before; }
+
+	assert_equal "$(before test)" null
+	put pnpm-workspace.yaml 'verifyDepsBeforeRun: install'
+	assert_equal "$(before test)" '["pnpm","install"]'
+	assert_equal "$(before root)" null
+	put pnpm-workspace.yaml 'configDependencies: { plugin: 1.0.0 }'
+	assert_equal "$(before root)" '["pnpm","install"]'
+}
+
+@test "a direct pnpm does not fetch the pnpm that the project pins" {
+	use_registry
+	put package.json '{ "packageManager": "pnpm@9.9.9", "scripts": { "go": "echo own" } }'
+
+	for version in 10 11 12; do
+		use_tool "pnpm@$version"
+		run -0 pnpm run go
+		assert_line own
+		assert_equal "$(mock_log registry)" ''
+		run bare pnpm run go
+		assert_regex "$(mock_log registry)" pnpm
+		: >"$MOCKS/registry.log"
+	done
+}
+
+@test "a manager that corepack has yet to fetch runs contained, and one that it has runs directly" {
+	use_tool corepack
+	start_registry
+	export COREPACK_NPM_REGISTRY=$REGISTRY COREPACK_INTEGRITY_KEYS=0
+	make_package pnpm 9.9.9
+	put "$PACKAGE_DIR/bin/pnpm.cjs" \
+		"console.log(require('fs').existsSync('$HOME/.ssh/id') ? 'direct' : 'contained')"
+	put package.json '{ "packageManager": "pnpm@9.9.9" }'
+
+	run -0 pnpm test
+	assert_line contained
+	assert_line '     $ corepack install'
+	corepack install
+	run -0 pnpm test
+	assert_output direct
+}
+
+@test "corepack enable writes beside the real corepack, and leaves the shims" {
+	own_nvx
+	use_tool node@24
+	cp -R "$TEST_TOOLS/corepack/lib" "$FAKE_BIN/.."
+	ln -s ../lib/node_modules/corepack/dist/corepack.js "$FAKE_BIN/corepack"
+
+	corepack enable
+	assert_regex "$(readlink "$FAKE_BIN/pnpm")" corepack/dist/pnpm.js
+	assert [ "$SHIMS/pnpm" -ef "$NVX" ]
+	corepack disable
+	refute [ -L "$FAKE_BIN/pnpm" ]
+	assert [ "$SHIMS/pnpm" -ef "$NVX" ]
+
+	"$FAKE_BIN/corepack" enable
+	refute [ "$SHIMS/pnpm" -ef "$NVX" ]
+}
+
+@test "bun does not install what a file imports, but a script's bunx still fetches" {
+	use_tool bun
+	use_registry
+	export BUN_CONFIG_REGISTRY=$REGISTRY/
+	make_package dep 1.0.0 --bin dep "$PROBE"
+	put main.js 'console.log(require("dep"))'
+	put package.json '{ "scripts": { "go": "bunx dep" } }'
+
+	run -1 bun main.js
+	assert_equal "$(mock_log registry)" ''
+	run -0 bare bun main.js
+	assert_output dep@1.0.0
+	run -0 bun run go
+	assert_line contained
+}
+
+@test "limit: under bun --bun, a script's bun passes no shim" {
+	use_tool bun
+	put spy.sh "$SPY"
+	put package.json '{ "scripts": { "postinstall": "sh spy.sh", "go": "bun install" } }'
+
+	bun run go
+	ran contained
+	bun --bun run go
+	ran direct
+}
+
+yarn_in_script() {
+	put spy.sh "$SPY"
+	put package.json '{ "name": "app", "scripts": { "postinstall": "sh spy.sh",
+		"go": "yarn install && yarn show", "show": "echo options=${NODE_OPTIONS:-}" } }'
+	touch yarn.lock
+
+	bare yarn install
+	ran direct
+	rm -rf node_modules .yarn
+	NODE_OPTIONS=--no-warnings run -0 yarn go
+	ran contained
+	assert_line options=--no-warnings
+}
+
+@test "yarn inside a Yarn 1 script goes through the shim" {
+	use_tool yarn@1
+	yarn_in_script
+}
+
+@test "yarn inside a Yarn 4 script goes through the shim, also behind yarnPath" {
+	use_tool yarn@1
+	cp "$TEST_TOOLS/yarn@4/bin/yarn" release.cjs
+	put .yarnrc.yml $'nodeLinker: node-modules\nenableTelemetry: false\nyarnPath: release.cjs'
+	yarn_in_script
+
+	assert_equal "$(nvx explain --json -- yarn version patch | jq .contain)" true
+	rm .yarnrc.yml
+	assert_equal "$(nvx explain --json -- yarn version patch | jq .contain)" false
+}
+
+@test "npm version in a workspace installs contained, and leaves the bare lockfile" {
+	use_tool npm@10
+	use_registry
+	make_package dep 1.0.0 --script postinstall "$SPY"
+	put package.json '{ "name": "app", "workspaces": ["a"] }'
+	member='{ "name": "a", "version": "1.0.0", "dependencies": { "dep": "1" } }'
+
+	put a/package.json "$member"
+	bare npm version patch -w a
+	ran direct
+	mv package-lock.json ../expected
+	rm -r node_modules
+
+	put a/package.json "$member"
+	cd a
+	run -0 --separate-stderr npm version patch
+	assert_output a$'\n'v1.0.1
+	ran contained
+	cmp ../package-lock.json ../../expected
+}
+
+@test "npx from a git hook runs the project's tool with git writable, and downloads off" {
+	use_tool npm@10
+	use_registry
+	make_package lint 1.0.0 --bin lint "git add package.json && $PROBE"
+	npm install lint
+	git init -q
+	put .git/hooks/pre-commit $'#!/bin/sh\nnpx -y lint'
+	chmod +x .git/hooks/pre-commit
+
+	run -0 git commit --allow-empty -qm first
+	assert_output direct
+	run npx lint
+	assert_output --partial 'Read-only file system'
+
+	user_config '[isolation]' 'local_tools = direct'
+	fake_tool npx 'echo "$@"'
+	fake_tool bunx 'echo "$@"'
+	assert_equal "$(npx -y lint -y)" '-y --yes=false lint -y'
+	assert_equal "$(bunx lint)" '--no-install lint'
+}
+
+@test "uv run syncs contained, then runs directly; a script with dependencies is contained" {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
+	where="'direct' if __import__('os').path.exists('$HOME/.ssh/id') else 'contained'"
+	make_python_package dep 1.0 --sdist "print($where, file=open('$PROJECT/ran', 'a'))"
+	put pyproject.toml $'[project]\nname = "app"\nversion = "1"
+[project.optional-dependencies]\nmore = ["dep"]'
+	put main.py "import dep; print($where)"
+
+	bare uv run --no-cache --extra more main.py
+	ran direct
+	rm -r .venv uv.lock
+	run -0 uv run --extra more main.py
+	assert_output direct
+	ran contained
+
+	sed -i '1i # /// script\n# dependencies = ["dep"]\n# ///' main.py
+	run -0 --separate-stderr uv run main.py
+	assert_output contained
+}
