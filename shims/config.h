@@ -1,18 +1,78 @@
 /* A manager's own settings: read outside, and turned into what sandbox and gateway need. */
 #pragma once
 
+#include "lib/store/loan.h"
+#include "shims/config/source.h"
 #include "shims/manager.h"
 
 /* The package name that a tool is asked for, to learn its default registry. */
 #define SENTINEL_PACKAGE "nvx-registry-probe"
 
-struct manager_config {
-	/* Its command line that asks for SENTINEL_PACKAGE in an empty folder, from argv[1] on. */
-	const char *const *sentinel;
+/* The reason given for each mount that keeps a secret in a settings file from the command. */
+#define CONFIG_WHY_SECRET "token"
+
+struct reading;
+
+/* One contained run, for the steps that work on the disk. */
+struct config_run {
+	struct job *job;
+	struct sandbox_plan *sandbox;
+	int slot;
+	enum tier tier; /* Known from the start step on. */
+	time_t began;
+	bool failed; /* Known in the finish step. */
+	struct loan loan;
 };
 
-/* Add to @claims what the files of the project at @root ask `nvx trust` to approve. */
-PART MUST_CHECK int config_claims(const char *root, struct strv *claims, struct error *err);
+/* A folder that lasts from run to run. A table ends with a NULL name. */
+struct config_cache {
+	const char *name; /* In the slot. */
+	const char *place; /* Where the tool looks for it, in the home. */
+};
 
-PART void config_proxy(const struct job *job, struct strv *env, const char *url);
-PART const char *const *config_sentinel(const struct job *job);
+struct manager_config {
+	const struct config_source *sources; /* From the one that stands down to the weakest. */
+	const struct manager_config *base; /* Another manager's settings that it reads too. */
+	bool shares_names; /* Its scopes and its default registry are those of @base. */
+	const struct config_cache *caches;
+	const char *const *proxy_variables;
+	const char *agent; /* How its User-Agent begins. */
+
+	/* Its command line that asks for SENTINEL_PACKAGE in a new project, from argv[1] on. */
+	const char *const *sentinel;
+	const char *const *runners; /* Its commands that take just the package's name. */
+
+	/* Its cache is lent to the project for an install, and these variables name it. */
+	const char *const *lent_variables;
+
+	/* These run, where set, for any command of its ecosystem: one manager may call another. */
+	void (*plan)(struct reading *reading);
+	void (*prepare)(struct config_run *run);
+	void (*start)(struct config_run *run);
+	void (*finish)(struct config_run *run);
+};
+
+/* Whether @job may come to run @manager: it is of its ecosystem, or any other program. */
+bool config_concerns(const struct job *job, const struct manager *manager);
+
+/* Give @sandbox the settings and caches, and @gateway the secrets. Fails with status 78. */
+MUST_CHECK int config_plan(struct job *job, struct sandbox_plan *sandbox,
+			   struct gateway_spec *gateway, struct error *err);
+
+/* If the project's file @path, which holds no link, is a manager's and has a secret, hide that. */
+void config_conceal(struct job *job, struct sandbox_plan *sandbox, const char *path);
+
+/*
+ * Add to @claims what the files of the project at @root ask `nvx trust` to approve. What follows
+ * a claim's first line is part of it, but not for showing.
+ */
+MUST_CHECK int config_claims(const char *root, struct strv *claims, struct error *err);
+
+/* Point the managers' own proxy variables in @env at @url. */
+void config_proxy(const struct job *job, struct strv *env, const char *url);
+
+/* The words after argv[0] that make the job's command ask for SENTINEL_PACKAGE, or NULL. */
+const char *const *config_sentinel(const struct job *job);
+
+/* Add to @env what a direct command needs to find what contained ones downloaded. Cheap. */
+void config_direct(const struct job *job, struct strv *env);

@@ -1,0 +1,64 @@
+/* Bun's settings, on top of npm's. */
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/bun/bun.h"
+#include "shims/config/reading.h"
+#include "shims/npm/npm.h"
+
+#define CACHE_VARIABLE "BUN_INSTALL_CACHE_DIR"
+
+static const struct key_rule rules[] = {
+	{ "registry install/registry install/registry/url", .role = ROLE_REGISTRY },
+	{ "token install/registry/token", .role = ROLE_TOKEN },
+	{ "install/registry/username", .role = ROLE_USERNAME },
+	{ "install/registry/password", .role = ROLE_PASSWORD },
+	{ "install/scopes/*", ROLE_REGISTRY, OWNER_KEY },
+	{ "install/scopes/*/url", ROLE_REGISTRY, OWNER_PARENT },
+	{ "install/scopes/*/token", ROLE_TOKEN, OWNER_PARENT },
+	{ "install/scopes/*/username", ROLE_USERNAME, OWNER_PARENT },
+	{ "install/scopes/*/password", ROLE_PASSWORD, OWNER_PARENT },
+	{ "install/cafile", .role = ROLE_CA_FILE },
+	{ "install/ca", .role = ROLE_CA_TEXT },
+	{ "install/cache install/cache/dir", .role = ROLE_PLACE },
+	{ "install/globaldir install/globalbindir", .role = ROLE_DROPPED },
+	{ "define/*", .role = ROLE_PLAIN },
+	{ 0 },
+};
+
+static char *locate_users(const struct reading *reading)
+{
+	const char *folder = getenv("XDG_CONFIG_HOME");
+
+	(void)reading;
+	return str_starts(folder, "/") && file_exists_in(folder, ".bunfig.toml")
+		       ? path_join(folder, ".bunfig.toml")
+		       : NULL;
+}
+
+static const struct config_source sources[] = {
+	{ SOURCE_FLAGS, .rules = npm_flag_rules },
+	{ SOURCE_VARIABLES, .rules = rules, .prefix = "BUN_CONFIG_" },
+	{ SOURCE_PROJECT, "bunfig.toml", rules, .format = &bunfig_format },
+	{ SOURCE_USER, ".bunfig.toml", rules, &bunfig_format, .locate = locate_users },
+	{ 0 },
+};
+
+static void plan(struct reading *reading)
+{
+	autofree char *cache = reading_cache(reading, "bun", ".bun/install/cache");
+
+	env_set(&reading->sandbox->env, CACHE_VARIABLE, cache);
+}
+
+const struct manager_config bun_config = {
+	.sources = sources,
+	.base = &npm_config,
+	.shares_names = true,
+	.agent = "Bun/",
+	.sentinel = WORDS("add", SENTINEL_PACKAGE),
+	.runners = WORDS("bunx"),
+	.lent_variables = WORDS(CACHE_VARIABLE),
+	.plan = plan,
+};

@@ -1,0 +1,18 @@
+/*
+ * The browsers that test tools download. Each project keeps its own, at one path inside and
+ * outside, beside links to those that the user already has.
+ */
+#pragma once
+
+#include "shims/config.h"
+
+void browsers_plan(const struct job *job, struct sandbox_plan *sandbox);
+
+/* Link the user's own browsers in. */
+void browsers_prepare(const struct config_run *run);
+
+/* Note which of the folders now hold a download. */
+void browsers_finish(const struct config_run *run);
+
+/* Point each tool that has one at the project's folder. */
+void browsers_direct(const struct job *job, struct strv *env);

@@ -1,0 +1,50 @@
+#include "shims/config/claim.h"
+
+#include "lib/base/env.h"
+#include "lib/base/mem.h"
+#include "shims/config/value.h"
+
+bool claim(struct reading *reading, const struct origin *origin, const char *format, ...)
+{
+	struct notices *notices = &reading->job->notices;
+	va_list args;
+
+	if (origin->author == AUTHOR_USER)
+		return true;
+	va_start(args, format);
+	autofree char *what = xvasprintf(format, args);
+	va_end(args);
+	autofree char *text = xasprintf("%s: %s", origin->name, what);
+	int shown = (int)strcspn(text, "\n");
+
+	if (origin->author == AUTHOR_SCRIPT) {
+		notice_add(notices, NOTICE_VERBOSE, "setting_inherited", NULL, NULL,
+			   "left out, since a project may have set it: %.*s", shown, text);
+		return false;
+	}
+	strv_add_new(&reading->claims, text);
+	if (strv_has(&reading->approved, text))
+		return true;
+	notice_add(notices, NOTICE_IF_FAILED, "setting_untrusted", origin->name, "nvx trust",
+		   "not trusted yet: %.*s", shown, text);
+	return false;
+}
+
+void claim_variables(struct reading *reading, const struct origin *origin, const char *text,
+		     bool secret)
+{
+	struct strv *env = &reading->sandbox->env;
+	autoclear(strv) names = { 0 };
+
+	if (text && origin->author == AUTHOR_PROJECT)
+		value_variables(text, origin->source->format, &names);
+	strv_each(name, &names) {
+		const char *value = getenv(name);
+
+		if (!value || env_get(env, name))
+			continue;
+		autofree char *plain = value_without_userinfo(value);
+
+		env_set(env, name, secret && *value ? PLACEHOLDER : plain);
+	}
+}

@@ -1,0 +1,132 @@
+#include "shims/config/network.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/text.h"
+#include "lib/gateway/bundle.h"
+#include "shims/config/claim.h"
+#include "shims/config/sift.h"
+#include "shims/config/value.h"
+
+static void choose(char **choice, const char *value)
+{
+	if (!*choice && value && *value)
+		*choice = xstrdup(value);
+}
+
+static void add_no_proxy(struct gateway_spec *gateway, const char *hosts)
+{
+	autofree char *old = take_ptr(&gateway->no_proxy);
+
+	gateway->no_proxy = xasprintf("%s%s%s", old ?: "", old ? "," : "", hosts);
+}
+
+static void settle_proxy(struct reading *reading, const struct finding *finding, const char *value)
+{
+	const struct origin *origin = finding->origin;
+	struct gateway_spec *gateway = reading->gateway;
+	const char *login_end = strrchr(finding->value, '@');
+	autoclear(strv) names = { 0 };
+
+	value_variables(finding->value, origin->source->format, &names);
+
+	autofree char *list = strv_join(&names, " and $");
+
+	if (!claim(reading, origin, "%s %s%s%s",
+		   finding->role == ROLE_NO_PROXY ? "use no proxy for" : "use the proxy",
+		   login_end ? login_end + 1 : finding->value, names.len ? " with your $" : "", list) ||
+	    (reading->own && !reading_is_own(reading, origin->config)))
+		return;
+	if (finding->role == ROLE_NO_PROXY)
+		add_no_proxy(gateway, value);
+	else
+		choose(finding->role == ROLE_HTTPS_PROXY ? &gateway->https_proxy : &gateway->http_proxy,
+		       value);
+}
+
+/* Contained code can write a project's CA file, so what is approved is the certificates. */
+static void settle_ca(struct reading *reading, const struct finding *finding, const char *value)
+{
+	const struct origin *origin = finding->origin;
+	bool is_file = finding->role == ROLE_CA_FILE;
+	autofree char *path = path_expand(dirs_home(), origin->dir, is_file ? value : ".");
+	autoclear(buf) text = { 0 };
+	autoclear(buf) certificates = { 0 };
+
+	if (is_file && origin->author == AUTHOR_USER) {
+		strv_add_new(&reading->gateway->ca_files, path);
+		return;
+	}
+	/* npm takes a certificate on one line, with "\n" for each line break. */
+	for (const char *at = value; !is_file && *at; at++)
+		buf_add_char(&text, (char)(str_starts(at, "\\n") ? (at++, '\n') : *at));
+	if (is_file && (bundle_is_system(path) ||
+			file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0))
+		return;
+	if (text_normalize(&text))
+		bundle_add(&certificates, buf_str(&text));
+	if (certificates.len && claim(reading, origin, "trust the certificates in %s\n%s",
+				      is_file ? finding->value : "it", certificates.data))
+		strv_add(&reading->gateway->ca_texts, certificates.data);
+}
+
+static const char *first_set(const char *const *names)
+{
+	for (; *names; names++) {
+		const char *value = getenv(*names);
+
+		if (value && *value)
+			return value;
+	}
+	return NULL;
+}
+
+static void settle_variables(struct reading *reading)
+{
+	struct gateway_spec *gateway = reading->gateway;
+	const char *no_proxy = first_set(WORDS("no_proxy", "NO_PROXY"));
+
+	choose(&gateway->https_proxy,
+	       first_set(WORDS("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")));
+	choose(&gateway->http_proxy,
+	       first_set(WORDS("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY")));
+	if (gateway->ecosystem == ECOSYSTEM_NPM)
+		choose(&gateway->https_proxy, gateway->http_proxy);
+	if (no_proxy)
+		add_no_proxy(gateway, no_proxy);
+	for (const char *const *name = WORDS("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"); *name; name++) {
+		const char *file = first_set(WORDS(*name));
+		autofree char *path = file ? path_absolute(reading->job->cwd, file) : NULL;
+
+		if (path)
+			strv_add_new(&gateway->ca_files, path);
+	}
+}
+
+void network_settle(struct reading *reading)
+{
+	autofree char *general = NULL;
+
+	array_each(finding, reading->findings, reading->finding_count) {
+		const struct origin *origin = finding->origin;
+
+		if (!role_is_way_out(finding->role))
+			continue;
+		autofree char *value = value_expand(finding->value, origin->source->format, NULL);
+		bool had_proxy = reading->gateway->http_proxy;
+
+		if (str_in(finding->value, WORDS("", "false", "null")) || !*value)
+			continue;
+		if (finding->role == ROLE_CA_FILE || finding->role == ROLE_CA_TEXT)
+			settle_ca(reading, finding, value);
+		else
+			settle_proxy(reading, finding, value);
+		if (finding->role == ROLE_PROXY && !had_proxy)
+			choose(&general, reading->gateway->http_proxy);
+	}
+	choose(&reading->gateway->https_proxy, general);
+	settle_variables(reading);
+}

@@ -1,0 +1,135 @@
+#include "shims/config/reading.h"
+
+#include <fnmatch.h>
+
+#include "lib/base/dirs.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/config/value.h"
+
+struct origin *reading_origin(struct reading *reading, const struct manager_config *config,
+			      const struct config_source *source, char *name, char *dir)
+{
+	struct origin *origin = xcalloc(1, sizeof(*origin));
+
+	origin->config = config;
+	origin->source = source;
+	origin->name = name;
+	origin->dir = dir;
+	return *array_push(reading->origins, reading->origin_count) = origin;
+}
+
+bool reading_is_own(const struct reading *reading, const struct manager_config *config)
+{
+	return reading->own && (config == reading->own || config == reading->own->base);
+}
+
+bool key_fits(const char *key, const char *patterns)
+{
+	char pattern[64];
+
+	for (const char *at = patterns; *at; at += strspn(at, " ")) {
+		size_t len = strcspn(at, " ");
+
+		*(char *)mempcpy(pattern, at, len < sizeof(pattern) ? len : 0) = '\0';
+		if ((*at == *key || *at == '*') && fnmatch(pattern, key, FNM_PATHNAME) == 0)
+			return true;
+		at += len;
+	}
+	return false;
+}
+
+static const struct finding *find(const struct reading *reading,
+				  const struct manager_config *config, const char *keys,
+				  bool users_only)
+{
+	array_each(finding, reading->findings, reading->finding_count) {
+		const struct origin *origin = finding->origin;
+
+		if ((origin->config == config ||
+		     (origin->config == config->base && config->shares_names)) &&
+		    (origin->author == AUTHOR_USER || !users_only) && key_fits(finding->key, keys))
+			return finding;
+	}
+	return NULL;
+}
+
+const struct finding *reading_find(const struct reading *reading,
+				   const struct manager_config *config, const char *keys)
+{
+	return find(reading, config, keys, false);
+}
+
+char *reading_path(const struct reading *reading, const struct manager_config *config,
+		   const char *keys)
+{
+	const struct finding *found = find(reading, config, keys, true);
+
+	if (!found || !*found->value)
+		return NULL;
+	autofree char *value = value_expand(found->value, found->origin->source->format, NULL);
+
+	return path_expand(dirs_home(), found->origin->dir, value);
+}
+
+cJSON *reading_copy(struct reading *reading, const char *name, const struct config_format *format)
+{
+	array_each(copy, reading->copies, reading->copy_count)
+		if (str_eq(copy->name, name))
+			return copy->tree;
+
+	struct copy *copy = array_push(reading->copies, reading->copy_count);
+
+	*copy = (struct copy){ name, format, cJSON_CreateObject() };
+	return copy->tree;
+}
+
+/* Where a grant or a toolchain shows the host's own folders, only what exists can be covered. */
+char *reading_target(const struct reading *reading, const char *place)
+{
+	autofree char *path = path_absolute(dirs_home(), place);
+	const struct mount *around = sandbox_plan_find(reading->sandbox, path);
+
+	if (around && around->kind != MOUNT_SCRATCH) {
+		autofree char *given = take_ptr(&path);
+
+		path = dirs_resolve(given);
+		around = sandbox_plan_find(reading->sandbox, path);
+	}
+	if (around && around->kind != MOUNT_SCRATCH && access(path, F_OK) < 0)
+		return NULL;
+	return path_within(path, reading->job->project.root) && !reading->job->apart
+		       ? NULL
+		       : take_ptr(&path);
+}
+
+char *reading_cache(struct reading *reading, const char *name, const char *place)
+{
+	autofree char *source = xasprintf("%s/data/%s", reading->job->cache, name);
+	char *target = reading_target(reading, place) ?: xstrdup(source);
+
+	sandbox_plan_mount(reading->sandbox, MOUNT_CACHE, target, source, "cache");
+	return target;
+}
+
+void reading_clear(struct reading *reading)
+{
+	array_each(origin, reading->origins, reading->origin_count) {
+		free((*origin)->name);
+		free((*origin)->dir);
+		free(*origin);
+	}
+	array_each(finding, reading->findings, reading->finding_count) {
+		free(finding->key);
+		free(finding->owner);
+		free(finding->value);
+	}
+	array_each(copy, reading->copies, reading->copy_count)
+		cJSON_Delete(copy->tree);
+	free(reading->origins);
+	free(reading->findings);
+	free(reading->copies);
+	strv_clear(&reading->approved);
+	strv_clear(&reading->claims);
+}

@@ -1,0 +1,260 @@
+#include "shims/config/sift.h"
+
+#include <ctype.h>
+
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/config/value.h"
+
+#define KEY_MAX 2048 /* No rule is about a longer one. */
+
+struct sieve {
+	struct reading *reading;
+	struct origin *origin;
+	size_t values;
+};
+
+/* A value, or one of a list, and where it stands. */
+struct entry {
+	cJSON *value;
+	const cJSON *table;
+	const char *name; /* Its key as written, after the source's prefix. */
+	const char *key; /* The keys that lead to it, as rules spell them. */
+};
+
+bool role_is_login(enum key_role role)
+{
+	return role >= ROLE_TOKEN && role <= ROLE_PASSWORD_BASE64;
+}
+
+bool role_is_way_out(enum key_role role)
+{
+	return role >= ROLE_PROXY && role <= ROLE_CA_TEXT;
+}
+
+static char *spell_key(const char *above, const char *name)
+{
+	struct buf key = { 0 };
+
+	buf_addf(&key, *above ? "%s/" : "%s", above);
+	for (const char *at = name; *at && key.len < KEY_MAX; at++)
+		if (!strchr("-_", *at))
+			buf_add_char(&key, (char)(*at == '/' ? '|' : tolower((unsigned char)*at)));
+	return buf_take(&key);
+}
+
+static bool is_secret_name(const char *name)
+{
+	autofree char *assignment = xasprintf("_%s=", name);
+
+	return env_is_secret(assignment);
+}
+
+/* A manifest's keys are mostly the names of packages, such as "jsonwebtoken". */
+static struct key_rule find_rule(const struct config_source *source, const struct entry *entry)
+{
+	for (const struct key_rule *rule = source->rules; rule->keys; rule++)
+		if (key_fits(entry->key, rule->keys))
+			return *rule;
+	if (!source->manifest && source->kind != SOURCE_FLAGS && is_secret_name(entry->name))
+		return (struct key_rule){ .role = ROLE_UNSUPPORTED };
+	return (struct key_rule){ .role = ROLE_PLAIN };
+}
+
+static char *find_owner(enum key_owner owner, const struct entry *entry)
+{
+	const char *name = entry->name;
+	const char *first = strchr(name, '_'), *last = strrchr(name, '_');
+
+	switch (owner) {
+	case OWNER_KEY:
+		return xstrdup(name);
+	case OWNER_KEY_PREFIX:
+		return xstrndup(name, (size_t)((strrchr(name, ':') ?: name) - name));
+	case OWNER_KEY_MIDDLE:
+		return first < last ? xstrndup(first + 1, (size_t)(last - first - 1)) : xstrdup("?");
+	case OWNER_PARENT:
+		return xstrdup(entry->table->string ?: "?");
+	case OWNER_SIBLING:
+		return xstrdup(json_string(entry->table, "name")
+				       ?: json_string(entry->table, "service")
+				       ?: "");
+	default:
+		return xstrdup("");
+	}
+}
+
+static void note(struct sieve *sieve, const struct entry *entry, enum key_role role,
+		 const char *owner, const char *value)
+{
+	struct reading *reading = sieve->reading;
+
+	if (++sieve->values <= CONFIG_VALUES_MAX)
+		*array_push(reading->findings, reading->finding_count) = (struct finding){
+			sieve->origin, role, xstrdup(entry->key), xstrdup(owner), xstrdup(value)
+		};
+}
+
+static void note_list(struct sieve *sieve, const struct entry *entry, enum key_role role)
+{
+	autoclear(strv) words = { 0 };
+
+	strv_split(&words, entry->value->valuestring, " ,\n");
+	strv_each(word, &words) {
+		size_t len = strcspn(word, "=:/");
+		autofree char *name = xstrndup(word, word[len] == '=' ? len : 0);
+
+		note(sieve, entry, role, name, word + (word[len] == '=' ? len + 1 : 0));
+	}
+}
+
+/* Whether @text is itself a secret, rather than the name of a variable that holds one. */
+static bool is_written_out(const struct origin *origin, const char *text)
+{
+	autoclear(strv) names = { 0 };
+
+	return text && value_variables(text, origin->source->format, &names);
+}
+
+static bool uses_secret(const struct origin *origin, const char *text)
+{
+	autoclear(strv) names = { 0 };
+
+	value_variables(text, origin->source->format, &names);
+	strv_each(name, &names)
+		if (is_secret_name(name))
+			return true;
+	return false;
+}
+
+static void show_file(const struct sieve *sieve, const char *value)
+{
+	struct sandbox_plan *sandbox = sieve->reading->sandbox;
+	autofree char *path = path_expand(dirs_home(), sieve->origin->dir, value);
+	const struct mount *around = sandbox_plan_find(sandbox, path);
+
+	if (str_matches(path, WORDS("*.js", "*.cjs", "*.mjs")) &&
+	    (!around || around->kind == MOUNT_SCRATCH))
+		sandbox_plan_expose(sandbox, MOUNT_READ, path, "settings");
+}
+
+static bool is_in_project(const struct sieve *sieve, const char *value)
+{
+	const struct job *job = sieve->reading->job;
+	autofree char *path = path_expand(dirs_home(), job->cwd, value);
+
+	return !job->apart && path_within(path, job->project.root);
+}
+
+/* What the sandbox gets for a value, or NULL. A project's variables are the tool's to replace. */
+static char *admit(const struct sieve *sieve, enum key_role role, const char *value)
+{
+	const struct origin *origin = sieve->origin;
+	bool users = origin->author != AUTHOR_PROJECT;
+	autofree char *text = value_expand(value, users ? origin->source->format : NULL, NULL);
+
+	if (role_is_way_out(role) || role == ROLE_UNSUPPORTED)
+		return NULL;
+	if (role_is_login(role))
+		return xstrdup(*text ? PLACEHOLDER : "");
+	if (users && (role == ROLE_DROPPED || (role == ROLE_PLACE && !is_in_project(sieve, text)) ||
+		      (role != ROLE_REGISTRY && uses_secret(origin, value))))
+		return NULL;
+	if (role == ROLE_FILE && origin->author == AUTHOR_USER)
+		show_file(sieve, text);
+	return value_without_userinfo(text);
+}
+
+static bool sift_value(struct sieve *sieve, const struct entry *entry)
+{
+	struct origin *origin = sieve->origin;
+	const char *value = entry->value->valuestring;
+	struct key_rule rule = find_rule(origin->source, entry);
+	autofree char *owner = find_owner(rule.owner, entry);
+	autofree char *userinfo = value_userinfo(value);
+	bool secret = role_is_login(rule.role) || rule.role == ROLE_UNSUPPORTED;
+
+	if (origin->source->manifest && !rule.keys)
+		return true;
+	if (rule.owner == OWNER_VALUE)
+		note_list(sieve, entry, rule.role);
+	else
+		note(sieve, entry, rule.role, owner, value);
+	origin->holds_secret |= is_written_out(origin, secret ? value : userinfo);
+	origin->names_way_out |= role_is_way_out(rule.role);
+
+	autofree char *admitted = admit(sieve, rule.role, value);
+
+	return admitted && cJSON_SetValuestring(entry->value, admitted);
+}
+
+static bool sift_entry(struct sieve *sieve, const struct entry *entry);
+
+static void sift_table(struct sieve *sieve, cJSON *table, const char *above)
+{
+	const char *prefix = *above ? NULL : sieve->origin->source->prefix;
+	size_t skipped = prefix ? strlen(prefix) : 0;
+
+	for (cJSON *item = table->child, *next; item && sieve->values <= CONFIG_VALUES_MAX;
+	     item = next) {
+		const char *name = item->string + strnlen(item->string, skipped);
+		autofree char *key = spell_key(above, name);
+		bool stands = json_get(table, item->string) == item;
+		size_t count = sieve->reading->finding_count;
+
+		next = item->next;
+		sieve->values += !stands;
+		/* A value that a later one overrides is sifted only to see whether it is a secret. */
+		if (!sift_entry(sieve, &(struct entry){ item, table, name, key }) || !stands)
+			cJSON_Delete(cJSON_DetachItemViaPointer(table, item));
+		for (size_t i = count; !stands && i < sieve->reading->finding_count; i++) {
+			sieve->reading->findings[i].role = ROLE_DROPPED;
+			*sieve->reading->findings[i].key = '\0';
+		}
+	}
+}
+
+/* False when nothing of it goes inside. */
+static bool sift_entry(struct sieve *sieve, const struct entry *entry)
+{
+	cJSON *value = entry->value;
+
+	if (cJSON_IsString(value))
+		return sift_value(sieve, entry);
+	if (cJSON_IsObject(value)) {
+		sift_table(sieve, value, entry->key);
+		return true;
+	}
+	for (cJSON *item = value->child, *next; item; item = next) {
+		next = item->next;
+		if (!sift_entry(sieve, &(struct entry){ item, entry->table, entry->name, entry->key }))
+			cJSON_Delete(cJSON_DetachItemViaPointer(value, item));
+	}
+	return true;
+}
+
+static size_t count_values(const cJSON *tree)
+{
+	size_t count = 0;
+
+	for (const cJSON *item = tree->child; item; item = item->next)
+		count += 1 + count_values(item);
+	return count;
+}
+
+int sift(struct reading *reading, struct origin *origin, cJSON *tree, struct error *err)
+{
+	struct sieve sieve = { reading, origin, 0 };
+	bool fits = count_values(tree) <= CONFIG_VALUES_MAX * (origin->source->manifest ? 4 : 1);
+
+	if (!cJSON_IsObject(tree))
+		return error_set(err, "it does not hold keys and values");
+	if (fits)
+		sift_table(&sieve, tree, "");
+	if (!fits || sieve.values > CONFIG_VALUES_MAX)
+		return error_set(err, "more than %d settings", CONFIG_VALUES_MAX);
+	return 0;
+}

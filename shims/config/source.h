@@ -1,0 +1,75 @@
+/* The tables that say where a manager's settings are, and what their keys mean. */
+#pragma once
+
+#include "shims/config/formats.h"
+
+struct reading;
+
+enum key_role {
+	ROLE_PLAIN, /* Passed on. So is a key with no rule, unless it looks like a secret. */
+	ROLE_DROPPED, /* It would mislead the tool inside. */
+	ROLE_PLACE, /* A folder of the tool's: passed on only if it is in the project. */
+	ROLE_FILE, /* A file that the tool loads: shown inside, if the user named it. */
+	ROLE_REGISTRY,
+
+	/* The parts of a login. Inside, each is a placeholder. */
+	ROLE_TOKEN,
+	ROLE_BASIC, /* "user:password", or that in base64 */
+	ROLE_USERNAME,
+	ROLE_PASSWORD,
+	ROLE_PASSWORD_BASE64,
+
+	/* The gateway's way out. None of it goes inside. */
+	ROLE_PROXY, /* For https too, if nothing else is. */
+	ROLE_HTTP_PROXY,
+	ROLE_HTTPS_PROXY,
+	ROLE_NO_PROXY,
+	ROLE_CA_FILE,
+	ROLE_CA_TEXT,
+
+	ROLE_UNSUPPORTED, /* A way to log in that the gateway lacks. Left out. */
+	ROLE_STRICT_TLS,
+};
+
+/* What says which registry a key is about: a URL, a scope, or the name of an index. */
+enum key_owner {
+	OWNER_DEFAULT,
+	OWNER_KEY,
+	OWNER_KEY_PREFIX, /* The key up to its last ":". */
+	OWNER_KEY_MIDDLE, /* The key between its first and its last "_". */
+	OWNER_PARENT, /* The key of the table that holds it. */
+	OWNER_SIBLING, /* The "name" or "service" beside it. */
+	OWNER_VALUE, /* The value is a list between spaces, of "URL" or "NAME=URL". */
+};
+
+/* A table ends with NULL keys. The first rule that fits stands. */
+struct key_rule {
+	/* Shell patterns between spaces: in lower case, without "-" or "_", "/" between levels. */
+	const char *keys;
+	enum key_role role;
+	enum key_owner owner;
+};
+
+enum source_kind {
+	SOURCE_END,
+	SOURCE_FLAGS,
+	SOURCE_VARIABLES, /* Those that start with @prefix, in either case. */
+	SOURCE_PROJECT, /* The file @name in each folder from the current one up to the root. */
+	SOURCE_USER, /* The file @name in the home, or in the XDG folder that stands for its start. */
+};
+
+struct config_source {
+	enum source_kind kind;
+	const char *name;
+	const struct key_rule *rules;
+	const struct config_format *format;
+
+	const char *prefix; /* What its keys start with, which the rules leave out. */
+	const char *copy; /* Where in the sandbox's home a user's file goes, if not at @name. */
+	bool no_copy;
+	bool above; /* A project's file that the tool also looks for above the root. */
+	bool manifest; /* A project's file that the tool writes, and so is never replaced. */
+
+	/* Where a user's file really is, going by the stronger sources; NULL for the usual place. */
+	char *(*locate)(const struct reading *reading);
+};

@@ -1,0 +1,145 @@
+#include "shims/config/value.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define DIGITS "0123456789"
+#define REFERENCE_MAX 4096
+
+static const char base64_digits[] = UPPER LOWER DIGITS "+/";
+
+struct reference {
+	char *name;
+	char *fallback;
+	bool empty_is_unset;
+	size_t len;
+};
+
+static void reference_clear(struct reference *reference)
+{
+	free(reference->name);
+	free(reference->fallback);
+}
+
+static bool read_reference(struct reference *found, const char *text, const char *at,
+			   const struct config_format *format)
+{
+	if (*at != '$' || !format || !format->expands || (at > text && at[-1] == '\\'))
+		return false;
+
+	bool braces = at[1] == '{';
+	const char *name = at + 1 + braces;
+	const char *rest = name + strspn(name, UPPER LOWER DIGITS "_");
+	const char *end = braces ? memchr(rest, '}', strnlen(rest, REFERENCE_MAX)) : rest;
+	const char *fallback = str_after(rest, ":-") ?: str_after(rest, "-") ?: str_after(rest, "?");
+
+	if (rest == name || !end || (braces ? end > rest && !fallback : !format->expands_bare))
+		return false;
+	found->name = xstrndup(name, (size_t)(rest - name));
+	found->fallback = end > rest ? xstrndup(fallback, (size_t)(end - fallback)) : NULL;
+	found->empty_is_unset = found->fallback && *rest == ':';
+	found->len = (size_t)(end - at) + braces;
+	return true;
+}
+
+char *value_expand(const char *text, const struct config_format *format, struct strv *unset)
+{
+	struct buf out = { 0 };
+
+	for (const char *at = text; *at;) {
+		autoclear(reference) found = { 0 };
+
+		if (!read_reference(&found, text, at, format)) {
+			buf_add_char(&out, *at++);
+			continue;
+		}
+		const char *value = getenv(found.name);
+
+		if (!value || (!*value && found.empty_is_unset))
+			value = found.fallback;
+		buf_add(&out, value ?: at, value ? strlen(value) : found.len);
+		if (!value && unset && unset->len < CONFIG_VALUES_MAX)
+			strv_add_new(unset, found.name);
+		at += found.len;
+	}
+	return buf_take(&out);
+}
+
+bool value_variables(const char *text, const struct config_format *format, struct strv *names)
+{
+	bool more = false;
+
+	for (const char *at = text; *at;) {
+		autoclear(reference) found = { 0 };
+		bool is_variable = read_reference(&found, text, at, format);
+
+		if (is_variable)
+			strv_add(names, found.name);
+		more |= is_variable ? found.fallback && *found.fallback : *at != ':';
+		at += is_variable ? found.len : 1;
+	}
+	return more;
+}
+
+/* The userinfo of the first URL in @text that has one; *@end is its "@". "git@" is no secret. */
+static const char *find_userinfo(const char *text, const char **end)
+{
+	for (const char *start = text; (start = strstr(start, "://"));) {
+		start += strlen("://");
+		*end = memrchr(start, '@', strcspn(start, "/ "));
+		if (*end && !str_starts(start, "git@"))
+			return start;
+	}
+	return NULL;
+}
+
+char *value_userinfo(const char *text)
+{
+	const char *end, *start = find_userinfo(text, &end);
+
+	return start ? xstrndup(start, (size_t)(end - start)) : NULL;
+}
+
+char *value_without_userinfo(const char *text)
+{
+	struct buf out = { 0 };
+
+	for (const char *start, *end; (start = find_userinfo(text, &end)); text = end + 1)
+		buf_add(&out, text, (size_t)(start - text));
+	buf_add_str(&out, text);
+	return buf_take(&out);
+}
+
+char *value_base64(const char *text)
+{
+	struct buf out = { 0 };
+	unsigned bits = 0, count = 0;
+
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+		for (bits = (bits << 8 | *at) & 0xffff, count += 8; count >= 6; count -= 6)
+			buf_add_char(&out, base64_digits[bits >> (count - 6) & 63]);
+	if (count)
+		buf_add_char(&out, base64_digits[bits << (6 - count) & 63]);
+	while (out.len % 4)
+		buf_add_char(&out, '=');
+	return buf_take(&out);
+}
+
+char *value_unbase64(const char *text)
+{
+	autoclear(buf) out = { 0 };
+	unsigned bits = 0, count = 0;
+
+	for (const char *at = text; *at && *at != '='; at++) {
+		const char *digit = strchr(base64_digits, *at);
+
+		if (!digit)
+			return NULL;
+		bits = (bits << 6 | (unsigned)(digit - base64_digits)) & 0xffff;
+		if ((count += 6) >= 8)
+			buf_add_char(&out, (char)(bits >> (count -= 8)));
+	}
+	return buf_take(&out);
+}

@@ -1,0 +1,57 @@
+/* pnpm's settings, on top of npm's. */
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "shims/npm/npm.h"
+#include "shims/pnpm/pnpm.h"
+#include "shims/pnpm/store.h"
+
+static char *locate_auth(const struct reading *reading)
+{
+	return reading_path(reading, &pnpm_config, "npmrcauthfile");
+}
+
+static const struct config_source sources[] = {
+	{ SOURCE_FLAGS, .rules = npm_flag_rules },
+	{ SOURCE_VARIABLES, .rules = npmrc_rules, .prefix = "pnpm_config_" },
+	{ SOURCE_PROJECT, "pnpm-workspace.yaml", npmrc_rules, &yaml_format, .manifest = true },
+	{ SOURCE_USER, ".config/pnpm/config.yaml", npmrc_rules, .format = &yaml_format },
+	{ SOURCE_USER, ".config/pnpm/auth.ini", npmrc_rules, .format = &npmrc_format },
+	{ SOURCE_USER, PNPM_RC, npmrc_rules, .format = &npmrc_format },
+	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".config/pnpm/auth.ini",
+	  .locate = locate_auth },
+	{ 0 },
+};
+
+static const struct config_cache caches[] = {
+	{ "pnpm-cache", ".cache/pnpm" },
+	{ "pnpm-tools", ".local/share/pnpm/.tools" }, /* The versions that projects pin. */
+	{ 0 },
+};
+
+/* With a global virtual store, node_modules would lead into a store that exists only inside. */
+static void plan(struct reading *reading)
+{
+	struct strv *env = &reading->sandbox->env;
+
+	store_plan(reading);
+	env_set(env, "pnpm_config_enable_global_virtual_store", "false");
+	if (reading->own == &pnpm_config)
+		env_set(env, "npm_config_enable_global_virtual_store", "false");
+}
+
+const struct manager_config pnpm_config = {
+	.sources = sources,
+	.base = &npm_config,
+	.shares_names = true,
+	.caches = caches,
+	.proxy_variables = WORDS("pnpm_config_https_proxy", "pnpm_config_http_proxy"),
+	.agent = "pnpm/",
+	.sentinel = WORDS("add", SENTINEL_PACKAGE),
+	.runners = WORDS("pnpx", "pnx"),
+	.lent_variables = WORDS(STORE_VARIABLE, STORE_VARIABLE_10),
+	.plan = plan,
+	.start = store_start,
+	.finish = store_finish,
+};

@@ -1,0 +1,183 @@
+#include "shims/pnpm/store.h"
+
+#include <sys/stat.h>
+
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/pnpm/pnpm.h"
+
+#define STORE "pnpm-store" /* In the slot's data. */
+#define LAST_STORE "pnpm-last-store" /* In the slot: the user's own store, as pnpm last noted it. */
+#define NOTES ".modules.yaml"
+#define NOTES_MAX ((size_t)64 << 20)
+
+static char *default_store(void)
+{
+	const char *home = getenv("PNPM_HOME");
+	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
+
+	return str_starts(home, "/") ? path_join(home, "store") : path_join(data, "pnpm/store");
+}
+
+/* A store that the command line or the project chooses, or that lies in the project, stays. */
+void store_plan(struct reading *reading)
+{
+	const struct job *job = reading->job;
+	const struct finding *chosen = reading_find(reading, &pnpm_config, "storedir");
+	autofree char *users = reading_path(reading, &pnpm_config, "storedir") ?: default_store();
+
+	if ((chosen && (chosen->origin->author == AUTHOR_PROJECT ||
+			chosen->origin->source->kind == SOURCE_FLAGS)) ||
+	    (!job->apart && path_within(users, job->project.root)))
+		return;
+
+	autofree char *store = reading_cache(reading, STORE, users);
+
+	env_set(&reading->sandbox->env, STORE_VARIABLE, store);
+	/* npm warns of a variable that it does not know. */
+	if (reading->own == &pnpm_config)
+		env_set(&reading->sandbox->env, STORE_VARIABLE_10, store);
+	else if (job->verdict.class != CLASS_INSTALL)
+		cJSON_AddStringToObject(reading_copy(reading, PNPM_RC, &npmrc_format), "store-dir", store);
+}
+
+struct notes {
+	int dir;
+	struct buf text;
+	size_t start, end; /* Of the store's path, which is noted with "/vNN" after it. */
+	char *store;
+};
+
+static void notes_clear(struct notes *notes)
+{
+	cleanup_fd(&notes->dir);
+	buf_clear(&notes->text);
+	free(notes->store);
+}
+
+/* The file is YAML or JSON, by pnpm's version. */
+static bool notes_read(struct notes *notes, const struct config_run *run)
+{
+	const struct job *job = run->job;
+
+	if (!job->project.root || job->apart || !env_get(&run->sandbox->env, STORE_VARIABLE))
+		return false;
+
+	autofree char *folder = path_join(job->project.root, "node_modules");
+
+	notes->dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
+	if (notes->dir < 0 || file_read_inside(notes->dir, NOTES, NOTES_MAX, &notes->text, NULL) < 0)
+		return false;
+
+	const char *text = buf_str(&notes->text);
+	const char *key = strstr(text, "\nstoreDir:") ?: strstr(text, "\"storeDir\":");
+	const char *start = key ? strchr(key, ':') + 1 : "";
+
+	start += strspn(start, " \"'>-\n");
+
+	const char *end = memrchr(start, '/', strcspn(start, "\n"));
+
+	if (*start != '/' || end[1] != 'v')
+		return false;
+	notes->start = (size_t)(start - text);
+	notes->end = (size_t)(end - text);
+	notes->store = xstrndup(start, (size_t)(end - start));
+	return true;
+}
+
+static void notes_write(const struct notes *notes, struct job *job, const char *store)
+{
+	autofree char *text = xasprintf("%.*s%s%s", (int)notes->start, notes->text.data, store,
+					notes->text.data + notes->end);
+	struct error err = { 0 };
+
+	if (!str_eq(store, notes->store) && !strpbrk(store, "\"\\\n") &&
+	    file_replace(notes->dir, NOTES, text, strlen(text), 0644, &err) < 0)
+		notice_add(&job->notices, NOTICE_IF_FAILED, "store_not_noted", NULL, NULL,
+			   "cannot tell pnpm where its store is: %s", err.text);
+}
+
+static const struct mount *store_mount(const struct config_run *run)
+{
+	array_each(mount, run->sandbox->mounts, run->sandbox->mount_count)
+		if (mount->kind == MOUNT_CACHE && str_ends(mount->source, "/data/" STORE))
+			return mount;
+	return NULL;
+}
+
+static bool is_private(const char *store)
+{
+	return path_within(store, dirs_cache()) || str_ends(store, "/" LOAN_CONTENTS "/pnpm");
+}
+
+void store_start(struct config_run *run)
+{
+	const struct mount *mount = store_mount(run);
+	autoclear(notes) notes = { .dir = -1 };
+
+	if (!mount || !notes_read(&notes, run))
+		return;
+
+	bool lent = run->loan.held && run->job->verdict.manager == &pnpm_manager;
+	const char *store = lent ? env_get(&run->sandbox->env, STORE_VARIABLE)
+			    : run->tier == TIER_LANDLOCK ? mount->source
+							 : mount->target;
+
+	if (str_eq(store, notes.store) || (!run->loan.held && loan_is_out(run->slot)))
+		return;
+	/* Where the user's store is the usual one, there is nothing to remember. */
+	if (str_eq(notes.store, mount->target))
+		unlinkat(run->slot, LAST_STORE, 0);
+	else if (!is_private(notes.store) &&
+		 file_replace(run->slot, LAST_STORE, notes.store, strlen(notes.store), 0600, NULL) < 0)
+		return;
+	notes_write(&notes, run->job, store);
+}
+
+/* On another file system than its usual store, pnpm makes one at the top of the project's. */
+static char *users_store(const struct config_run *run, const char *usual)
+{
+	autoclear(buf) last = { 0 };
+	autofree char *dir = xstrdup(usual);
+	autofree char *top = NULL;
+	struct stat project, st;
+
+	if (file_read(run->slot, LAST_STORE, NOTES_MAX, &last, NULL) == 0)
+		return buf_take(&last);
+	while (stat(dir, &st) < 0 && path_up(dir))
+		continue;
+
+	autofree char *standard = default_store();
+
+	if (!str_eq(usual, standard) || stat(run->job->project.root, &project) < 0 ||
+	    project.st_dev == st.st_dev)
+		return xstrdup(usual);
+
+	autofree char *above = xstrdup(run->job->project.root);
+
+	do {
+		if (stat(above, &st) == 0 && st.st_dev == project.st_dev && access(above, W_OK) == 0) {
+			free(top);
+			top = xstrdup(above);
+		}
+	} while (path_up(above));
+	return top ? path_join(top, ".pnpm-store") : xstrdup(usual);
+}
+
+void store_finish(struct config_run *run)
+{
+	const struct mount *mount = store_mount(run);
+	autoclear(notes) notes = { .dir = -1 };
+
+	if (!mount || loan_is_out(run->slot) || !notes_read(&notes, run) ||
+	    !(is_private(notes.store) || str_eq(notes.store, mount->target)))
+		return;
+
+	autofree char *store = users_store(run, mount->target);
+
+	notes_write(&notes, run->job, store);
+}

@@ -1,0 +1,128 @@
+/* uv's settings. */
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/config/reading.h"
+#include "shims/uv/uv.h"
+
+#define UV_TOML ".config/uv/uv.toml"
+
+static const struct key_rule rules[] = {
+	{ "index defaultindex indexurl extraindexurl findlinks pip/*indexurl pip/findlinks "
+	  "tool/uv/*indexurl tool/uv/findlinks tool/uv/pip/*indexurl",
+	  ROLE_REGISTRY, OWNER_VALUE },
+	{ "index/url pip/index/url tool/uv/index/url", ROLE_REGISTRY, OWNER_SIBLING },
+	{ "index*username", ROLE_USERNAME, OWNER_KEY_MIDDLE },
+	{ "index*password", ROLE_PASSWORD, OWNER_KEY_MIDDLE },
+	{ "httpproxy", .role = ROLE_HTTP_PROXY },
+	{ "httpsproxy", .role = ROLE_HTTPS_PROXY },
+	{ "noproxy", .role = ROLE_NO_PROXY },
+	{ "cert", .role = ROLE_CA_FILE },
+	{ "cachedir", .role = ROLE_PLACE },
+	{ "configfile credentialsdir pythoninstalldir pythonbindir pythoncachedir tooldir toolbindir "
+	  "installdir keyringprovider pip/keyringprovider index/authenticate",
+	  .role = ROLE_DROPPED },
+	{ 0 },
+};
+
+static const struct key_rule login_rules[] = {
+	{ "*/username", ROLE_USERNAME, OWNER_SIBLING },
+	{ "*/password", ROLE_PASSWORD, OWNER_SIBLING },
+	{ "*/token", ROLE_TOKEN, OWNER_SIBLING },
+	{ 0 },
+};
+
+static char *locate_users(const struct reading *reading)
+{
+	return reading_path(reading, &uv_config, "configfile");
+}
+
+static char *locate_logins(const struct reading *reading)
+{
+	autofree char *folder = reading_path(reading, &uv_config, "credentialsdir");
+
+	return folder ? path_join(folder, "credentials.toml") : NULL;
+}
+
+static char *locate_netrc(const struct reading *reading)
+{
+	const char *path = getenv("NETRC");
+
+	return path && *path ? path_expand(dirs_home(), reading->job->cwd, path) : NULL;
+}
+
+static const struct config_source sources[] = {
+	{ SOURCE_FLAGS, .rules = rules },
+	{ SOURCE_VARIABLES, .rules = rules, .prefix = "UV_" },
+	{ SOURCE_PROJECT, "uv.toml", rules, &toml_format, .above = true },
+	{ SOURCE_PROJECT, "pyproject.toml", rules, &toml_format, .manifest = true },
+	{ SOURCE_USER, UV_TOML, rules, &toml_format, .locate = locate_users },
+	{ SOURCE_USER, "/etc/uv/uv.toml", rules, &toml_format, .copy = UV_TOML },
+	{ SOURCE_USER, ".local/share/uv/credentials/credentials.toml", login_rules, &toml_format,
+	  .no_copy = true, .locate = locate_logins },
+	{ SOURCE_USER, ".netrc", login_rules, &netrc_format, .no_copy = true, .locate = locate_netrc },
+	{ 0 },
+};
+
+/*
+ * An environment leads to its interpreter by a link, so that must be one of the user's own. Only
+ * a runner, whose environment stays in the cache, may download one for itself.
+ */
+static void plan_interpreters(struct reading *reading)
+{
+	struct sandbox_plan *sandbox = reading->sandbox;
+	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
+	autofree char *folder = reading_path(reading, &uv_config, "pythoninstalldir")
+					?: path_join(data, "uv/python");
+
+	if (reading->job->verdict.class == CLASS_EXEC && access(folder, F_OK) < 0) {
+		autofree char *own = reading_cache(reading, "uv-python", folder);
+
+		env_set(&sandbox->env, "UV_PYTHON_INSTALL_DIR", own);
+		return;
+	}
+	env_set(&sandbox->env, "UV_PYTHON_INSTALL_DIR", folder);
+	if (sandbox_plan_shows(sandbox, folder))
+		return;
+	sandbox_plan_expose(sandbox, MOUNT_READ, folder, "toolchain");
+	if (!env_get(&sandbox->env, "UV_PYTHON_DOWNLOADS"))
+		env_set(&sandbox->env, "UV_PYTHON_DOWNLOADS", "manual");
+}
+
+static void plan_environment(struct reading *reading)
+{
+	struct job *job = reading->job;
+	const char *active = getenv("VIRTUAL_ENV");
+
+	if (!str_starts(active, "/"))
+		return;
+
+	autofree char *real = dirs_resolve(active);
+	autofree char *fix = job_grant(job, "write", real);
+
+	/* Without it, uv would install into another environment and not say so. */
+	env_set(&reading->sandbox->env, "VIRTUAL_ENV", real);
+	if (!sandbox_plan_shows(reading->sandbox, real) && reading->own == &uv_config)
+		notice_add(&job->notices, NOTICE_IF_FAILED, "path_hidden", real, fix,
+			   "the active environment, %s, is outside the project", real);
+}
+
+/* Links into the cache would lead nowhere outside, and hard ones cannot cross to it. */
+static void plan(struct reading *reading)
+{
+	plan_interpreters(reading);
+	plan_environment(reading);
+	if (reading->job->verdict.class != CLASS_EXEC)
+		env_set(&reading->sandbox->env, "UV_LINK_MODE", "copy");
+}
+
+const struct manager_config uv_config = {
+	.sources = sources,
+	.caches = (const struct config_cache[]){ { "uv", ".cache/uv" }, { 0 } },
+	.agent = "uv/",
+	.sentinel = WORDS("tool", "run", SENTINEL_PACKAGE),
+	.runners = WORDS("uvx", "pyx"),
+	.plan = plan,
+};

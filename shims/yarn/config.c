@@ -1,0 +1,124 @@
+/* The settings of Yarn 1, which reads npm's too, and of Yarn 2 and later. */
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/config/reading.h"
+#include "shims/npm/npm.h"
+#include "shims/yarn/yarn.h"
+
+#define YARNRC ".yarnrc.yml"
+#define ARCHIVES ".yarn/nvx" /* In the project. */
+
+/* One table, since both generations read the same variables. */
+static const struct key_rule rules[] = {
+	{ "npmregistryserver npmauditregistry registry *.registry", .role = ROLE_REGISTRY },
+	{ "@*:registry", ROLE_REGISTRY, OWNER_KEY_PREFIX },
+	{ "npmscopes/*/npmregistryserver", ROLE_REGISTRY, OWNER_PARENT },
+	{ "npmauthtoken", .role = ROLE_TOKEN },
+	{ "npmauthident", .role = ROLE_BASIC },
+	{ "npm*/*/npmauthtoken", ROLE_TOKEN, OWNER_PARENT },
+	{ "npm*/*/npmauthident", ROLE_BASIC, OWNER_PARENT },
+	{ "authtoken *:authtoken", ROLE_TOKEN, OWNER_KEY_PREFIX },
+	{ "auth *:auth", ROLE_BASIC, OWNER_KEY_PREFIX },
+	{ "proxy", .role = ROLE_PROXY },
+	{ "httpproxy", .role = ROLE_HTTP_PROXY },
+	{ "httpsproxy", .role = ROLE_HTTPS_PROXY },
+	{ "cafile *cafilepath networksettings/*/*cafilepath", .role = ROLE_CA_FILE },
+	{ "ca", .role = ROLE_CA_TEXT },
+	{ "key cert https*filepath networksettings/*/http*", .role = ROLE_UNSUPPORTED },
+	{ "strictssl enablestrictssl", .role = ROLE_STRICT_TLS },
+	{ "cachefolder *.cachefolder", .role = ROLE_PLACE },
+	{ "globalfolder prefix", .role = ROLE_DROPPED },
+	{ "yarnpath plugins plugins/path", .role = ROLE_FILE },
+	{ "npmalwaysauth npm*/*/npmalwaysauth *alwaysauth packageextensions/*/*/*", .role = ROLE_PLAIN },
+	{ 0 },
+};
+
+static const struct config_source sources[] = {
+	{ SOURCE_FLAGS, .rules = npm_flag_rules },
+	{ SOURCE_VARIABLES, .rules = rules, .prefix = "YARN_" },
+	{ SOURCE_PROJECT, YARNRC, rules, &yaml_format, .above = true },
+	{ SOURCE_PROJECT, ".yarnrc", rules, &yarnrc_format, .above = true },
+	{ SOURCE_USER, YARNRC, rules, .format = &yaml_format },
+	{ SOURCE_USER, ".yarnrc", rules, .format = &yarnrc_format },
+	{ 0 },
+};
+
+static bool is_set_to(const struct reading *reading, const char *key, const char *const *values)
+{
+	const struct finding *found = reading_find(reading, &yarn_config, key);
+
+	return found && str_in(found->value, values);
+}
+
+/* Before Yarn 4, whose lockfiles are of version 8 and up, the archives stay in the project. */
+static bool is_before_4(const char *root)
+{
+	autofree char *path = path_join(root, "yarn.lock");
+	autoclose int file = file_open_exact(path, O_RDONLY | O_NONBLOCK, NULL);
+	autojson cJSON *manifest = layout_read(root, "package.json", json_parse);
+	const char *pin = json_string(manifest, "packageManager");
+	char start[512] = "";
+
+	if (pin)
+		return str_matches(pin, WORDS("yarn@[123].*"));
+	return file >= 0 && read(file, start, sizeof(start) - 1) > 0 &&
+	       str_matches(start, WORDS("*__metadata:*version: [1-7][!0-9]*"));
+}
+
+/* Plug'n'Play loads packages from their archives, so these must be where a direct command can. */
+static void plan(struct reading *reading)
+{
+	const struct job *job = reading->job;
+
+	if (reading->own != &yarn_config || !job->project.root || job->apart ||
+	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD) ||
+	    is_set_to(reading, "nodelinker", WORDS("node-modules", "pnpm")) ||
+	    is_set_to(reading, "enableglobalcache", WORDS("false", "0")) ||
+	    is_before_4(job->project.root))
+		return;
+
+	autofree char *folder = path_join(job->project.root, ARCHIVES "/cache");
+	cJSON *settings = reading_copy(reading, YARNRC, &yaml_format);
+
+	/* Yarn 1 would take this one too, were it a variable. */
+	if (!json_get(settings, "cacheFolder"))
+		cJSON_AddStringToObject(settings, "cacheFolder", folder);
+	env_set(&reading->sandbox->env, "YARN_ENABLE_GLOBAL_CACHE", "false");
+}
+
+static void finish(struct config_run *run)
+{
+	struct job *job = run->job;
+
+	if (job->verdict.manager != &yarn_manager || !job->project.root)
+		return;
+
+	autofree char *path = path_join(job->project.root, ARCHIVES);
+	autoclose int dir = file_open_exact(path, O_PATH | O_DIRECTORY, NULL);
+	struct error err = { 0 };
+
+	if (dir >= 0 && !file_exists_in(path, ".gitignore") &&
+	    file_replace(dir, ".gitignore", "*\n", 2, 0644, &err) < 0)
+		notice_add(&job->notices, NOTICE_WARNING, "litter", path, NULL,
+			   "git will list " ARCHIVES ": %s", err.text);
+}
+
+static const struct config_cache caches[] = {
+	{ "yarn", ".cache/yarn" },
+	{ "yarn-berry", ".yarn/berry" },
+	{ 0 },
+};
+
+const struct manager_config yarn_config = {
+	.sources = sources,
+	.base = &npm_config,
+	.caches = caches,
+	.proxy_variables = WORDS("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"),
+	.agent = "yarn/",
+	.sentinel = WORDS("add", SENTINEL_PACKAGE),
+	.plan = plan,
+	.finish = finish,
+};
