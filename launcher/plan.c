@@ -9,6 +9,7 @@
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/store/cache.h"
+#include "shims/config.h"
 
 static void classify(struct job *job, const char *const *argv)
 {
@@ -51,6 +52,7 @@ static void plan_direct(struct plan *plan)
 
 	if (manager && manager->direct)
 		manager->direct(&plan->job, &plan->direct);
+	config_direct(&plan->job, &plan->direct.env);
 }
 
 /* The command is left as it was typed, but for words that keep it from overwriting the shims. */

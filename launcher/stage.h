@@ -38,13 +38,13 @@ extern const struct stage toolchain_stage; /* The real tool and its runtime, rea
 extern const struct stage environment_stage; /* The variables that pass. */
 extern const struct stage project_stage; /* The project, or a staging folder. */
 extern const struct stage grants_stage; /* Granted paths. */
-PART extern const struct stage config_stage; /* The manager's settings, registries and caches. */
+extern const struct stage config_stage; /* The manager's settings, registries and caches. */
 PART extern const struct stage global_stage; /* A staged global prefix, and its commands. */
 extern const struct stage shield_stage; /* nvx's own files, wherever a mount would reach them. */
 extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
 extern const struct stage checks_stage; /* What packages are judged by. */
 extern const struct stage egress_stage; /* The way out, through the gateway. */
-PART extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
+extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
 extern const struct stage withheld_stage; /* What was kept from the command and may matter. */
 
 extern const struct stage *const stages[];

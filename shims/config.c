@@ -36,7 +36,8 @@ static int read_all(struct reading *reading, struct error *err)
 		    (own->base && read_config(reading, own->base, err) < 0)))
 		return -1;
 	for (const struct manager *const *each = managers; *each; each++)
-		if (config_concerns(reading->job, *each) && !reading_is_own(reading, (*each)->config) &&
+		if (config_concerns(reading->job, *each) &&
+		    !reading_is_own(reading, (*each)->config) &&
 		    read_config(reading, (*each)->config, err) < 0)
 			return -1;
 	return 0;
@@ -67,12 +68,14 @@ static void note_withheld(struct reading *reading, const struct finding *finding
 	if (finding->role == ROLE_UNSUPPORTED && origin->source->kind != SOURCE_VARIABLES)
 		notice_add(notices, NOTICE_IF_FAILED, "setting_withheld", origin->name, NULL,
 			   "the setting %s in %s was withheld: it is a secret, or leads to one",
-			   strrchr(finding->key, ':') ? strrchr(finding->key, ':') + 1 : finding->key,
+			   strrchr(finding->key, ':') ? strrchr(finding->key, ':') + 1
+						      : finding->key,
 			   origin->name);
 	else if (finding->role == ROLE_STRICT_TLS && str_eq(finding->value, "false"))
 		notice_add(notices, NOTICE_IF_FAILED, "tls_verified", origin->name, NULL,
 			   "%s turns certificate checks off, but nvx always makes them: name the "
-			   "registry's CA in NODE_EXTRA_CA_CERTS", origin->name);
+			   "registry's CA in NODE_EXTRA_CA_CERTS",
+			   origin->name);
 	else if (finding->role <= ROLE_FILE && origin->author == AUTHOR_PROJECT)
 		note_variables(reading, finding);
 }
@@ -91,7 +94,8 @@ static void mount_copies(struct reading *reading)
 
 		copy->format->print(copy->tree, &text);
 		if (target && text.len)
-			sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data, "settings");
+			sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data,
+					   "settings");
 	}
 }
 
@@ -109,11 +113,21 @@ static void conceal_others(struct job *job, struct sandbox_plan *sandbox)
 	}
 }
 
+/* A global install has no project, and a tool that runs apart has only the paths of its grants. */
+static const char *shown_root(const struct job *job, const struct sandbox_plan *sandbox)
+{
+	const char *root = job->project.root;
+
+	return root && !job->apart && sandbox_plan_shows(sandbox, root) ? root : NULL;
+}
+
 int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_spec *gateway,
 		struct error *err)
 {
-	const struct manager_config *own = job->verdict.manager ? job->verdict.manager->config : NULL;
-	autoclear(reading) reading = { job, own, sandbox, .gateway = gateway };
+	const struct manager_config *own =
+		job->verdict.manager ? job->verdict.manager->config : NULL;
+	autoclear(reading)
+		reading = { job, shown_root(job, sandbox), own, sandbox, .gateway = gateway };
 	bool by_project = false;
 
 	if (read_all(&reading, err) < 0)
@@ -143,7 +157,7 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 
 void config_conceal(struct job *job, struct sandbox_plan *sandbox, const char *path)
 {
-	autoclear(reading) reading = { job, .sandbox = sandbox };
+	autoclear(reading) reading = { job, job->project.root, .sandbox = sandbox };
 	autofree char *dir = path_parent(path);
 	const struct mount *around = sandbox_plan_find(sandbox, path);
 	struct error err = { 0 };
@@ -151,7 +165,8 @@ void config_conceal(struct job *job, struct sandbox_plan *sandbox, const char *p
 	if (!around || !mount_is_bind(around))
 		return;
 	for (const struct manager *const *each = managers; *each; each++)
-		for (const struct config_source *source = (*each)->config->sources; source->kind; source++)
+		for (const struct config_source *source = (*each)->config->sources; source->kind;
+		     source++)
 			if (source->kind == SOURCE_PROJECT && !source->manifest &&
 			    str_eq(source->name, path_name(path)) &&
 			    source_read_in(&reading, (*each)->config, source, dir, &err) < 0)
@@ -164,7 +179,7 @@ static int add_claims(const char *root, const char *dir, struct strv *claims, st
 			       .project = { .cwd = xstrdup(dir), .root = xstrdup(root) } };
 	autoclear(sandbox_plan) sandbox = { 0 };
 	autoclear(gateway_spec) gateway = { 0 };
-	autoclear(reading) reading = { &job, .sandbox = &sandbox, .gateway = &gateway };
+	autoclear(reading) reading = { &job, root, .sandbox = &sandbox, .gateway = &gateway };
 
 	if (read_all(&reading, err) < 0)
 		return -1;
@@ -213,7 +228,17 @@ const char *const *config_sentinel(const struct job *job)
 
 	if (!config)
 		return NULL;
-	return config->runners && str_in(job->argv.items[0], config->runners) ? name : config->sentinel;
+	return config->runners && str_in(job->argv.items[0], config->runners) ? name
+									      : config->sentinel;
+}
+
+void config_sentinel_project(const struct job *job, struct sandbox_plan *sandbox)
+{
+	const char *text = job->manager->config->sentinel_manifest;
+	autofree char *path = path_join(sandbox->cwd, job->manager->layout->manifest->name);
+
+	if (text)
+		sandbox_plan_mount(sandbox, MOUNT_TEXT, path, text, "settings");
 }
 
 void config_direct(const struct job *job, struct strv *env)

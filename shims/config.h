@@ -1,6 +1,8 @@
 /* A manager's own settings: read outside, and turned into what sandbox and gateway need. */
 #pragma once
 
+#include <time.h>
+
 #include "lib/store/loan.h"
 #include "shims/config/source.h"
 #include "shims/manager.h"
@@ -38,8 +40,9 @@ struct manager_config {
 	const char *const *proxy_variables;
 	const char *agent; /* How its User-Agent begins. */
 
-	/* Its command line that asks for SENTINEL_PACKAGE in a new project, from argv[1] on. */
+	/* Its command line that asks for SENTINEL_PACKAGE in an empty folder, from argv[1] on. */
 	const char *const *sentinel;
+	const char *sentinel_manifest; /* What the manifest must hold, if it needs one. */
 	const char *const *runners; /* Its commands that take just the package's name. */
 
 	/* Its cache is lent to the project for an install, and these variables name it. */
@@ -73,6 +76,9 @@ void config_proxy(const struct job *job, struct strv *env, const char *url);
 
 /* The words after argv[0] that make the job's command ask for SENTINEL_PACKAGE, or NULL. */
 const char *const *config_sentinel(const struct job *job);
+
+/* Make the folder that @sandbox starts in one where those words work. */
+void config_sentinel_project(const struct job *job, struct sandbox_plan *sandbox);
 
 /* Add to @env what a direct command needs to find what contained ones downloaded. Cheap. */
 void config_direct(const struct job *job, struct strv *env);

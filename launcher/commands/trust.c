@@ -6,6 +6,7 @@
 #include "launcher/decision.h"
 #include "launcher/report.h"
 #include "lib/base/dirs.h"
+#include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/policy/source.h"
@@ -77,7 +78,7 @@ static int review_claims(struct review *review, struct error *err)
 	if (claims.len)
 		report_line("The package managers' files in %s ask for:", review->place->shown);
 	strv_each(claim, &claims) {
-		report_line("  %s", claim);
+		report_line("  %.*s", (int)strcspn(claim, "\n"), claim);
 		review->asked++;
 		review->pending += !strv_has(&approved, claim);
 	}
@@ -85,9 +86,12 @@ static int review_claims(struct review *review, struct error *err)
 		return 0;
 	if (trust_set_claims(root, &claims, err) < 0)
 		return -1;
-	strv_each(claim, &claims)
+	strv_each(claim, &claims) {
+		autofree char *shown = xstrndup(claim, strcspn(claim, "\n"));
+
 		if (!strv_has(&approved, claim))
-			decision_record("trust", "trust_added", claim, root);
+			decision_record("trust", "trust_added", shown, root);
+	}
 	return 0;
 }
 

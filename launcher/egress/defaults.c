@@ -38,11 +38,6 @@ static char *tool_stamp(const struct job *job)
 	return xasprintf("%jd %jd", (intmax_t)st.st_ctime, (intmax_t)st.st_size);
 }
 
-static const char *const *sentinel_of(const struct job *job)
-{
-	return config_sentinel ? config_sentinel(job) : NULL;
-}
-
 int defaults_recall(struct plan *plan, struct error *err)
 {
 	struct gateway_spec *spec = &plan->gateway;
@@ -58,8 +53,9 @@ int defaults_recall(struct plan *plan, struct error *err)
 	cJSON_ArrayForEach(tool, tools)
 		if (json_string(tool, "url"))
 			strv_add_new(&spec->defaults, json_string(tool, "url"));
-	spec->can_learn = stamp && sentinel_of(&plan->job) &&
-			  !str_eq(stamp, json_string(json_get(tools, plan->job.real_program), "stamp"));
+	spec->can_learn =
+		stamp && config_sentinel(&plan->job) &&
+		!str_eq(stamp, json_string(json_get(tools, plan->job.real_program), "stamp"));
 	return 0;
 }
 
@@ -115,15 +111,17 @@ static void plan_empty(struct sandbox_plan *empty, const struct plan *plan)
 	sandbox_plan_system(empty, dirs_home());
 	array_each(mount, full->mounts, full->mount_count)
 		if (str_eq(mount->why, "toolchain"))
-			sandbox_plan_mount(empty, mount->kind, mount->target, mount->source, mount->why);
+			sandbox_plan_mount(empty, mount->kind, mount->target, mount->source,
+					   mount->why);
 	empty->tier = full->tier;
 	empty->network = NETWORK_PROXY;
 	empty->program = xstrdup(full->program);
 	empty->cwd = xstrdup(empty->home);
 	strv_add(&empty->argv, plan->job.argv.items[0]);
-	strv_add_all(&empty->argv, sentinel_of(&plan->job));
+	strv_add_all(&empty->argv, config_sentinel(&plan->job));
 	env_set(&empty->env, "PATH", env_get(&full->env, "PATH"));
 	env_set(&empty->env, "HOME", empty->home);
+	config_sentinel_project(&plan->job, empty);
 	proxy_plan(empty, &plan->job);
 }
 

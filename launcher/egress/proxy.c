@@ -60,7 +60,8 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 	struct strv *env = &sandbox->env;
 
 	add_door(sandbox, (struct door){ LOOPBACK, PROXY_PORT, false });
-	for (const char *const *name = WORDS("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy");
+	for (const char *const *name =
+		     WORDS("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy");
 	     *name; name++)
 		env_set(env, *name, url);
 	for (const char *const *name = WORDS("NO_PROXY", "no_proxy"); *name; name++)
@@ -72,8 +73,7 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 		env_set(env, row->variable, path);
 	}
 	rewrite_git_urls(env);
-	if (config_proxy)
-		config_proxy(job, env, url);
+	config_proxy(job, env, url);
 }
 
 static void add_file(struct sandbox_plan *sandbox, const char *name, const struct buf *text)
@@ -126,8 +126,8 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 	add_door(sandbox, (struct door){ NAME_SERVER, DNS_PORT, true });
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/resolv.conf",
 			   "nameserver " NAME_SERVER "\noptions timeout:20 attempts:1\n", WHY);
-	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/hosts", LOOPBACK " localhost\n::1 localhost\n",
-			   WHY);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/hosts",
+			   LOOPBACK " localhost\n::1 localhost\n", WHY);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/nsswitch.conf",
 			   "passwd: files\ngroup: files\nhosts: files dns\n", WHY);
 }

@@ -40,11 +40,13 @@ static void lend_cache(struct config_run *run)
 		return;
 	if (loan_take(&run->loan, run->slot, job->project.root, &err) < 0) {
 		notice_add(&job->notices, err.code == EEXIST ? NOTICE_WARNING : NOTICE_VERBOSE,
-			   "cache_not_lent", NULL, NULL, "%s copies packages instead of linking them: %s",
-			   manager->name, err.text);
+			   "cache_not_lent", NULL, NULL,
+			   "%s copies packages instead of linking them: %s", manager->name,
+			   err.text);
 		return;
 	}
-	autofree char *path = xasprintf("%s/" LOAN_CONTENTS "/%s", job->project.root, manager->name);
+	autofree char *path =
+		xasprintf("%s/" LOAN_CONTENTS "/%s", job->project.root, manager->name);
 
 	for (; *variables; variables++)
 		env_set(&run->sandbox->env, *variables, path);
@@ -81,9 +83,12 @@ static int start_config(struct run *run, void **state, struct error *err)
 		const char *name = path_below(mount->target, config->job->project.root);
 
 		if (config->tier == TIER_LANDLOCK && name && str_eq(mount->why, CONFIG_WHY_SECRET))
-			notice_add(&config->job->notices, NOTICE_ALWAYS, "token_exposed", mount->target,
-				   NULL, "%s holds a secret, which the Landlock tier cannot hide; move it "
-				   "to your own settings", name);
+			notice_add(
+				&config->job->notices, NOTICE_ALWAYS, "token_exposed",
+				mount->target, NULL,
+				"%s holds a secret, which the Landlock tier cannot hide; move it "
+				"to your own settings",
+				name);
 	}
 	each_step(start, config);
 	return 0;

@@ -38,13 +38,18 @@ static void look(struct job *job, int parent, const char *folder, size_t *named)
 	autoclosedir DIR *stream = tree_open(parent, *folder ? path_name(folder) : ".");
 
 	for (struct dirent *entry; stream && *named < NAMED_MAX && (entry = tree_next(stream));) {
-		autofree char *name = xasprintf("%s%s%s", folder, *folder ? "/" : "", entry->d_name);
+		autofree char *name =
+			xasprintf("%s%s%s", folder, *folder ? "/" : "", entry->d_name);
 
 		if (str_in(name, shared)) {
 			look(job, dirfd(stream), name, named);
 			continue;
 		}
-		uint64_t bytes = str_in(name, spent) ? 0 : tree_size(dirfd(stream), entry->d_name);
+		/* A command that starts in the home has its new folders moved out of it. */
+		bool kept = *name != '.' && entry->d_type == DT_DIR && !job->project.root &&
+			    str_eq(job->project.cwd, dirs_home());
+		uint64_t bytes =
+			kept || str_in(name, spent) ? 0 : tree_size(dirfd(stream), entry->d_name);
 
 		if (bytes >= LOSS_MIN) {
 			name_loss(job, name, entry->d_type == DT_DIR, bytes);

@@ -113,9 +113,8 @@ void loan_return(struct loan *loan, int slot, const char *root)
 
 	bool ours = is_ours(slot, project);
 
-	if (ours)
-		fchmodat(project, LOAN_FOLDER, 0700, AT_SYMLINK_NOFOLLOW);
-	/* What took the folder's place while we held it is the command's doing. */
+	/* What took the folder's place while we held it, or will not move, is the command's doing.
+	 */
 	if (ours ? renameat(project, LOAN_FOLDER, slot, HOME) < 0 : held)
 		tree_remove(project, LOAN_FOLDER, NULL);
 	unlinkat(slot, NOTE, 0);

@@ -22,7 +22,8 @@ struct loan {
  */
 MUST_CHECK int loan_take(struct loan *loan, int slot, const char *root, struct error *err);
 
-/* Let go of @loan, if it is held. The cache returns unless it is in use, also after a killed run. */
+/* Let go of @loan, if it is held. The cache returns unless it is in use, also after a killed run.
+ */
 void loan_return(struct loan *loan, int slot, const char *root);
 
 /* Whether the cache of @slot is in its project. */

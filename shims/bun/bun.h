@@ -8,6 +8,6 @@ extern const struct manager bun_manager;
 PART void bun_classify(struct scan *scan);
 void bun_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout bun_layout;
-PART extern const struct manager_config bun_config;
+extern const struct manager_config bun_config;
 extern const struct lockfile_format bun_lockfile;
 PART extern const struct global_layout bun_global;

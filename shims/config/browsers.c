@@ -72,7 +72,8 @@ void browsers_plan(const struct job *job, struct sandbox_plan *sandbox)
 
 		if (value)
 			env_set(&sandbox->env, tool->variable, value);
-		if (users && !sandbox_plan_shows(sandbox, users) && !path_within(dirs_home(), users))
+		if (users && !sandbox_plan_shows(sandbox, users) &&
+		    !path_within(dirs_home(), users))
 			sandbox_plan_expose(sandbox, MOUNT_READ, users, "browsers");
 	}
 }
@@ -122,7 +123,8 @@ static bool has_download(int dir, const char *name, int depth)
 		if (entry->d_type == DT_LNK && faccessat(dirfd(stream), entry->d_name, F_OK, 0) < 0)
 			unlinkat(dirfd(stream), entry->d_name, 0);
 		else if (entry->d_type == DT_DIR && !strchr("._", *entry->d_name))
-			found |= depth == 1 || has_download(dirfd(stream), entry->d_name, depth - 1);
+			found |=
+				depth == 1 || has_download(dirfd(stream), entry->d_name, depth - 1);
 	}
 	return found;
 }

@@ -2,6 +2,7 @@
 
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
+#include "lib/base/str.h"
 #include "shims/config/value.h"
 
 bool claim(struct reading *reading, const struct origin *origin, const char *format, ...)

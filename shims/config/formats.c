@@ -299,7 +299,8 @@ static cJSON *parse_netrc(const char *text, size_t len, struct error *err)
 			login = json_push_object(logins);
 			cJSON_AddStringToObject(login, "service", service);
 		} else if (login && !str_eq(word, "account")) {
-			cJSON_AddStringToObject(login, *word == 'p' ? "password" : "username", value);
+			cJSON_AddStringToObject(login, *word == 'p' ? "password" : "username",
+						value);
 		}
 	}
 	return top;

@@ -37,13 +37,15 @@ static void settle_proxy(struct reading *reading, const struct finding *finding,
 
 	if (!claim(reading, origin, "%s %s%s%s",
 		   finding->role == ROLE_NO_PROXY ? "use no proxy for" : "use the proxy",
-		   login_end ? login_end + 1 : finding->value, names.len ? " with your $" : "", list) ||
+		   login_end ? login_end + 1 : finding->value, names.len ? " with your $" : "",
+		   list) ||
 	    (reading->own && !reading_is_own(reading, origin->config)))
 		return;
 	if (finding->role == ROLE_NO_PROXY)
 		add_no_proxy(gateway, value);
 	else
-		choose(finding->role == ROLE_HTTPS_PROXY ? &gateway->https_proxy : &gateway->http_proxy,
+		choose(finding->role == ROLE_HTTPS_PROXY ? &gateway->https_proxy
+							 : &gateway->http_proxy,
 		       value);
 }
 
@@ -63,8 +65,8 @@ static void settle_ca(struct reading *reading, const struct finding *finding, co
 	/* npm takes a certificate on one line, with "\n" for each line break. */
 	for (const char *at = value; !is_file && *at; at++)
 		buf_add_char(&text, (char)(str_starts(at, "\\n") ? (at++, '\n') : *at));
-	if (is_file && (bundle_is_system(path) ||
-			file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0))
+	if (is_file &&
+	    (bundle_is_system(path) || file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0))
 		return;
 	if (text_normalize(&text))
 		bundle_add(&certificates, buf_str(&text));
@@ -97,7 +99,8 @@ static void settle_variables(struct reading *reading)
 		choose(&gateway->https_proxy, gateway->http_proxy);
 	if (no_proxy)
 		add_no_proxy(gateway, no_proxy);
-	for (const char *const *name = WORDS("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"); *name; name++) {
+	for (const char *const *name = WORDS("NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"); *name;
+	     name++) {
 		const char *file = first_set(WORDS(*name));
 		autofree char *path = file ? path_absolute(reading->job->cwd, file) : NULL;
 

@@ -99,9 +99,7 @@ char *reading_target(const struct reading *reading, const char *place)
 	}
 	if (around && around->kind != MOUNT_SCRATCH && access(path, F_OK) < 0)
 		return NULL;
-	return path_within(path, reading->job->project.root) && !reading->job->apart
-		       ? NULL
-		       : take_ptr(&path);
+	return path_within(path, reading->root) ? NULL : take_ptr(&path);
 }
 
 char *reading_cache(struct reading *reading, const char *name, const char *place)

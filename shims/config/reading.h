@@ -38,6 +38,7 @@ struct copy {
 
 struct reading {
 	struct job *job;
+	const char *root; /* The project whose files count, or NULL. */
 	const struct manager_config *own; /* Of the manager that runs, or NULL. */
 	struct sandbox_plan *sandbox;
 	struct gateway_spec *gateway;

@@ -93,8 +93,8 @@ static char *authorization(struct reading *reading, const struct login *login)
 	autofree char *token = expand(reading, login->origin, parts[ROLE_TOKEN]);
 	autofree char *pair = expand(reading, login->origin, parts[ROLE_BASIC]);
 	autofree char *user = expand(reading, login->origin, parts[ROLE_USERNAME]);
-	autofree char *password = expand(reading, login->origin,
-					 parts[ROLE_PASSWORD] ?: parts[ROLE_PASSWORD_BASE64]);
+	autofree char *password =
+		expand(reading, login->origin, parts[ROLE_PASSWORD] ?: parts[ROLE_PASSWORD_BASE64]);
 
 	if (token && *token)
 		return xasprintf("Bearer %s", str_trim(token));
@@ -173,7 +173,10 @@ static bool names_url(const struct login *login)
 static bool login_url(struct book *book, const struct login *login, bool plain, struct url *url)
 {
 	autofree char *owner = expand(book->reading, login->origin, login->owner);
-	autofree char *text = owner ? xasprintf("%s%s", *owner != '/' ? "" : plain ? "http:" : "https:",
+	autofree char *text = owner ? xasprintf("%s%s",
+						*owner != '/' ? ""
+						: plain	      ? "http:"
+							      : "https:",
 						owner)
 				    : NULL;
 
@@ -279,11 +282,11 @@ static bool may_send(struct book *book, const struct login *login, const struct 
 		     const char *shown)
 {
 	autofree char *secret = describe(login->origin, login->parts, ARRAY_LEN(login->parts));
-	const struct origin *origin = to && login->origin->author == AUTHOR_USER
-					      ? to->finding->origin
-					      : login->origin;
+	const struct origin *origin =
+		to && login->origin->author == AUTHOR_USER ? to->finding->origin : login->origin;
 
-	return claim(book->reading, origin, "send %s to %s", secret, shown) && (!to || to->approved);
+	return claim(book->reading, origin, "send %s to %s", secret, shown) &&
+	       (!to || to->approved);
 }
 
 /* "//HOST:*" is for any registry on that host. */
@@ -317,7 +320,8 @@ static void settle_url_login(struct book *book, const struct login *login)
 			send_login(book, login, &plain);
 }
 
-/* Send @login to the strongest registry called @name that may have it. False if none is so called. */
+/* Send @login to the strongest registry called @name that may have it. False if none is so called.
+ */
 static bool send_by_name(struct book *book, const struct login *login, const char *name, bool near)
 {
 	bool found = false, sent = false;
@@ -345,8 +349,7 @@ static void settle_named_login(struct book *book, const struct login *login)
 	    ecosystem_of(login->origin) != ECOSYSTEM_NPM || send_by_name(book, login, "", false))
 		return;
 	if (may_send(book, login, NULL, "the default registry") &&
-	    (reading_is_own(book->reading, login->origin->config) ||
-	     !login->origin->config->base))
+	    (reading_is_own(book->reading, login->origin->config) || !login->origin->config->base))
 		send_login(book, login, NULL);
 }
 

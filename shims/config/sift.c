@@ -75,7 +75,8 @@ static char *find_owner(enum key_owner owner, const struct entry *entry)
 	case OWNER_KEY_PREFIX:
 		return xstrndup(name, (size_t)((strrchr(name, ':') ?: name) - name));
 	case OWNER_KEY_MIDDLE:
-		return first < last ? xstrndup(first + 1, (size_t)(last - first - 1)) : xstrdup("?");
+		return first < last ? xstrndup(first + 1, (size_t)(last - first - 1))
+				    : xstrdup("?");
 	case OWNER_PARENT:
 		return xstrdup(entry->table->string ?: "?");
 	case OWNER_SIBLING:
@@ -93,9 +94,9 @@ static void note(struct sieve *sieve, const struct entry *entry, enum key_role r
 	struct reading *reading = sieve->reading;
 
 	if (++sieve->values <= CONFIG_VALUES_MAX)
-		*array_push(reading->findings, reading->finding_count) = (struct finding){
-			sieve->origin, role, xstrdup(entry->key), xstrdup(owner), xstrdup(value)
-		};
+		*array_push(reading->findings, reading->finding_count) =
+			(struct finding){ sieve->origin, role, xstrdup(entry->key), xstrdup(owner),
+					  xstrdup(value) };
 }
 
 static void note_list(struct sieve *sieve, const struct entry *entry, enum key_role role)
@@ -146,7 +147,7 @@ static bool is_in_project(const struct sieve *sieve, const char *value)
 	const struct job *job = sieve->reading->job;
 	autofree char *path = path_expand(dirs_home(), job->cwd, value);
 
-	return !job->apart && path_within(path, job->project.root);
+	return path_within(path, sieve->reading->root);
 }
 
 /* What the sandbox gets for a value, or NULL. A project's variables are the tool's to replace. */
@@ -207,7 +208,8 @@ static void sift_table(struct sieve *sieve, cJSON *table, const char *above)
 
 		next = item->next;
 		sieve->values += !stands;
-		/* A value that a later one overrides is sifted only to see whether it is a secret. */
+		/* A value that a later one overrides is sifted only to see whether it is a secret.
+		 */
 		if (!sift_entry(sieve, &(struct entry){ item, table, name, key }) || !stands)
 			cJSON_Delete(cJSON_DetachItemViaPointer(table, item));
 		for (size_t i = count; !stands && i < sieve->reading->finding_count; i++) {
@@ -230,7 +232,8 @@ static bool sift_entry(struct sieve *sieve, const struct entry *entry)
 	}
 	for (cJSON *item = value->child, *next; item; item = next) {
 		next = item->next;
-		if (!sift_entry(sieve, &(struct entry){ item, entry->table, entry->name, entry->key }))
+		if (!sift_entry(sieve,
+				&(struct entry){ item, entry->table, entry->name, entry->key }))
 			cJSON_Delete(cJSON_DetachItemViaPointer(value, item));
 	}
 	return true;

@@ -55,7 +55,8 @@ enum source_kind {
 	SOURCE_FLAGS,
 	SOURCE_VARIABLES, /* Those that start with @prefix, in either case. */
 	SOURCE_PROJECT, /* The file @name in each folder from the current one up to the root. */
-	SOURCE_USER, /* The file @name in the home, or in the XDG folder that stands for its start. */
+	SOURCE_USER, /* The file @name in the home, or in the XDG folder that stands for its start.
+		      */
 };
 
 struct config_source {
@@ -70,6 +71,7 @@ struct config_source {
 	bool above; /* A project's file that the tool also looks for above the root. */
 	bool manifest; /* A project's file that the tool writes, and so is never replaced. */
 
-	/* Where a user's file really is, going by the stronger sources; NULL for the usual place. */
+	/* Where a user's file really is, going by the stronger sources; NULL for the usual place.
+	 */
 	char *(*locate)(const struct reading *reading);
 };

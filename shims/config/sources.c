@@ -23,7 +23,8 @@ static void change_flag(struct strv *words, const char *name, const char *old, c
 		if (!apart && !(*word == '-' && str_ends(word, old)))
 			continue;
 		if (value) {
-			words->items[i] = xasprintf("%.*s%s", (int)(strlen(word) - strlen(old)), word, value);
+			words->items[i] =
+				xasprintf("%.*s%s", (int)(strlen(word) - strlen(old)), word, value);
 			free(word);
 		} else if (strstr(words->items[i - apart], name)) {
 			strv_remove(words, i--);
@@ -152,7 +153,8 @@ static int load(const char *path, const char *inside, struct buf *text, struct e
 	autoclose int dir = file_open_exact(inside, O_PATH | O_DIRECTORY, err);
 
 	return dir < 0 ? -1
-		       : file_read_inside(dir, path_below(path, inside), CONFIG_FILE_MAX, text, err);
+		       : file_read_inside(dir, path_below(path, inside), CONFIG_FILE_MAX, text,
+					  err);
 }
 
 static void add_to_copy(struct reading *reading, const struct config_source *source, cJSON *tree)
@@ -178,9 +180,9 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 		*err = (struct error){ 0 };
 		return 0;
 	}
-	struct origin *origin = reading_origin(
-		reading, config, source, xstrdup(below) ?: path_abbreviate(dirs_home(), path),
-		path_parent(path));
+	struct origin *origin = reading_origin(reading, config, source,
+					       xstrdup(below) ?: path_abbreviate(dirs_home(), path),
+					       path_parent(path));
 
 	origin->author = inside ? AUTHOR_PROJECT : AUTHOR_USER;
 	if (!loaded && inside && (err->code == EXDEV || err->code == ELOOP)) {
@@ -199,7 +201,8 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 	if (source->manifest && origin->holds_secret)
 		notice_add(&reading->job->notices, NOTICE_ALWAYS, "token_exposed", path, NULL,
 			   "%s holds a login, which contained code can read; move it to your own "
-			   "settings", origin->name);
+			   "settings",
+			   origin->name);
 	else if (!source->manifest &&
 		 (origin->holds_secret || (inside && (origin->names_way_out || !below))))
 		cover(reading, origin, path, tree);
@@ -220,14 +223,15 @@ static int read_project(struct reading *reading, const struct manager_config *co
 {
 	const struct project *project = &reading->job->project;
 
-	if (!project->root || reading->job->apart)
+	if (!reading->root)
 		return 0;
 
 	autofree char *dir =
 		xstrdup(path_within(project->cwd, project->root) ? project->cwd : project->root);
 
 	do {
-		if (!path_within(dir, project->root) && (!source->above || path_within(dirs_home(), dir)))
+		if (!path_within(dir, project->root) &&
+		    (!source->above || path_within(dirs_home(), dir)))
 			break;
 		if (source_read_in(reading, config, source, dir, err) < 0)
 			return -1;
@@ -260,7 +264,7 @@ static int read_users(struct reading *reading, const struct manager_config *conf
 		return 0;
 	if (!path)
 		path = usual_place(source->name);
-	if (path_within(path, root) && reading->job->apart)
+	if (path_within(path, root) && !reading->root)
 		return 0;
 	return read_file(reading, config, source, path, path_within(path, root) ? root : NULL, err);
 }
@@ -278,12 +282,14 @@ int source_read(struct reading *reading, const struct manager_config *config,
 	case SOURCE_FLAGS:
 		if (config != reading->own)
 			return 0;
-		return read_flags(reading, new_origin(reading, config, source, "the command line"), err);
+		return read_flags(reading, new_origin(reading, config, source, "the command line"),
+				  err);
 	case SOURCE_VARIABLES:
 		if (read_variables(reading, new_origin(reading, config, source, "the environment"),
 				   false, err) < 0)
 			return -1;
-		return read_variables(reading, new_origin(reading, config, source, "the calling script"),
+		return read_variables(reading,
+				      new_origin(reading, config, source, "the calling script"),
 				      true, err);
 	case SOURCE_PROJECT:
 		return read_project(reading, config, source, err);

@@ -1,4 +1,5 @@
-/* The text of one setting: its variables, and the login in its URL. The caller frees each result. */
+/* The text of one setting: its variables, and the login in its URL. The caller frees each result.
+ */
 #pragma once
 
 #include "shims/config/formats.h"
@@ -8,7 +9,8 @@
 
 /*
  * @text with its variables replaced as @format does it. "${NAME?}", "${NAME-x}" and "${NAME:-x}"
- * have a fallback. One that is unset and has none stays as written, and is added to @unset, if given.
+ * have a fallback. One that is unset and has none stays as written, and is added to @unset, if
+ * given.
  */
 char *value_expand(const char *text, const struct config_format *format, struct strv *unset);
 

@@ -11,12 +11,9 @@
 #define DEFAULTS "lastKnownGood.json"
 
 static const struct key_rule rules[] = {
-	{ "npmregistry", .role = ROLE_REGISTRY },
-	{ "npmtoken", .role = ROLE_TOKEN },
-	{ "npmusername", .role = ROLE_USERNAME },
-	{ "npmpassword", .role = ROLE_PASSWORD },
-	{ "home root", .role = ROLE_DROPPED },
-	{ 0 },
+	{ "npmregistry", .role = ROLE_REGISTRY }, { "npmtoken", .role = ROLE_TOKEN },
+	{ "npmusername", .role = ROLE_USERNAME }, { "npmpassword", .role = ROLE_PASSWORD },
+	{ "home root", .role = ROLE_DROPPED },	  { 0 },
 };
 
 static const struct config_source sources[] = {

@@ -8,6 +8,6 @@ extern const struct manager corepack_manager;
 PART void corepack_classify(struct scan *scan);
 void corepack_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout corepack_layout;
-PART extern const struct manager_config corepack_config;
+extern const struct manager_config corepack_config;
 PART extern const struct lockfile_format corepack_lockfile;
 PART extern const struct global_layout corepack_global;

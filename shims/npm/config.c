@@ -55,7 +55,8 @@ const struct key_rule npm_flag_rules[] = {
 
 static char *users_path(const struct reading *reading, const char *keys)
 {
-	return reading_path(reading, reading->own && reading->own->shares_names ? reading->own : &npm_config,
+	return reading_path(reading,
+			    reading->own && reading->own->shares_names ? reading->own : &npm_config,
 			    keys);
 }
 
@@ -69,8 +70,9 @@ static char *locate_builtin(const struct reading *reading)
 {
 	const char *program = reading->job->real_program;
 
-	return str_matches(program, WORDS("*/npm/bin/np?-cli.js")) ? path_absolute(program, "../../npmrc")
-								   : NULL;
+	return str_matches(program, WORDS("*/npm/bin/np?-cli.js"))
+		       ? path_absolute(program, "../../npmrc")
+		       : NULL;
 }
 
 static char *locate_global(const struct reading *reading)
@@ -93,8 +95,10 @@ static const struct config_source sources[] = {
 	{ SOURCE_VARIABLES, .rules = npmrc_rules, .prefix = "npm_config_" },
 	{ SOURCE_PROJECT, ".npmrc", npmrc_rules, .format = &npmrc_format },
 	{ SOURCE_USER, ".npmrc", npmrc_rules, &npmrc_format, .locate = locate_users },
-	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .no_copy = true, .locate = locate_builtin },
-	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".npmrc", .locate = locate_global },
+	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .no_copy = true,
+	  .locate = locate_builtin },
+	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".npmrc",
+	  .locate = locate_global },
 	{ 0 },
 };
 

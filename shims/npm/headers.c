@@ -3,6 +3,7 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/str.h"
 
 /* node-gyp downloads again when a folder's "installVersion" is below its own, which is 11. */
 #define INSTALL_VERSION "99\n"

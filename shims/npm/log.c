@@ -12,7 +12,7 @@
 #include "shims/npm/npm.h"
 
 #define LOG_MAX ((size_t)64 << 20)
-#define LOG_NAME "[0-9][0-9][0-9][0-9]-??-??T??_??_??_???Z-debug-[0-9].log"
+#define LOG_NAME "[0-9]*Z-debug-[0-9].log"
 
 static bool later(const struct timespec *a, const struct timespec *b)
 {
@@ -44,8 +44,8 @@ void log_keep(struct config_run *run)
 	if (!run->failed || run->job->verdict.manager != &npm_manager)
 		return;
 
-	autoclose int logs =
-		file_open_beneath(run->slot, "data/" NPM_CACHE "/_logs", O_PATH | O_DIRECTORY, 0, NULL);
+	autoclose int logs = file_open_beneath(run->slot, "data/" NPM_CACHE "/_logs",
+					       O_PATH | O_DIRECTORY, 0, NULL);
 	autofree char *name = logs < 0 ? NULL : last_written(logs, run->began);
 	autoclear(buf) text = { 0 };
 

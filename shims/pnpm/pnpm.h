@@ -8,6 +8,6 @@ extern const struct manager pnpm_manager;
 PART void pnpm_classify(struct scan *scan);
 void pnpm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout pnpm_layout;
-PART extern const struct manager_config pnpm_config;
+extern const struct manager_config pnpm_config;
 extern const struct lockfile_format pnpm_lockfile;
 PART extern const struct global_layout pnpm_global;

@@ -11,7 +11,8 @@
 #include "shims/pnpm/pnpm.h"
 
 #define STORE "pnpm-store" /* In the slot's data. */
-#define LAST_STORE "pnpm-last-store" /* In the slot: the user's own store, as pnpm last noted it. */
+#define LAST_STORE "pnpm-last-store" /* In the slot: the user's own store, as pnpm last noted it.  \
+				      */
 #define NOTES ".modules.yaml"
 #define NOTES_MAX ((size_t)64 << 20)
 
@@ -32,7 +33,7 @@ void store_plan(struct reading *reading)
 
 	if ((chosen && (chosen->origin->author == AUTHOR_PROJECT ||
 			chosen->origin->source->kind == SOURCE_FLAGS)) ||
-	    (!job->apart && path_within(users, job->project.root)))
+	    path_within(users, reading->root))
 		return;
 
 	autofree char *store = reading_cache(reading, STORE, users);
@@ -42,7 +43,8 @@ void store_plan(struct reading *reading)
 	if (reading->own == &pnpm_config)
 		env_set(&reading->sandbox->env, STORE_VARIABLE_10, store);
 	else if (job->verdict.class != CLASS_INSTALL)
-		cJSON_AddStringToObject(reading_copy(reading, PNPM_RC, &npmrc_format), "store-dir", store);
+		cJSON_AddStringToObject(reading_copy(reading, PNPM_RC, &npmrc_format), "store-dir",
+					store);
 }
 
 struct notes {
@@ -70,7 +72,8 @@ static bool notes_read(struct notes *notes, const struct config_run *run)
 	autofree char *folder = path_join(job->project.root, "node_modules");
 
 	notes->dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
-	if (notes->dir < 0 || file_read_inside(notes->dir, NOTES, NOTES_MAX, &notes->text, NULL) < 0)
+	if (notes->dir < 0 ||
+	    file_read_inside(notes->dir, NOTES, NOTES_MAX, &notes->text, NULL) < 0)
 		return false;
 
 	const char *text = buf_str(&notes->text);
@@ -132,8 +135,8 @@ void store_start(struct config_run *run)
 	/* Where the user's store is the usual one, there is nothing to remember. */
 	if (str_eq(notes.store, mount->target))
 		unlinkat(run->slot, LAST_STORE, 0);
-	else if (!is_private(notes.store) &&
-		 file_replace(run->slot, LAST_STORE, notes.store, strlen(notes.store), 0600, NULL) < 0)
+	else if (!is_private(notes.store) && file_replace(run->slot, LAST_STORE, notes.store,
+							  strlen(notes.store), 0600, NULL) < 0)
 		return;
 	notes_write(&notes, run->job, store);
 }
@@ -160,7 +163,8 @@ static char *users_store(const struct config_run *run, const char *usual)
 	autofree char *above = xstrdup(run->job->project.root);
 
 	do {
-		if (stat(above, &st) == 0 && st.st_dev == project.st_dev && access(above, W_OK) == 0) {
+		if (stat(above, &st) == 0 && st.st_dev == project.st_dev &&
+		    access(above, W_OK) == 0) {
 			free(top);
 			top = xstrdup(above);
 		}

@@ -62,7 +62,8 @@ static const struct config_source sources[] = {
 	{ SOURCE_USER, "/etc/uv/uv.toml", rules, &toml_format, .copy = UV_TOML },
 	{ SOURCE_USER, ".local/share/uv/credentials/credentials.toml", login_rules, &toml_format,
 	  .no_copy = true, .locate = locate_logins },
-	{ SOURCE_USER, ".netrc", login_rules, &netrc_format, .no_copy = true, .locate = locate_netrc },
+	{ SOURCE_USER, ".netrc", login_rules, &netrc_format, .no_copy = true,
+	  .locate = locate_netrc },
 	{ 0 },
 };
 

@@ -8,6 +8,6 @@ extern const struct manager uv_manager;
 PART void uv_classify(struct scan *scan);
 void uv_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout uv_layout;
-PART extern const struct manager_config uv_config;
+extern const struct manager_config uv_config;
 extern const struct lockfile_format uv_lockfile;
 PART extern const struct global_layout uv_global;

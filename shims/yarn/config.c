@@ -32,7 +32,8 @@ static const struct key_rule rules[] = {
 	{ "cachefolder *.cachefolder", .role = ROLE_PLACE },
 	{ "globalfolder prefix", .role = ROLE_DROPPED },
 	{ "yarnpath plugins plugins/path", .role = ROLE_FILE },
-	{ "npmalwaysauth npm*/*/npmalwaysauth *alwaysauth packageextensions/*/*/*", .role = ROLE_PLAIN },
+	{ "npmalwaysauth npm*/*/npmalwaysauth *alwaysauth packageextensions/*/*/*",
+	  .role = ROLE_PLAIN },
 	{ 0 },
 };
 
@@ -73,7 +74,7 @@ static void plan(struct reading *reading)
 {
 	const struct job *job = reading->job;
 
-	if (reading->own != &yarn_config || !job->project.root || job->apart ||
+	if (reading->own != &yarn_config || !reading->root ||
 	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD) ||
 	    is_set_to(reading, "nodelinker", WORDS("node-modules", "pnpm")) ||
 	    is_set_to(reading, "enableglobalcache", WORDS("false", "0")) ||
@@ -119,6 +120,7 @@ const struct manager_config yarn_config = {
 	.proxy_variables = WORDS("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"),
 	.agent = "yarn/",
 	.sentinel = WORDS("add", SENTINEL_PACKAGE),
+	.sentinel_manifest = "{}\n",
 	.plan = plan,
 	.finish = finish,
 };

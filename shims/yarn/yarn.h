@@ -8,6 +8,6 @@ extern const struct manager yarn_manager;
 PART void yarn_classify(struct scan *scan);
 void yarn_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout yarn_layout;
-PART extern const struct manager_config yarn_config;
+extern const struct manager_config yarn_config;
 extern const struct lockfile_format yarn_lockfile;
 PART extern const struct global_layout yarn_global;
