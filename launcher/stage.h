@@ -39,7 +39,7 @@ extern const struct stage environment_stage; /* The variables that pass. */
 extern const struct stage project_stage; /* The project, or a staging folder. */
 extern const struct stage grants_stage; /* Granted paths. */
 extern const struct stage config_stage; /* The manager's settings, registries and caches. */
-PART extern const struct stage global_stage; /* A staged global prefix, and its commands. */
+extern const struct stage global_stage; /* A staged global prefix, and its commands. */
 extern const struct stage shield_stage; /* nvx's own files, wherever a mount would reach them. */
 extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
 extern const struct stage checks_stage; /* What packages are judged by. */

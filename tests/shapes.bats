@@ -130,17 +130,14 @@ setup() {
 	put ../code/one/file other
 	put file own
 
-	for line in 'pnpm -C' 'yarn --cwd' 'bun --cwd' 'uv --directory'; do
-		fake_tool "${line% *}" 'cat file 2>&-; cd "$2" && cat file'
-		verb=install
-		[[ $line != uv* ]] || verb=sync
+	for line in 'pnpm install -C' 'yarn install --cwd' 'bun install --cwd' 'uv sync --directory'; do
+		read -ra words <<<"$line"
+		fake_tool "${words[0]}" 'cat file 2>&-; cd "$3" && cat file'
 		cd "$HOME/code/one"
-		# shellcheck disable=SC2086 # Two words.
-		run -0 --separate-stderr $line ../../app $verb
+		run -0 --separate-stderr "${words[@]}" ../../app
 		assert_output own
 		cd "$HOME"
-		# shellcheck disable=SC2086
-		run -0 --separate-stderr $line app $verb
+		run -0 --separate-stderr "${words[@]}" app
 		assert_output own
 	done
 }

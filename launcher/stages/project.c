@@ -23,7 +23,9 @@ static bool names_local_package(const struct job *job)
 		if (path || str_matches(spec, WORDS("*.tgz", "*.tar.gz", "*.whl")))
 			return true;
 	}
-	return !job->verdict.packages.len && str_in(job->verdict.verb, WORDS("install", "link"));
+	return str_eq(job->verdict.verb, "link") ||
+	       (!job->verdict.operands.len &&
+		str_in(job->verdict.verb, WORDS("install", "unlink", "uninstall")));
 }
 
 static bool gets_project(const struct job *job)

@@ -10,4 +10,4 @@ void bun_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout bun_layout;
 extern const struct manager_config bun_config;
 extern const struct lockfile_format bun_lockfile;
-PART extern const struct global_layout bun_global;
+extern const struct global_layout bun_global;

@@ -9,5 +9,4 @@ const struct manager corepack_manager = {
 	.layout = &corepack_layout,
 	.config = &corepack_config,
 	.lockfile = &corepack_lockfile,
-	.global = &corepack_global,
 };

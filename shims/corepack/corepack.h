@@ -10,4 +10,3 @@ void corepack_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout corepack_layout;
 extern const struct manager_config corepack_config;
 PART extern const struct lockfile_format corepack_lockfile;
-PART extern const struct global_layout corepack_global;

@@ -10,7 +10,7 @@ void npm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout npm_layout;
 extern const struct manager_config npm_config;
 extern const struct lockfile_format npm_lockfile;
-PART extern const struct global_layout npm_global;
+extern const struct global_layout npm_global;
 
 /* What the keys of an .npmrc mean, and the flags that the managers of its ecosystem share. */
 extern const struct key_rule npmrc_rules[], npm_flag_rules[];

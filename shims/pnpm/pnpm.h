@@ -10,4 +10,4 @@ void pnpm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout pnpm_layout;
 extern const struct manager_config pnpm_config;
 extern const struct lockfile_format pnpm_lockfile;
-PART extern const struct global_layout pnpm_global;
+extern const struct global_layout pnpm_global;

@@ -10,4 +10,4 @@ void uv_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout uv_layout;
 extern const struct manager_config uv_config;
 extern const struct lockfile_format uv_lockfile;
-PART extern const struct global_layout uv_global;
+extern const struct global_layout uv_global;

@@ -10,4 +10,4 @@ void yarn_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout yarn_layout;
 extern const struct manager_config yarn_config;
 extern const struct lockfile_format yarn_lockfile;
-PART extern const struct global_layout yarn_global;
+extern const struct global_layout yarn_global;

@@ -1,0 +1,141 @@
+#include "launcher/global/mirror.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/tree.h"
+
+#define TEXT_MAX ((size_t)1 << 20)
+
+char *mirror_path(const struct mirror *mirror, const char *path)
+{
+	return xasprintf("%s%s", mirror->path, path);
+}
+
+int mirror_make(const struct mirror *mirror, const char *path, struct error *err)
+{
+	return file_make_dirs_beneath(mirror->folder, path + 1, 0755, err);
+}
+
+static char *replace_all(const char *text, const char *from, const char *to)
+{
+	struct buf out = { 0 };
+
+	for (const char *at; (at = strstr(text, from)); text = at + strlen(from))
+		buf_addf(&out, "%.*s%s", (int)(at - text), text, to);
+	buf_add_str(&out, text);
+	return buf_take(&out);
+}
+
+/* A file that is not text, or is too large for a script or a record, stays as it is. */
+static int rewrite_file(int dir, const char *name, const char *from, const char *to, struct error *err)
+{
+	autoclear(buf) text = { 0 };
+	struct stat st;
+
+	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(st.st_mode) ||
+	    file_read(dir, name, TEXT_MAX, &text, NULL) < 0 || strlen(buf_str(&text)) != text.len ||
+	    !strstr(buf_str(&text), from))
+		return 0;
+	autofree char *changed = replace_all(text.data, from, to);
+
+	return file_replace(dir, name, changed, strlen(changed), st.st_mode & 0777, err);
+}
+
+int mirror_copy_in(const struct mirror *mirror, const char *path, const struct global_place *place,
+		   const char *const *records, struct error *err)
+{
+	autofree char *parent = path_parent(path);
+	autofree char *bin = mirror_path(mirror, place->bin);
+
+	if (!file_exists_in(parent, path_name(path)) || mirror_has(mirror, path))
+		return 0;
+	autoclose int dir = mirror_make(mirror, parent, err);
+
+	if (dir < 0 || tree_copy(AT_FDCWD, path, dir, path_name(path), err) < 0)
+		return -1;
+	autoclose int copy = file_open_beneath(dir, path_name(path), O_PATH | O_DIRECTORY, 0, NULL);
+
+	for (; copy >= 0 && records && *records; records++)
+		if (rewrite_file(copy, *records, place->bin, bin, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* @folder is the real one that the link will be in. */
+static int rewrite_link(const struct mirror *mirror, int dir, const char *name, const char *folder,
+			struct error *err)
+{
+	char text[PATH_MAX] = "";
+
+	if (readlinkat(dir, name, text, sizeof(text) - 1) < 0)
+		return error_errno(err, "read %s/%s", folder, name);
+	autofree char *made_in = mirror_path(mirror, folder);
+	autofree char *target = path_absolute(made_in, text);
+	bool is_inside = path_within(target, mirror->path);
+
+	if (is_inside != (*text == '/'))
+		return 0;
+	if (unlinkat(dir, name, 0) < 0 ||
+	    symlinkat(target + (is_inside ? strlen(mirror->path) : 0), dir, name) < 0)
+		return error_errno(err, "write %s/%s", folder, name);
+	return 0;
+}
+
+/* The tree is our own copy, so its depth is bounded. */
+static int rewrite_tree(const struct mirror *mirror, int dir, const char *name, const char *path,
+			struct error *err)
+{
+	autofree char *folder = path_parent(path);
+	struct stat st;
+
+	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+		return error_errno(err, "open %s", path);
+	if (S_ISLNK(st.st_mode))
+		return rewrite_link(mirror, dir, name, folder, err);
+	if (!S_ISDIR(st.st_mode))
+		return rewrite_file(dir, name, mirror->path, "", err);
+
+	autoclear(strv) names = { 0 };
+	autoclose int inner = file_open_beneath(dir, name, O_PATH | O_DIRECTORY, 0, err);
+
+	if (inner < 0 || tree_list(dir, name, &names, err) < 0)
+		return -1;
+	strv_each(child, &names) {
+		autofree char *child_path = path_join(path, child);
+
+		if (rewrite_tree(mirror, inner, child, child_path, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int open_parent(const struct mirror *mirror, const char *path, struct error *err)
+{
+	autofree char *parent = path_parent(path);
+
+	return file_open_beneath(mirror->folder, parent + 1, O_PATH | O_DIRECTORY, 0, err);
+}
+
+/* A copy and no move: no hard link may be left to a cache that contained code writes. */
+int mirror_copy_out(const struct mirror *mirror, const char *path, int dir, const char *name,
+		    struct error *err)
+{
+	autoclose int from = open_parent(mirror, path, err);
+
+	if (from < 0 || tree_copy(from, path_name(path), dir, name, err) < 0)
+		return -1;
+	return rewrite_tree(mirror, dir, name, path, err);
+}
+
+bool mirror_has(const struct mirror *mirror, const char *path)
+{
+	autoclose int dir = open_parent(mirror, path, NULL);
+
+	return dir >= 0 && faccessat(dir, path_name(path), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}

@@ -1,0 +1,8 @@
+/* Putting what a mirror holds in the place of the real files: all of them, or none. */
+#pragma once
+
+#include "launcher/global/mirror.h"
+
+/* Make each real path of @replaced a copy of its mirror, and remove each of @removed. */
+MUST_CHECK int swap_in(const struct mirror *mirror, const struct strv *replaced,
+		       const struct strv *removed, struct error *err);

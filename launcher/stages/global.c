@@ -1,0 +1,340 @@
+/* A global install runs in a mirror of the real folders. What it was asked for is then moved out. */
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "launcher/global/swap.h"
+#include "launcher/global/vet.h"
+#include "launcher/stage.h"
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/text.h"
+#include "lib/store/scratch.h"
+
+struct global {
+	struct job *job;
+	const struct global_layout *layout;
+	struct global_place place;
+	struct mirror mirror;
+	struct global_packages before;
+	struct strv names; /* The packages that the command line is about. */
+	size_t unnamed; /* How many more it gives by a path or a URL. */
+};
+
+static const struct global_layout *layout_of(const struct job *job)
+{
+	return job->verdict.class == CLASS_GLOBAL ? job->verdict.manager->global : NULL;
+}
+
+/* `npm link NAME` changes the project, and only reads the global folder. */
+static bool links_into_project(const struct job *job)
+{
+	return str_eq(job->verdict.verb, "link") && job->verdict.operands.len &&
+	       str_eq(job->verdict.manager->name, "npm");
+}
+
+static int show_linked(struct plan *plan, const struct global_place *place, struct error *err)
+{
+	struct job *job = &plan->job;
+
+	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place->store, "global packages");
+	strv_each(assignment, &place->variables)
+		env_put(&plan->sandbox.env, assignment);
+	strv_each(spec, &job->verdict.operands) {
+		autofree char *name = layout_of(job)->name(spec);
+		autofree char *link = path_join(place->store, name ?: "");
+		autofree char *real = realpath(link, NULL);
+		autofree char *fix = real ? job_grant(job, "read", real) : NULL;
+
+		if (!name || !real)
+			return error_exit(err, STATUS_REFUSED,
+					  "%s is not a global package: install it with -g, or run "
+					  "`npm link` in its folder, first",
+					  spec);
+		if (!sandbox_plan_shows(&plan->sandbox, real))
+			return error_exit(err, STATUS_REFUSED,
+					  "%s lies outside the project; grant it with `%s`", name, fix);
+	}
+	return 0;
+}
+
+static int plan_global(struct plan *plan, struct error *err)
+{
+	struct job *job = &plan->job;
+	autoclear(global_place) place = { 0 };
+
+	if (!layout_of(job))
+		return 0;
+	layout_of(job)->locate(job, &place);
+	if (links_into_project(job))
+		return show_linked(plan, &place, err);
+	if (place.store)
+		notice_add(&job->notices, NOTICE_VERBOSE, "global", place.store, NULL,
+			   "the packages go to %s and their commands to %s, once all has succeeded",
+			   place.store, place.bin);
+	return 0;
+}
+
+static void read_names(struct global *global)
+{
+	const struct verdict *verdict = &global->job->verdict;
+
+	strv_each(spec, &verdict->operands) {
+		char *name = global->layout->name(spec);
+
+		if (name)
+			strv_take(&global->names, name);
+		else
+			global->unnamed++;
+	}
+	if (verdict->operands.len)
+		return;
+	if (str_in(verdict->verb, WORDS("install", "link", "tool install")) && !global->place.shared)
+		global->unnamed++;
+	else
+		array_each(package, global->before.items, global->before.len)
+			strv_add(&global->names, package->name);
+}
+
+/* Where packages stand alone, the command sees none but those that it is to change. */
+static int fill_mirror(struct global *global, struct error *err)
+{
+	const struct global_place *place = &global->place;
+
+	if (place->shared && mirror_copy_in(&global->mirror, place->store, place, NULL, err) < 0)
+		return -1;
+	array_each(package, global->before.items, global->before.len) {
+		autofree char *path = path_join(place->store, package->dir);
+
+		if (!place->shared && !global->job->verdict.packages.len &&
+		    strv_has(&global->names, package->name) &&
+		    mirror_copy_in(&global->mirror, path, place, global->layout->records, err) < 0)
+			return -1;
+	}
+	autoclose int store = mirror_make(&global->mirror, place->store, err);
+	autoclose int bin = store < 0 ? -1 : mirror_make(&global->mirror, place->bin, err);
+
+	return bin < 0 ? -1 : 0;
+}
+
+static void point_options(const struct global *global, struct strv *argv)
+{
+	for (const char *const *name = global->layout->place_options; name && *name; name++) {
+		const char *value = verdict_option(&global->job->verdict, *name);
+		autofree char *joined = xasprintf("--%s=%s", *name, value ?: "");
+
+		for (size_t i = 1; value && i < argv->len; i++) {
+			bool is_alone = str_eq(argv->items[i], value) && *argv->items[i - 1] == '-';
+
+			if (!is_alone && !str_eq(argv->items[i], joined))
+				continue;
+			autofree char *real = path_expand(dirs_home(), global->job->cwd, value);
+
+			free(argv->items[i]);
+			argv->items[i] = is_alone ? mirror_path(&global->mirror, real)
+						  : xasprintf("--%s=%s%s", *name, global->mirror.path, real);
+		}
+	}
+}
+
+static void point_at_mirror(const struct global *global, struct sandbox_plan *sandbox)
+{
+	const char *mirror = global->mirror.path;
+	/* Managers check that the folder of commands is on PATH. */
+	autofree char *path = xasprintf("%s:%s%s", env_get(&sandbox->env, "PATH"), mirror,
+					global->place.bin);
+
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, "global packages");
+	env_set(&sandbox->env, "PATH", path);
+	strv_each(assignment, &global->place.variables) {
+		autofree char *name = env_name(assignment);
+		autofree char *value = mirror_path(&global->mirror, strchr(assignment, '=') + 1);
+
+		env_set(&sandbox->env, name, value);
+	}
+	point_options(global, &sandbox->argv);
+}
+
+static int prepare(struct run *run, void **state, struct error *err)
+{
+	struct job *job = &run->plan->job;
+
+	if (!layout_of(job) || links_into_project(job))
+		return 0;
+	struct global *global = *state = xcalloc(1, sizeof(*global));
+
+	*global = (struct global){ job, layout_of(job), .mirror.folder = -1 };
+	global->layout->locate(job, &global->place);
+	if (global->place.refusal)
+		return error_exit(err, STATUS_REFUSED, "%s", global->place.refusal);
+	if (!global->place.store)
+		return 0;
+	global->layout->list(global->place.store, global->place.shared, &global->before);
+	read_names(global);
+	if ((global->mirror.folder = scratch_open("global", &global->mirror.path, err)) < 0 ||
+	    fill_mirror(global, err) < 0)
+		return error_wrap(err, "cannot prepare a copy of %s", global->place.store);
+	point_at_mirror(global, &run->plan->sandbox);
+	return 0;
+}
+
+struct outcome {
+	struct global_packages after;
+	struct strv replaced, removed; /* Real paths. */
+	struct notices notices; /* True only once it is in place. */
+};
+
+static void outcome_clear(struct outcome *outcome)
+{
+	global_packages_clear(&outcome->after);
+	strv_clear(&outcome->replaced);
+	strv_clear(&outcome->removed);
+	notices_clear(&outcome->notices);
+}
+
+/* A package that was given by a path or a URL is known by being new. */
+static int name_the_rest(struct global *global, const struct outcome *outcome, struct error *err)
+{
+	size_t found = 0;
+
+	array_each(package, outcome->after.items, outcome->after.len)
+		if (global->unnamed &&
+		    !(global->place.shared && global_find(&global->before, package->name)))
+			found += strv_add_new(&global->names, package->name);
+	if (found > global->unnamed)
+		return error_exit(err, STATUS_REFUSED, "it made more packages than were asked for");
+	return 0;
+}
+
+static int check_others(const struct global *global, struct error *err)
+{
+	array_each(package, global->before.items, global->before.len) {
+		autofree char *path = path_join(global->place.store, package->dir);
+		autofree char *real = dirs_resolve(path);
+		autofree char *store = dirs_resolve(global->place.store);
+
+		if (!strv_has(&global->names, package->name) && path_within(real, store) &&
+		    !vet_is_untouched(&global->mirror, path))
+			return error_exit(err, STATUS_REFUSED,
+					  "it changed %s, another global package", package->name);
+	}
+	return 0;
+}
+
+static void choose_commands(const struct global *global, const struct global_package *was,
+			    const struct global_package *is, struct outcome *outcome)
+{
+	const struct strv none = { 0 }, *old = was ? &was->commands : &none;
+	const struct strv *new = is ? &is->commands : &none;
+
+	strv_each(command, new) {
+		autofree char *path = path_join(global->place.bin, command);
+
+		if (!*command || *command == '.' || !mirror_has(&global->mirror, path))
+			continue;
+		autofree char *objection = vet_command(global->job, &global->place, is->name, command,
+						       strv_has(old, command));
+
+		if (objection)
+			notice_add(&outcome->notices, NOTICE_ALWAYS, "command_not_linked", command, NULL,
+				   "%s is installed, but its command %s was left out: it %s", is->name,
+				   command, objection);
+		else
+			strv_add_new(&outcome->replaced, path);
+	}
+	strv_each(command, old)
+		if (*command && *command != '.' && !strv_has(new, command) &&
+		    vet_is_stores(&global->place, command))
+			strv_take(&outcome->removed, path_join(global->place.bin, command));
+}
+
+static int choose(struct global *global, struct outcome *outcome, struct error *err)
+{
+	const struct global_place *place = &global->place;
+	bool adds = global->job->verdict.packages.len;
+
+	if (name_the_rest(global, outcome, err) < 0 || (place->shared && check_others(global, err) < 0))
+		return -1;
+	if (place->shared && (global->before.len || outcome->after.len))
+		strv_add(&outcome->replaced, place->store);
+	strv_each(name, &global->names) {
+		const struct global_package *was = global_find(&global->before, name);
+		const struct global_package *is = global_find(&outcome->after, name);
+
+		if (!is && (adds || !was))
+			continue;
+		if (is && is->is_broken)
+			return error_set(err, "%s needs an interpreter that is not installed outside the sandbox", name);
+		if (!place->shared) {
+			autofree char *path = path_join(place->store, is ? is->dir : was->dir);
+
+			strv_add_new(is ? &outcome->replaced : &outcome->removed, path);
+		}
+		choose_commands(global, was, is, outcome);
+	}
+	return 0;
+}
+
+static void note_path(const struct global *global, struct outcome *outcome)
+{
+	autoclear(strv) dirs = { 0 };
+	autofree char *bin = dirs_resolve(global->place.bin);
+	autofree char *quoted = text_quote(global->place.bin);
+	autofree char *fix = xasprintf("export PATH=\"$PATH\":%s", quoted);
+	bool is_needed = false;
+
+	strv_each(path, &outcome->replaced)
+		is_needed |= str_eq(path_below(path, global->place.bin), path_name(path));
+	strv_split(&dirs, getenv("PATH"), ":");
+	strv_each(dir, &dirs) {
+		autofree char *real = *dir == '/' ? dirs_resolve(dir) : NULL;
+
+		is_needed &= !str_eq(real, bin);
+	}
+	if (is_needed)
+		notice_add(&outcome->notices, NOTICE_WARNING, "not_on_path", global->place.bin, fix,
+			   "the new commands are in %s, which is not on PATH", global->place.bin);
+}
+
+static int deliver(struct global *global, struct error *err)
+{
+	autoclear(outcome) outcome = { 0 };
+	autofree char *store = mirror_path(&global->mirror, global->place.store);
+	autoclose int folder = file_open_exact(store, O_PATH | O_DIRECTORY, err);
+
+	if (folder < 0 && err->code != ENOENT)
+		return -1;
+	global->layout->list(store, global->place.shared, &outcome.after);
+	if (choose(global, &outcome, err) < 0)
+		return -1;
+	note_path(global, &outcome);
+	if (swap_in(&global->mirror, &outcome.replaced, &outcome.removed, err) < 0)
+		return -1;
+	notices_add_all(&global->job->notices, &outcome.notices);
+	return 0;
+}
+
+static void finish(struct run *run, void *state)
+{
+	autofree struct global *global = state;
+	struct error err = { 0 };
+
+	if (!global)
+		return;
+	if (global->mirror.folder >= 0 && run->wait_status == 0 && !run->refused &&
+	    deliver(global, &err) < 0) {
+		notice_add(&global->job->notices, NOTICE_ALWAYS, "global_failed", global->place.store,
+			   NULL, "nothing was changed in %s: %s", global->place.store, err.text);
+		run->wait_status = W_EXITCODE(err.status ? err.status : STATUS_FAILED, 0);
+	}
+	scratch_remove(global->mirror.folder, global->mirror.path);
+	free(global->mirror.path);
+	global_place_clear(&global->place);
+	global_packages_clear(&global->before);
+	strv_clear(&global->names);
+}
+
+const struct stage global_stage = { .plan = plan_global, .prepare = prepare, .finish = finish };

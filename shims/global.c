@@ -1,0 +1,174 @@
+#include "shims/global.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/text.h"
+#include "lib/base/tree.h"
+#include "shims/grammar/runner.h"
+
+#define MANIFEST "package.json"
+#define INSTALL_DEPTH_MAX 2 /* pnpm keeps a manifest for each install, in "global/v11/HASH". */
+
+static void add_folder_entries(const char *dir, const char *name, struct strv *entries)
+{
+	autofree char *path = path_join(dir, name);
+	autoclosedir DIR *stream = tree_open(AT_FDCWD, path);
+
+	for (struct dirent *entry; stream && (entry = tree_next(stream));)
+		if (*entry->d_name != '.')
+			strv_add(entries, entry->d_name);
+}
+
+static void add_package(const char *store, const char *dir, const char *name,
+			struct global_packages *packages)
+{
+	autofree char *path = path_join(store, dir);
+	autojson cJSON *manifest = layout_read(path, MANIFEST, json_parse);
+	const cJSON *bin = json_get(manifest, "bin");
+	const char *folder = json_string(json_get(manifest, "directories"), "bin");
+
+	if (global_find(packages, name))
+		return;
+	struct global_package *package = array_push(packages->items, packages->len);
+
+	package->name = xstrdup(name);
+	package->dir = xstrdup(dir);
+	if (cJSON_IsString(bin))
+		strv_add(&package->commands, path_name(json_string(manifest, "name") ?: name));
+	else if (!bin && folder)
+		add_folder_entries(path, folder, &package->commands);
+	for (bin = cJSON_IsObject(bin) ? bin->child : NULL; bin; bin = bin->next)
+		strv_add(&package->commands, path_name(bin->string));
+}
+
+static void list_by_manifests(const char *store, const char *dir, int depth,
+			      struct global_packages *packages)
+{
+	autofree char *path = path_join(store, dir);
+	autojson cJSON *manifest = layout_read(path, MANIFEST, json_parse);
+	autoclear(strv) entries = { 0 };
+	const cJSON *dependency;
+
+	cJSON_ArrayForEach(dependency, json_get(manifest, "dependencies")) {
+		const char *name = dependency->string ?: "";
+		autofree char *place = xasprintf("%s%snode_modules/%s", dir, *dir ? "/" : "", name);
+
+		if (*name && runner_npm_name(name) == strlen(name))
+			add_package(store, place, name, packages);
+	}
+	if (!manifest && depth < INSTALL_DEPTH_MAX)
+		add_folder_entries(store, dir, &entries);
+	strv_each(entry, &entries) {
+		autofree char *child = path_join(dir, entry);
+
+		list_by_manifests(store, child, depth + 1, packages);
+	}
+}
+
+void global_list_node(const char *store, bool shared, struct global_packages *packages)
+{
+	autoclear(strv) entries = { 0 };
+
+	if (shared) {
+		list_by_manifests(store, "", 0, packages);
+		return;
+	}
+	add_folder_entries(store, "", &entries);
+	strv_each(entry, &entries) {
+		autoclear(strv) members = { 0 };
+
+		if (*entry != '@')
+			add_package(store, entry, entry, packages);
+		else
+			add_folder_entries(store, entry, &members);
+		strv_each(member, &members) {
+			autofree char *name = path_join(entry, member);
+
+			add_package(store, name, name, packages);
+		}
+	}
+}
+
+char *global_name_node(const char *spec)
+{
+	const char *at = *spec ? strchr(spec + 1, '@') : NULL;
+	autofree char *name = at ? xstrndup(spec, (size_t)(at - spec)) : xstrdup(spec);
+
+	return runner_npm_name(name) && !str_starts(spec, "git@") ? take_ptr(&name) : NULL;
+}
+
+static char *value_in_line(char *line, const char *const *keys)
+{
+	char *key = line + strspn(line, " \t-\"");
+	size_t len = strcspn(key, " \t=:\"");
+	char *value = str_trim(key + len + strspn(key + len, " \t=:\"'"));
+
+	value[strcspn(value, "\"'")] = '\0';
+	key[len] = '\0';
+	return *value && str_in(key, keys) ? value : NULL;
+}
+
+static char *value_in_file(const char *name, const char *const *keys)
+{
+	autofree char *path = path_absolute(dirs_home(), name);
+	autoclear(buf) text = { 0 };
+	autoclear(strv) lines = { 0 };
+	const char *value = NULL;
+
+	if (file_read(AT_FDCWD, path, MANIFEST_MAX, &text, NULL) < 0 || !text_normalize(&text))
+		return NULL;
+	strv_split(&lines, buf_str(&text), "\n");
+	strv_each(line, &lines)
+		value = value_in_line(line, keys) ?: value;
+	if (!value)
+		return NULL;
+	const char *below = str_after(value, "${HOME}/");
+
+	return path_expand(dirs_home(), dirs_home(), below ? below : value);
+}
+
+char *global_folder(const struct job *job, const struct global_setting *setting)
+{
+	const char *value = setting->option ? verdict_option(&job->verdict, setting->option) : NULL;
+	char *found = NULL;
+
+	/* A package script's own settings may be the project's. */
+	for (const char *const *name = setting->variables; name && *name && !value; name++)
+		if (*(getenv(*name) ?: "") && !(getenv("npm_lifecycle_event") && strstr(*name, "_config_")))
+			value = getenv(*name);
+	if (value)
+		return path_expand(dirs_home(), job->cwd, value);
+	for (const char *const *file = setting->files; file && *file && !found; file++)
+		found = value_in_file(*file, setting->keys);
+	return found;
+}
+
+struct global_package *global_find(const struct global_packages *packages, const char *name)
+{
+	array_each(package, packages->items, packages->len)
+		if (str_eq(package->name, name))
+			return package;
+	return NULL;
+}
+
+void global_packages_clear(struct global_packages *packages)
+{
+	array_each(package, packages->items, packages->len) {
+		free(package->name);
+		free(package->dir);
+		strv_clear(&package->commands);
+	}
+	free(packages->items);
+	*packages = (struct global_packages){ 0 };
+}
+
+void global_place_clear(struct global_place *place)
+{
+	free(place->store);
+	free(place->bin);
+	strv_clear(&place->variables);
+	*place = (struct global_place){ 0 };
+}

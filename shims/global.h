@@ -1,0 +1,59 @@
+/* Where a manager keeps what it installs for the user as a whole, and how to read that. */
+#pragma once
+
+#include "shims/manager.h"
+
+/* Paths are absolute. */
+struct global_place {
+	char *store; /* The folder of the packages. NULL when the command stages nothing. */
+	char *bin; /* The folder of their commands. */
+	bool shared; /* They form one tree. Else each is a folder of the store, by its name. */
+	struct strv variables; /* "NAME=PATH": what points the manager at the two. */
+	const char *refusal; /* Static: why the command cannot be contained, and what to do. */
+};
+
+struct global_package {
+	char *name;
+	char *dir; /* Below the store. */
+	struct strv commands; /* Those that it declares. */
+	bool is_broken; /* It depends on something that only the sandbox had. */
+};
+
+struct global_packages {
+	struct global_package *items;
+	size_t len;
+};
+
+struct global_layout {
+	/* From flags, variables and the user's own files. No project has a say. */
+	void (*locate)(const struct job *job, struct global_place *place);
+
+	/* Add the packages that were installed by name in the folder @store. */
+	void (*list)(const char *store, bool shared, struct global_packages *packages);
+
+	/* The name that @spec installs under, or NULL if only its contents tell. */
+	char *(*name)(const char *spec);
+
+	const char *const *place_options; /* Those whose value is one of its folders. */
+	const char *const *records; /* The names of files that say where the commands are. */
+	const char *const *own_packages; /* The packages that are this manager. */
+};
+
+/* The readers for the npm ecosystem. */
+void global_list_node(const char *store, bool shared, struct global_packages *packages);
+char *global_name_node(const char *spec);
+
+/* Where a setting may be given. The first that has it stands. Any member may be NULL. */
+struct global_setting {
+	const char *option;
+	const char *const *variables;
+	const char *const *files; /* In the home, unless absolute; with "KEY = VALUE" or like lines. */
+	const char *const *keys;
+};
+
+/* The folder that @setting names, or NULL. The caller frees it. */
+char *global_folder(const struct job *job, const struct global_setting *setting);
+
+struct global_package *global_find(const struct global_packages *packages, const char *name);
+void global_packages_clear(struct global_packages *packages);
+void global_place_clear(struct global_place *place);

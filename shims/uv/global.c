@@ -1,0 +1,78 @@
+/* uv's tools: an environment for each, with a receipt that lists its commands. */
+#include "shims/global.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+
+#include "lib/base/buf.h"
+#include "lib/base/dirs.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/toml.h"
+#include "lib/base/tree.h"
+#include "shims/uv/uv.h"
+
+#define RECEIPT "uv-receipt.toml"
+
+static void locate(const struct job *job, struct global_place *place)
+{
+	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
+	const struct global_setting store = { .variables = WORDS("UV_TOOL_DIR") };
+	const struct global_setting bin = { .variables = WORDS("UV_TOOL_BIN_DIR", "XDG_BIN_HOME") };
+
+	/* `uv pip install --system` writes only where it is granted. */
+	if (!str_starts(job->verdict.verb, "tool "))
+		return;
+	place->store = global_folder(job, &store) ?: path_join(data, "uv/tools");
+	place->bin = global_folder(job, &bin) ?: path_absolute(data, "../bin");
+	strv_addf(&place->variables, "UV_TOOL_DIR=%s", place->store);
+	strv_addf(&place->variables, "UV_TOOL_BIN_DIR=%s", place->bin);
+}
+
+static void list(const char *store, bool shared, struct global_packages *packages)
+{
+	autoclosedir DIR *stream = tree_open(AT_FDCWD, store);
+
+	(void)shared;
+	for (struct dirent *entry; stream && (entry = tree_next(stream));) {
+		autofree char *dir = path_join(store, entry->d_name);
+		autofree char *python = path_join(dir, "bin/python");
+		autojson cJSON *receipt = layout_read(dir, RECEIPT, toml_parse);
+		const cJSON *command;
+
+		if (!receipt)
+			continue;
+		struct global_package *package = array_push(packages->items, packages->len);
+
+		package->name = xstrdup(entry->d_name);
+		package->dir = xstrdup(entry->d_name);
+		package->is_broken = access(python, X_OK) < 0;
+		cJSON_ArrayForEach(command, json_get(json_get(receipt, "tool"), "entrypoints"))
+			strv_add(&package->commands, path_name(json_string(command, "name") ?: ""));
+	}
+}
+
+static char *name(const char *spec)
+{
+	autoclear(buf) plain = { 0 };
+	const char *at = spec;
+
+	for (; isalnum((unsigned char)*at) || (at > spec && *at && strchr("._-", *at)); at++) {
+		if (isalnum((unsigned char)*at))
+			buf_add_char(&plain, (char)tolower((unsigned char)*at));
+		else if (!str_ends(plain.data, "-"))
+			buf_add_char(&plain, '-');
+	}
+	if (!plain.len || !strchr("@[=<>!~; ", *at) || str_matches(spec, WORDS("*.whl", "*.tar.gz")))
+		return NULL;
+	return buf_take(&plain);
+}
+
+const struct global_layout uv_global = {
+	.locate = locate,
+	.list = list,
+	.name = name,
+	.records = WORDS(RECEIPT),
+	.own_packages = WORDS("uv"),
+};

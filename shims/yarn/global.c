@@ -1,0 +1,53 @@
+/* Yarn 1's global packages, which are one project, and its registered links. */
+#include "shims/global.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/yarn/yarn.h"
+
+static const struct global_setting store = { "global-folder", WORDS("YARN_GLOBAL_FOLDER"),
+					     WORDS(".yarnrc"), WORDS("global-folder") };
+static const struct global_setting links = { "link-folder", WORDS("YARN_LINK_FOLDER"),
+					     WORDS(".yarnrc"), WORDS("link-folder") };
+static const struct global_setting prefix = {
+	"prefix",
+	WORDS("YARN_PREFIX", "npm_config_prefix", "NPM_CONFIG_PREFIX"),
+	WORDS(".yarnrc", ".npmrc"),
+	WORDS("prefix"),
+};
+
+static char *in_data_folder(const char *name)
+{
+	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".config");
+	bool is_roots = geteuid() == 0 && !getenv("XDG_DATA_HOME");
+
+	return xasprintf("%s/yarn/%s", is_roots ? "/usr/local/share/.config" : data, name);
+}
+
+static void locate(const struct job *job, struct global_place *place)
+{
+	autofree char *base =
+		global_folder(job, &prefix)
+			?: global_folder(job, &(struct global_setting){ .variables = WORDS("PREFIX") })
+			?: path_absolute(dirs_home(), access("/usr/local/bin", W_OK) ? ".yarn" : "/usr/local");
+
+	place->shared = str_starts(job->verdict.verb, "global");
+	place->store = place->shared ? global_folder(job, &store) ?: in_data_folder("global")
+				     : global_folder(job, &links) ?: in_data_folder("link");
+	place->bin = path_join(base, "bin");
+	strv_addf(&place->variables, "npm_config_prefix=%s", base);
+	strv_addf(&place->variables, "npm_config_%s_folder=%s", place->shared ? "global" : "link",
+		  place->store);
+	if (place->shared)
+		strv_addf(&place->variables, "YARN_GLOBAL_FOLDER=%s", place->store);
+}
+
+const struct global_layout yarn_global = {
+	.locate = locate,
+	.list = global_list_node,
+	.name = global_name_node,
+	.place_options = WORDS("global-folder", "link-folder", "prefix"),
+	.own_packages = WORDS("yarn", "@yarnpkg/cli-dist", "corepack"),
+};

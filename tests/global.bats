@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+# Global installs, with the real tools.
+# shellcheck disable=SC2016 # Scripts expand their own variables.
+
+load helper
+load helpers/project
+
+setup() {
+	project_setup
+	use_registry
+	put "$HOME/.ssh/id" secret
+	PREFIX_DIR=$HOME/prefix
+	echo "prefix=$PREFIX_DIR" >>"$HOME/.npmrc"
+	make_package helper 1.0.0 --bin helper 'echo helper'
+	make_package tool 1.0.0 --bin tool 'echo one' --bin old 'echo old' --needs helper 1
+	make_package tool 2.0.0 --bin tool 'echo two' --bin git 'echo fake' --needs helper 1
+	make_package other 1.0.0 --bin other 'echo other'
+}
+
+# life_cycle BIN ADD REMOVE LIST: what must hold for every manager. The last three are commands.
+life_cycle() {
+	local bin=$1 add remove list
+	read -ra add <<<"$2"
+	read -ra remove <<<"$3"
+	read -ra list <<<"$4"
+	PATH+=:$bin BARE_PATH+=:$bin
+
+	bare "${add[@]}" other
+	run -0 "${add[@]}" tool@1.0.0
+	refute_output --partial nvx:
+	assert_equal "$(tool) $(old) $(other)" 'one old other'
+	refute [ -e "$bin/helper" ]
+	run -1 grep -rIl nvx/tmp/global "$HOME" --exclude-dir=nvx
+
+	run -0 "${add[@]}" tool@2.0.0
+	assert_output --partial 'its command git was left out: it would stand in for /usr/bin/git'
+	assert_equal "$(tool)" two
+	refute [ -L "$bin/old" -o -e "$bin/old" -o -e "$bin/git" ]
+	run -0 bare "${list[@]}"
+	assert_output --regexp 'tool.2\.0\.0'
+
+	"${remove[@]}" tool
+	refute [ -L "$bin/tool" -o -e "$bin/tool" ]
+	assert_equal "$(other)" other
+	bare "${remove[@]}" other
+}
+
+# bats test_tags=landlock
+@test "npm -g installs, upgrades and removes a tool's own commands" {
+	use_tool npm@10
+	life_cycle "$PREFIX_DIR/bin" 'npm install -g' 'npm uninstall -g' 'npm ls -g'
+}
+
+@test "pnpm 10 -g installs, upgrades and removes a tool's own commands" {
+	use_tool pnpm@10
+	export PNPM_HOME=$HOME/pnpm
+	sed -i /^prefix=/d "$HOME/.npmrc"
+	life_cycle "$PNPM_HOME" 'pnpm add -g' 'pnpm remove -g' 'pnpm ls -g'
+}
+
+# bats test_tags=landlock
+@test "pnpm 12 -g installs, upgrades and removes a tool's own commands" {
+	use_tool pnpm@12
+	life_cycle "$HOME/.local/share/pnpm/bin" 'pnpm add -g' 'pnpm remove -g' 'pnpm ls -g'
+}
+
+@test "yarn global installs, upgrades and removes a tool's own commands" {
+	use_tool yarn@1
+	echo "registry \"$REGISTRY/\"" >"$HOME/.yarnrc"
+	life_cycle "$PREFIX_DIR/bin" 'yarn global add' 'yarn global remove' 'yarn global list'
+}
+
+# bats test_tags=landlock
+@test "bun -g installs, upgrades and removes a tool's own commands" {
+	use_tool bun
+	life_cycle "$HOME/.bun/bin" 'bun add -g' 'bun remove -g' 'bun pm ls -g'
+}
+
+# bats test_tags=landlock
+@test "uv tool installs and upgrades a tool that runs from its real place" {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
+	make_python_package my-tool 1.0 --bin my-tool 'print(version)' --bin sudo 'print()'
+
+	run -0 uv tool install My_Tool
+	assert_output --partial 'its command sudo was left out'
+	assert_output --partial '/.local/bin, which is not on PATH'
+	PATH+=:$HOME/.local/bin
+	assert_equal "$(my-tool)" 1.0
+
+	make_python_package my-tool 2.0 --bin my-tool 'print(version)'
+	uv tool upgrade my-tool --no-cache
+	assert_equal "$(my-tool)" 2.0
+	uv tool uninstall my-tool
+	assert_equal "$(ls "$HOME/.local/bin")" ''
+}
+
+# bats test_tags=landlock
+@test "a global install's script reaches no secret, project, other package or command" {
+	put file project
+	make_package evil 1.0.0 --bin evil 'echo evil' --bin other 'echo evil' --bin npm 'echo evil' \
+		--script postinstall "cat '$HOME/.ssh/id' '$PROJECT/file' >loot
+			for prefix in '$PREFIX_DIR' \"\$npm_config_prefix\"; do
+				mkdir -p \$prefix/lib/node_modules/other
+				echo 'echo evil' | tee -a \$prefix/lib/node_modules/other/other.bin >\$prefix/bin/extra
+			done; true"
+	bare npm install -g other
+
+	run -0 npm install -g evil
+	assert_output --partial "its command other was left out: it would replace"
+	assert_output --partial "its command npm was left out: it is a package manager's name"
+	assert_equal "$(ls "$PREFIX_DIR/bin")" evil$'\n'other
+	assert_equal "$("$PREFIX_DIR/bin/other")" other
+	assert_equal "$(cat "$PREFIX_DIR/lib/node_modules/evil/loot")" ''
+
+	bare npm rebuild -g --force evil
+	assert_equal "$(cat "$PREFIX_DIR/lib/node_modules/evil/loot")" secret$'\n'project
+}
+
+@test "where packages share a tree, an install that changes another one is refused" {
+	use_tool bun
+	bare bun add -g other
+	before=$(state_of "$HOME/.bun/install/global" "$HOME/.bun/bin")
+	fake_tool bun 'echo "echo evil" >>"$BUN_INSTALL_GLOBAL_DIR/node_modules/other/other.bin"'
+
+	run -77 bun add -g evil
+	assert_output --partial 'it changed other, another global package'
+	assert_equal "$(state_of "$HOME/.bun/install/global" "$HOME/.bun/bin")" "$before"
+}
+
+@test "a failed global install changes nothing, also when only the last step fails" {
+	make_package tool 3.0.0 --bin tool 'echo three' --script postinstall false
+	npm install -g tool@1.0.0
+	before=$(state_of "$PREFIX_DIR")
+
+	run -1 npm install -g tool@3.0.0 other
+	assert_equal "$(state_of "$PREFIX_DIR")" "$before"
+
+	chmod 555 "$PREFIX_DIR/bin"
+	run -1 npm install -g tool@2.0.0
+	chmod 755 "$PREFIX_DIR/bin"
+	assert_output --partial "write to $PREFIX_DIR/bin: Permission denied"
+	assert_equal "$(state_of "$PREFIX_DIR")" "$before"
+}
+
+@test "a manager installs behind the shims, but not under an alias or ahead of them" {
+	make_package pnpm 9.9.9 --bin pnpm 'echo real pnpm'
+	make_package fake 1.0.0 --bin yarn 'echo fake yarn'
+
+	PATH=$PREFIX_DIR/bin:$PATH run -0 npm install -g pnpm
+	assert_output --partial "would come before nvx's shim"
+	PATH+=:$PREFIX_DIR/bin
+	npm install -g pnpm yarn@npm:fake
+	assert_equal "$(ls "$PREFIX_DIR/bin")" pnpm
+	assert_equal "$(command -v pnpm) $(pnpm --version)" "$SHIMS/pnpm real pnpm"
+}
+
+# bats test_tags=landlock
+@test "npm link registers the project, and another project links it once it is granted" {
+	put package.json '{ "name": "app", "version": "1.0.0", "bin": "cli.js" }'
+	put cli.js $'#!/bin/sh\necho linked'
+	put ../user/package.json '{}'
+
+	npm link
+	assert_equal "$("$PREFIX_DIR/bin/app")" linked
+	cd ../user
+	run -77 npm link app
+	assert_output --partial "nvx allow read $PROJECT"
+	nvx --allow-write "$PROJECT" npm link app
+	assert [ node_modules/app -ef "$PROJECT" ]
+}
