@@ -137,7 +137,8 @@ char *global_folder(const struct job *job, const struct global_setting *setting)
 
 	/* A package script's own settings may be the project's. */
 	for (const char *const *name = setting->variables; name && *name && !value; name++)
-		if (*(getenv(*name) ?: "") && !(getenv("npm_lifecycle_event") && strstr(*name, "_config_")))
+		if (*(getenv(*name) ?: "") &&
+		    !(getenv("npm_lifecycle_event") && strstr(*name, "_config_")))
 			value = getenv(*name);
 	if (value)
 		return path_expand(dirs_home(), job->cwd, value);

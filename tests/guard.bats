@@ -37,6 +37,17 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	assert_output --partial "$secret"
 }
 
+@test "a token in a member's .npmrc is hidden, and its other settings stay" {
+	secret=$(marker)
+	put packages/a/.npmrc "//example.com/:_authToken=$secret"$'\nsave-exact=true'
+
+	run installing 'cat packages/a/.npmrc'
+	assert_line save-exact=true
+	refute_output --partial "$secret"
+	run bare npm install
+	assert_output --partial "$secret"
+}
+
 @test "a grant shows one .env, read-only, and no other" {
 	put .env granted
 	put .env.local withheld

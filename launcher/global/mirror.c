@@ -33,7 +33,8 @@ static char *replace_all(const char *text, const char *from, const char *to)
 }
 
 /* A file that is not text, or is too large for a script or a record, stays as it is. */
-static int rewrite_file(int dir, const char *name, const char *from, const char *to, struct error *err)
+static int rewrite_file(int dir, const char *name, const char *from, const char *to,
+			struct error *err)
 {
 	autoclear(buf) text = { 0 };
 	struct stat st;

@@ -15,8 +15,8 @@
 
 /* Trusted on sight, even where they are not installed yet. */
 static const char *const reserved[] = {
-	"nvx", "node", "git", "sudo", "su", "doas", "ssh", "gpg", "sh", "bash", "python", "python3",
-	NULL,
+	"nvx", "node", "git",  "sudo",	 "su",	    "doas", "ssh",
+	"gpg", "sh",   "bash", "python", "python3", NULL,
 };
 
 bool vet_is_stores(const struct global_place *place, const char *command)
@@ -51,11 +51,12 @@ static bool is_from_registry(const struct job *job, const char *package)
 }
 
 /* A manager's own package may supply its commands, which the shims then forward to. */
-static char *vet_manager(const struct job *job, const struct global_place *place, const char *package,
-			 const char *command)
+static char *vet_manager(const struct job *job, const struct global_place *place,
+			 const char *package, const char *command)
 {
 	const struct manager *manager = manager_find(command);
-	const char *const *own = manager->global ? manager->global->own_packages : WORDS(manager->name);
+	const char *const *own =
+		manager->global ? manager->global->own_packages : WORDS(manager->name);
 	autoclear(strv) dirs = { 0 };
 	bool is_ahead = false;
 

@@ -6,6 +6,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/project/reach.h"
+#include "shims/config.h"
 
 #define WHY_SECRET "secret"
 #define WHY_HELD "auto-run"
@@ -170,6 +171,9 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 		if ((mark->secret || rules_protects(mark->rule->kind)) &&
 		    sandbox_plan_shows(sandbox, path))
 			protect_mark(plan, root, mark, writable);
+		else if (mark->rule->kind == MARK_SETTINGS && mark->type == DT_REG &&
+			 sandbox_plan_shows(sandbox, path))
+			config_conceal(&plan->job, sandbox, path);
 	}
 	if (writable) {
 		*array_push(plan->surveys, plan->survey_count) = survey;

@@ -69,6 +69,8 @@ static int plan_environment(struct plan *plan, struct error *err)
 			env_put(env, *assignment);
 	}
 	env_set(env, "HOME", dirs_home());
+	/* Git stops when it may not read /etc/gitconfig, as in the Landlock tier. */
+	env_set(env, "GIT_CONFIG_NOSYSTEM", "1");
 	return 0;
 }
 

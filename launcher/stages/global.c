@@ -1,4 +1,6 @@
-/* A global install runs in a mirror of the real folders. What it was asked for is then moved out. */
+/* A global install runs in a mirror of the real folders. What it was asked for is then moved out.
+ */
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/wait.h>
 
@@ -56,7 +58,8 @@ static int show_linked(struct plan *plan, const struct global_place *place, stru
 					  spec);
 		if (!sandbox_plan_shows(&plan->sandbox, real))
 			return error_exit(err, STATUS_REFUSED,
-					  "%s lies outside the project; grant it with `%s`", name, fix);
+					  "%s lies outside the project; grant it with `%s`", name,
+					  fix);
 	}
 	return 0;
 }
@@ -92,7 +95,8 @@ static void read_names(struct global *global)
 	}
 	if (verdict->operands.len)
 		return;
-	if (str_in(verdict->verb, WORDS("install", "link", "tool install")) && !global->place.shared)
+	if (str_in(verdict->verb, WORDS("install", "link", "tool install")) &&
+	    !global->place.shared)
 		global->unnamed++;
 	else
 		array_each(package, global->before.items, global->before.len)
@@ -134,8 +138,9 @@ static void point_options(const struct global *global, struct strv *argv)
 			autofree char *real = path_expand(dirs_home(), global->job->cwd, value);
 
 			free(argv->items[i]);
-			argv->items[i] = is_alone ? mirror_path(&global->mirror, real)
-						  : xasprintf("--%s=%s%s", *name, global->mirror.path, real);
+			argv->items[i] =
+				is_alone ? mirror_path(&global->mirror, real)
+					 : xasprintf("--%s=%s%s", *name, global->mirror.path, real);
 		}
 	}
 }
@@ -144,8 +149,8 @@ static void point_at_mirror(const struct global *global, struct sandbox_plan *sa
 {
 	const char *mirror = global->mirror.path;
 	/* Managers check that the folder of commands is on PATH. */
-	autofree char *path = xasprintf("%s:%s%s", env_get(&sandbox->env, "PATH"), mirror,
-					global->place.bin);
+	autofree char *path =
+		xasprintf("%s:%s%s", env_get(&sandbox->env, "PATH"), mirror, global->place.bin);
 
 	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, "global packages");
 	env_set(&sandbox->env, "PATH", path);
@@ -181,26 +186,26 @@ static int prepare(struct run *run, void **state, struct error *err)
 	return 0;
 }
 
-struct outcome {
+struct delivery {
 	struct global_packages after;
 	struct strv replaced, removed; /* Real paths. */
 	struct notices notices; /* True only once it is in place. */
 };
 
-static void outcome_clear(struct outcome *outcome)
+static void delivery_clear(struct delivery *delivery)
 {
-	global_packages_clear(&outcome->after);
-	strv_clear(&outcome->replaced);
-	strv_clear(&outcome->removed);
-	notices_clear(&outcome->notices);
+	global_packages_clear(&delivery->after);
+	strv_clear(&delivery->replaced);
+	strv_clear(&delivery->removed);
+	notices_clear(&delivery->notices);
 }
 
 /* A package that was given by a path or a URL is known by being new. */
-static int name_the_rest(struct global *global, const struct outcome *outcome, struct error *err)
+static int name_the_rest(struct global *global, const struct delivery *delivery, struct error *err)
 {
 	size_t found = 0;
 
-	array_each(package, outcome->after.items, outcome->after.len)
+	array_each(package, delivery->after.items, delivery->after.len)
 		if (global->unnamed &&
 		    !(global->place.shared && global_find(&global->before, package->name)))
 			found += strv_add_new(&global->names, package->name);
@@ -225,7 +230,7 @@ static int check_others(const struct global *global, struct error *err)
 }
 
 static void choose_commands(const struct global *global, const struct global_package *was,
-			    const struct global_package *is, struct outcome *outcome)
+			    const struct global_package *is, struct delivery *delivery)
 {
 	const struct strv none = { 0 }, *old = was ? &was->commands : &none;
 	const struct strv *new = is ? &is->commands : &none;
@@ -235,50 +240,54 @@ static void choose_commands(const struct global *global, const struct global_pac
 
 		if (!*command || *command == '.' || !mirror_has(&global->mirror, path))
 			continue;
-		autofree char *objection = vet_command(global->job, &global->place, is->name, command,
-						       strv_has(old, command));
+		autofree char *objection = vet_command(global->job, &global->place, is->name,
+						       command, strv_has(old, command));
 
 		if (objection)
-			notice_add(&outcome->notices, NOTICE_ALWAYS, "command_not_linked", command, NULL,
-				   "%s is installed, but its command %s was left out: it %s", is->name,
-				   command, objection);
+			notice_add(&delivery->notices, NOTICE_ALWAYS, "command_not_linked", command,
+				   NULL, "%s is installed, but its command %s was left out: it %s",
+				   is->name, command, objection);
 		else
-			strv_add_new(&outcome->replaced, path);
+			strv_add_new(&delivery->replaced, path);
 	}
 	strv_each(command, old)
 		if (*command && *command != '.' && !strv_has(new, command) &&
 		    vet_is_stores(&global->place, command))
-			strv_take(&outcome->removed, path_join(global->place.bin, command));
+			strv_take(&delivery->removed, path_join(global->place.bin, command));
 }
 
-static int choose(struct global *global, struct outcome *outcome, struct error *err)
+static int choose(struct global *global, struct delivery *delivery, struct error *err)
 {
 	const struct global_place *place = &global->place;
 	bool adds = global->job->verdict.packages.len;
 
-	if (name_the_rest(global, outcome, err) < 0 || (place->shared && check_others(global, err) < 0))
+	if (name_the_rest(global, delivery, err) < 0 ||
+	    (place->shared && check_others(global, err) < 0))
 		return -1;
-	if (place->shared && (global->before.len || outcome->after.len))
-		strv_add(&outcome->replaced, place->store);
+	if (place->shared && (global->before.len || delivery->after.len))
+		strv_add(&delivery->replaced, place->store);
 	strv_each(name, &global->names) {
 		const struct global_package *was = global_find(&global->before, name);
-		const struct global_package *is = global_find(&outcome->after, name);
+		const struct global_package *is = global_find(&delivery->after, name);
 
 		if (!is && (adds || !was))
 			continue;
 		if (is && is->is_broken)
-			return error_set(err, "%s needs an interpreter that is not installed outside the sandbox", name);
+			return error_set(
+				err,
+				"%s needs an interpreter that is not installed outside the sandbox",
+				name);
 		if (!place->shared) {
 			autofree char *path = path_join(place->store, is ? is->dir : was->dir);
 
-			strv_add_new(is ? &outcome->replaced : &outcome->removed, path);
+			strv_add_new(is ? &delivery->replaced : &delivery->removed, path);
 		}
-		choose_commands(global, was, is, outcome);
+		choose_commands(global, was, is, delivery);
 	}
 	return 0;
 }
 
-static void note_path(const struct global *global, struct outcome *outcome)
+static void note_path(const struct global *global, struct delivery *delivery)
 {
 	autoclear(strv) dirs = { 0 };
 	autofree char *bin = dirs_resolve(global->place.bin);
@@ -286,7 +295,7 @@ static void note_path(const struct global *global, struct outcome *outcome)
 	autofree char *fix = xasprintf("export PATH=\"$PATH\":%s", quoted);
 	bool is_needed = false;
 
-	strv_each(path, &outcome->replaced)
+	strv_each(path, &delivery->replaced)
 		is_needed |= str_eq(path_below(path, global->place.bin), path_name(path));
 	strv_split(&dirs, getenv("PATH"), ":");
 	strv_each(dir, &dirs) {
@@ -295,25 +304,26 @@ static void note_path(const struct global *global, struct outcome *outcome)
 		is_needed &= !str_eq(real, bin);
 	}
 	if (is_needed)
-		notice_add(&outcome->notices, NOTICE_WARNING, "not_on_path", global->place.bin, fix,
-			   "the new commands are in %s, which is not on PATH", global->place.bin);
+		notice_add(&delivery->notices, NOTICE_WARNING, "not_on_path", global->place.bin,
+			   fix, "the new commands are in %s, which is not on PATH",
+			   global->place.bin);
 }
 
 static int deliver(struct global *global, struct error *err)
 {
-	autoclear(outcome) outcome = { 0 };
+	autoclear(delivery) delivery = { 0 };
 	autofree char *store = mirror_path(&global->mirror, global->place.store);
 	autoclose int folder = file_open_exact(store, O_PATH | O_DIRECTORY, err);
 
 	if (folder < 0 && err->code != ENOENT)
 		return -1;
-	global->layout->list(store, global->place.shared, &outcome.after);
-	if (choose(global, &outcome, err) < 0)
+	global->layout->list(store, global->place.shared, &delivery.after);
+	if (choose(global, &delivery, err) < 0)
 		return -1;
-	note_path(global, &outcome);
-	if (swap_in(&global->mirror, &outcome.replaced, &outcome.removed, err) < 0)
+	note_path(global, &delivery);
+	if (swap_in(&global->mirror, &delivery.replaced, &delivery.removed, err) < 0)
 		return -1;
-	notices_add_all(&global->job->notices, &outcome.notices);
+	notices_add_all(&global->job->notices, &delivery.notices);
 	return 0;
 }
 
@@ -326,8 +336,9 @@ static void finish(struct run *run, void *state)
 		return;
 	if (global->mirror.folder >= 0 && run->wait_status == 0 && !run->refused &&
 	    deliver(global, &err) < 0) {
-		notice_add(&global->job->notices, NOTICE_ALWAYS, "global_failed", global->place.store,
-			   NULL, "nothing was changed in %s: %s", global->place.store, err.text);
+		notice_add(&global->job->notices, NOTICE_ALWAYS, "global_failed",
+			   global->place.store, NULL, "nothing was changed in %s: %s",
+			   global->place.store, err.text);
 		run->wait_status = W_EXITCODE(err.status ? err.status : STATUS_FAILED, 0);
 	}
 	scratch_remove(global->mirror.folder, global->mirror.path);

@@ -9,10 +9,13 @@ static char *find_prefix(const struct job *job)
 {
 	autofree char *built_in = path_absolute(job->real_program ?: "/", "../../npmrc");
 	autofree char *users = global_folder(
-		job, &(struct global_setting){ "userconfig", .variables = WORDS("npm_config_userconfig",
-										"NPM_CONFIG_USERCONFIG") });
-	const struct global_setting prefix = { "prefix", WORDS("npm_config_prefix", "NPM_CONFIG_PREFIX"),
-					       WORDS(users ? users : ".npmrc", built_in), WORDS("prefix") };
+		job, &(struct global_setting){ "userconfig",
+					       .variables = WORDS("npm_config_userconfig",
+								  "NPM_CONFIG_USERCONFIG") });
+	const struct global_setting prefix = { "prefix",
+					       WORDS("npm_config_prefix", "NPM_CONFIG_PREFIX"),
+					       WORDS(users ? users : ".npmrc", built_in),
+					       WORDS("prefix") };
 
 	return global_folder(job, &prefix)
 		       ?: global_folder(job, &(struct global_setting){ .variables = WORDS("PREFIX") })

@@ -19,7 +19,8 @@ static const struct global_setting store = {
 
 static const struct global_setting bin = {
 	"global-bin-dir",
-	WORDS("pnpm_config_global_bin_dir", "PNPM_CONFIG_GLOBAL_BIN_DIR", "npm_config_global_bin_dir"),
+	WORDS("pnpm_config_global_bin_dir", "PNPM_CONFIG_GLOBAL_BIN_DIR",
+	      "npm_config_global_bin_dir"),
 	FILES,
 	WORDS("global-bin-dir", "globalBinDir"),
 };
@@ -35,8 +36,9 @@ static void locate(const struct job *job, struct global_place *place)
 	bool is_newer = major ? major >= 11 : strstr(getenv("PATH") ?: "", newer_bin) != NULL;
 
 	if (str_eq(job->verdict.verb, "self-update"))
-		place->refusal = "pnpm replaces itself outside its global packages; use `pnpm add -g "
-				 "pnpm`, or `nvx --no-sandbox pnpm self-update`";
+		place->refusal =
+			"pnpm replaces itself outside its global packages; use `pnpm add -g "
+			"pnpm`, or `nvx --no-sandbox pnpm self-update`";
 	place->shared = true;
 	place->store = global_folder(job, &store) ?: path_join(home, "global");
 	place->bin = global_folder(job, &bin) ?: xstrdup(is_newer ? newer_bin : home);

@@ -64,7 +64,8 @@ static char *name(const char *spec)
 		else if (!str_ends(plain.data, "-"))
 			buf_add_char(&plain, '-');
 	}
-	if (!plain.len || !strchr("@[=<>!~; ", *at) || str_matches(spec, WORDS("*.whl", "*.tar.gz")))
+	if (!plain.len || !strchr("@[=<>!~; ", *at) ||
+	    str_matches(spec, WORDS("*.whl", "*.tar.gz")))
 		return NULL;
 	return buf_take(&plain);
 }
