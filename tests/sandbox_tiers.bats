@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# Choosing a tier, and what the Landlock tier leaves open. A gap's test fails when the gap closes.
+# shellcheck disable=SC2016 # Contained shells expand their own variables.
+
+load helper
+load helpers/sandbox
+
+setup() {
+	common_setup
+}
+
+tier_of_last_run() {
+	nvx audit --json | tail -n 1 | jq -r .tier
+}
+
+# As on Ubuntu 24.04, the namespaces can be made and a later step is denied.
+with_covered_proc() {
+	unshare -rm sh -c 'mount --bind /dev/null /proc/uptime && exec "$@"' sh "$@"
+}
+
+landlock() {
+	without_namespaces nvx --agent-mode "$@" 2>/dev/null
+}
+
+@test "where namespaces work they are used, in silence" {
+	run -0 nvx run true
+	assert_output ''
+	assert_equal "$(tier_of_last_run)" namespaces
+}
+
+@test "where any step of them is denied Landlock is used, and says so until it is accepted" {
+	echo secret >"$HOME/.ssh/id"
+
+	for host in without_namespaces like-docker with_covered_proc; do
+		run -1 "$host" nvx -q run cat package.json ../.ssh/id
+		assert_output --regexp '"app".*Permission denied.*the weaker Landlock sandbox was used'
+		assert_equal "$(tier_of_last_run)" landlock
+	done
+	user_config '[isolation]' 'tier = landlock'
+	run -0 without_namespaces nvx run true
+	assert_output ''
+}
+
+@test "tier = namespaces refuses instead, with the cause" {
+	user_config '[isolation]' 'tier = namespaces'
+
+	run -69 like-docker nvx run touch ran
+	assert_output --partial 'user namespaces are denied here: create namespaces: Operation not permitted'
+	refute [ -e ran ]
+	nvx run touch ran
+	assert [ -e ran ]
+}
+
+@test "with neither tier, or with bad settings, nothing runs" {
+	user_config '[isolation]' 'tier = landlock'
+
+	run -69 with_abi none nvx run touch ran
+	assert_output --partial 'no Landlock'
+	run -69 with_abi 1 nvx run touch ran
+	assert_output --partial 'older than that of Linux 5.19'
+	echo '[isolation' >"$HOME/.config/nvx/config.ini"
+	run -78 nvx run touch ran
+	rm "$HOME/.config/nvx/config.ini"
+	run -69 with_abi none -f like-docker nvx run touch ran
+	assert_output --regexp 'user namespaces are denied here .*, and Landlock failed'
+	refute [ -e ran ]
+}
+
+@test "the namespaces tier holds on a kernel without Landlock" {
+	echo secret >"$HOME/.ssh/id"
+	start_witness stream=socket
+
+	run -0 with_abi none nvx run sh -c 'cat ../.ssh/id; attempt connect=socket {listen,connect}=own
+		attempt listen=own connect=own'
+	assert_output --regexp 'No such file.*socket ECONNREFUSED.*connect=own ok$'
+}
+
+@test "without a seccomp listener the Landlock tier refuses, and the other has no Unix sockets" {
+	start_witness stream=socket
+
+	run -69 like-docker holds-listener nvx run touch ran
+	assert_output --partial 'another program holds the one seccomp listener'
+	refute [ -e ran ]
+	run -1 holds-listener nvx run sh -c 'attempt pair connect=socket; false'
+	assert_output --regexp '^pair ok.connect=socket EPERM.*could make no Unix socket'
+}
+
+@test "a dead gateway means no network" {
+	start_web --host 127.0.0.1
+	mkfifo go
+	for tier in namespaces landlock; do
+		printf '[isolation]\ntier = %s\n' "$tier" >"$HOME/.config/nvx/config.ini"
+		rm -f first
+		background nvx --allow-host "127.0.0.1:$MOCK_PORT" run sh -c \
+			'curl -s "$0/first" >first; cat go; curl -sm 20 "$0/second"' "$WEB" 2>said
+		wait_until test -s first
+		pkill -KILL -P $! -x nvx-gateway
+		: >go
+
+		wait $! || true
+		assert grep -q 'the gateway was lost' said
+	done
+	assert_equal "$(mock_log web | cut -d' ' -f2 | xargs)" '/first /first'
+}
+
+@test "doctor names each gap of the Landlock tier, and each has its test" {
+	local gaps
+	gaps=$(sed -n 's/^@test "gap [a-z_]*: \(.*\)" {$/\1/p' "$BATS_TEST_FILENAME" | sort)
+
+	run without_namespaces nvx doctor
+	assert_equal "$(sed -n 's/.*this tier leaves open: //p' <<<"$output" | sort)" "$gaps"
+}
+
+@test "gap project_secrets: a .env file or a token in the project can be read" {
+	echo KEY=value >.env
+
+	assert_equal "$(landlock run cat .env)" KEY=value
+	assert_equal "$(nvx run cat .env 2>/dev/null)" ''
+}
+
+@test "gap project_writes: .git and auto-run files can be written, until the run ends" {
+	local probe='echo x >.git/hooks/pre-commit && echo written'
+	git init -q
+
+	assert_equal "$(landlock run sh -c "$probe")" written
+	assert_equal "$(nvx run sh -c "$probe" 2>/dev/null)" ''
+}
+
+@test "gap metadata: the name, size, times and link text of any file can be looked up" {
+	echo secret >"$HOME/.ssh/id"
+
+	assert_equal "$(landlock run stat -c %s ../.ssh/id)" 7
+	run -1 nvx run stat ../.ssh/id
+}
+
+@test "gap timestamps: the times of the user's files can be changed" {
+	touch "$HOME/.ssh/id"
+
+	nvx run touch -c -d @1000 ../.ssh/id
+	refute [ "$(stat -c %Y "$HOME/.ssh/id")" = 1000 ]
+	landlock run touch -c -d @1000 ../.ssh/id
+	assert_equal "$(stat -c %Y "$HOME/.ssh/id")" 1000
+}
+
+@test "gap process_list: other processes and their command lines can be seen" {
+	background sleep 600
+	wait_until running 1 'sleep 600'
+
+	assert_equal "$(landlock run pgrep -xf 'sleep 600')" $!
+	run -1 nvx run pgrep -xf 'sleep 600'
+}
+
+@test "gap listeners: a server inside can be reached by other programs of this machine" {
+	cp "$SOURCE/tests/mocks/witness.py" .
+	fake_tool npm 'exec python3 -S witness.py stream=127.0.0.1:7001'
+	background like-docker npm install >up
+	wait_until test -s up
+
+	all_succeed attempt connect=127.0.0.1:7001
+}
+
+@test "gap disk: the temporary folder is on the disk, and has no size limit" {
+	local probe='stat -f -c %T:%b "${TMPDIR:-/tmp}"'
+
+	assert_equal "$(landlock run sh -c "$probe")" "$(stat -f -c %T:%b "$HOME")"
+	[[ $(nvx run sh -c "$probe") =~ ^tmpfs:([0-9]+)$ ]]
+	((BASH_REMATCH[1] * $(getconf PAGESIZE) <= 4 << 30))
+}
+
+@test "gap fixed_paths: programs fail that need /tmp, /dev/shm or a new terminal by name" {
+	local probe='for path in /tmp/x /dev/shm/x /dev/ptmx; do (: >$path) && echo $path; done; true'
+
+	assert_equal "$(landlock run sh -c "$probe")" ''
+	assert_equal "$(nvx run sh -c "$probe" | xargs)" '/tmp/x /dev/shm/x /dev/ptmx'
+}
+
+@test "gap udp: programs fail that need UDP, or that ignore the proxy variables" {
+	all_fail landlock run attempt datagram=127.0.0.1:7001
+	all_succeed nvx run attempt datagram=127.0.0.1:7001
+}
+
+@test "the AppArmor profile compiles, and names only places of root's" {
+	local profile=$NVX_PREFIX/share/nvx/apparmor/nvx parser=/usr/sbin/apparmor_parser
+
+	# A parser before AppArmor 4 knows neither the ABI nor the rule, and checks the rest.
+	if [[ -e /etc/apparmor.d/abi/4.0 ]]; then
+		cp "$profile" profile
+	else
+		sed -e '/^abi /d' -e '/^ *userns,$/d' "$profile" >profile
+	fi
+	"$parser" --skip-kernel-load --skip-cache profile
+	echo 'profile broken {' >>profile
+	run ! "$parser" --skip-kernel-load --skip-cache profile
+	run -0 grep -E '^profile|^ *userns' "$profile"
+	assert_output $'profile nvx /usr/{,local/}bin/nvx flags=(unconfined) {\n  userns,'
+}
