@@ -67,6 +67,7 @@ install-built:
 	$(call link_completion,nvx.bash,bash-completion/completions,nvx)
 	$(call link_completion,_nvx,zsh/$(ZSH_COMPLETIONS),_nvx)
 	$(call link_completion,nvx.fish,fish/vendor_completions.d,nvx.fish)
+	install -D -m 644 -t "$(ROOT)/share/nvx/apparmor" install/apparmor/nvx
 	install -D -m 644 -t "$(ROOT)/share/man/man1" docs/man/nvx.1
 	install -D -m 644 -t "$(ROOT)/share/man/man5" docs/man/nvx.ini.5
 

@@ -12,7 +12,7 @@ load helpers/sandbox
 		.kube/config .claude/settings.json .bash_history)
 	secret=$(marker)
 	for file in "${files[@]}"; do
-		install -D <(echo "$secret") "$HOME/$file"
+		install -D <(echo "//example.test/:_authToken=$secret") "$HOME/$file"
 	done
 	touch "$HOME/.ssh/$secret"
 	ln -s "$HOME" way-out
@@ -99,14 +99,18 @@ load helpers/sandbox
 	printf '%s\n' "$NVX" "$SHIMS/npm" "$HOME/.config/nvx/config.ini" "$FAKE_BIN/npm" own >targets
 	touch own
 	fake_tool npm 'while read -r file; do
-		if chmod u+w "$file" || ln -f "$file" linked || mv "$file" "$file.old" || touch "$file.new"
-		then echo "changed $file"; fi
-	done <targets 2>/dev/null'
+		chmod g+w "$file"; ln -f "$file" linked && chmod g+w linked
+		mv "$file" "$file.old"; touch "$file.new"
+	done <targets 2>/dev/null; true'
+	state() { xargs -I '{}' stat -c %n:%i:%a '{}' '{}.new' <targets 2>/dev/null | sort; }
+	changed() { comm -23 - <(state) <<<"$before" | cut -d: -f1; }
+	before=$(state)
 
-	run -0 npm install
-	assert_output 'changed own'
-	run -0 bare npm install
-	assert_equal "${#lines[@]}" 5
+	npm install
+	assert_equal "$(changed)" own
+	assert_equal "$(state | grep -c new)" 1
+	bare npm install
+	assert_equal "$(changed | wc -l)" 5
 }
 
 # bats test_tags=docker

@@ -92,14 +92,6 @@ load helpers/sandbox
 	witnessed 0
 }
 
-@test "a server inside cannot be reached from another machine's side" {
-	background nvx run python3 -S - stream=0.0.0.0:7001 <"$SOURCE/tests/mocks/witness.py" >up
-	wait_until test -s up
-
-	all_succeed attempt connect=127.0.0.1:7001
-	all_fail attempt connect=198.51.100.10:7001
-}
-
 @test "the gateway has no port on the host, for another user or another run" {
 	start_web --host 127.0.0.1
 	background nvx --allow-host "127.0.0.1:$MOCK_PORT" run sh -c \

@@ -9,10 +9,6 @@ setup() {
 	common_setup
 }
 
-tier_of_last_run() {
-	nvx audit --json | tail -n 1 | jq -r .tier
-}
-
 # As on Ubuntu 24.04, the namespaces can be made and a later step is denied.
 with_covered_proc() {
 	unshare -rm sh -c 'mount --bind /dev/null /proc/uptime && exec "$@"' sh "$@"
@@ -23,9 +19,8 @@ landlock() {
 }
 
 @test "where namespaces work they are used, in silence" {
-	run -0 nvx run true
-	assert_output ''
-	assert_equal "$(tier_of_last_run)" namespaces
+	run -0 nvx run sh -c 'echo $PPID'
+	assert_output 1
 }
 
 @test "where any step of them is denied Landlock is used, and says so until it is accepted" {
@@ -34,7 +29,6 @@ landlock() {
 	for host in without_namespaces like-docker with_covered_proc; do
 		run -1 "$host" nvx -q run cat package.json ../.ssh/id
 		assert_output --regexp '"app".*Permission denied.*the weaker Landlock sandbox was used'
-		assert_equal "$(tier_of_last_run)" landlock
 	done
 	user_config '[isolation]' 'tier = landlock'
 	run -0 without_namespaces nvx run true
@@ -61,7 +55,7 @@ landlock() {
 	echo '[isolation' >"$HOME/.config/nvx/config.ini"
 	run -78 nvx run touch ran
 	rm "$HOME/.config/nvx/config.ini"
-	run -69 with_abi none -f like-docker nvx run touch ran
+	run -69 with_abi none like-docker nvx run touch ran
 	assert_output --regexp 'user namespaces are denied here .*, and Landlock failed'
 	refute [ -e ran ]
 }
@@ -70,8 +64,7 @@ landlock() {
 	echo secret >"$HOME/.ssh/id"
 	start_witness stream=socket
 
-	run -0 with_abi none nvx run sh -c 'cat ../.ssh/id; attempt connect=socket {listen,connect}=own
-		attempt listen=own connect=own'
+	run -0 with_abi none nvx run sh -c 'cat ../.ssh/id; attempt connect=socket listen=own connect=own'
 	assert_output --regexp 'No such file.*socket ECONNREFUSED.*connect=own ok$'
 }
 
@@ -83,6 +76,21 @@ landlock() {
 	refute [ -e ran ]
 	run -1 holds-listener nvx run sh -c 'attempt pair connect=socket; false'
 	assert_output --regexp '^pair ok.connect=socket EPERM.*could make no Unix socket'
+}
+
+@test "a server inside listens on the loopback interface alone, whatever it asks for" {
+	cp "$SOURCE/tests/mocks/witness.py" .
+	mkfifo up
+	echo 'ip link set lo up && ip link add outer type veth && ip link set outer up &&
+		ip address add 203.0.113.1/24 dev outer || exit
+		"$@" python3 -S witness.py stream=0.0.0.0:7001 >up 2>/dev/null &
+		read -r _ <up; attempt connect={127.0.0.1,203.0.113.1}:7001; kill $!' >machine
+
+	all_succeed unshare -rn bash machine
+	for host in env like-docker; do
+		run -0 unshare -rn bash machine "$host" nvx run
+		assert_output --regexp '127.0.0.1:7001 ok.*203.0.113.1:7001 ECONNREFUSED'
+	done
 }
 
 @test "a dead gateway means no network" {

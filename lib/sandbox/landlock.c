@@ -51,9 +51,9 @@ static const struct place on_host[] = {
 
 int landlock_abi(void)
 {
-	static long abi = -1;
+	static long abi; /* -1 for none. */
 
-	if (abi < 0)
+	if (!abi)
 		abi = syscall(SYS_landlock_create_ruleset, NULL, 0,
 			      LANDLOCK_CREATE_RULESET_VERSION);
 	return abi < 0 ? 0 : (int)abi;

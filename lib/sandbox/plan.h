@@ -76,6 +76,9 @@ bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const 
 /* Add the system's allowlist, /tmp, and the scratch home at @home. */
 void sandbox_plan_system(struct sandbox_plan *plan, const char *home);
 
+/* Whether @path itself is on that allowlist. */
+bool sandbox_system_shows(const char *path);
+
 /* The innermost mount that covers @path, or NULL. */
 const struct mount *sandbox_plan_find(const struct sandbox_plan *plan, const char *path);
 

@@ -264,7 +264,7 @@ static int open_connect_ports(struct ports *ports, struct error *err)
 	strv_each(text, &ports->sandbox->plan->connect_ports) {
 		uint16_t port = (uint16_t)strtoul(text, NULL, 10);
 
-		if (has_bridge(ports, HOST, port))
+		if (has_bridge(ports, HOST, port) || is_door(ports->sandbox->plan, port))
 			continue;
 		if (start_listening(bridge_add(ports, HOST, port), port) < 0)
 			return error_errno(err, "listen on port %u inside, for --connect", port);

@@ -76,7 +76,9 @@ static char *choose_place(const struct mover *mover, const struct mount *mount)
 
 	if (mount_is_bind(mount))
 		return xstrdup(mount->source);
-	if (mount->kind != MOUNT_SCRATCH && mount->kind != MOUNT_TEXT)
+	/* The C library cannot be sent elsewhere for the system's own files, so the host's serve. */
+	if ((mount->kind != MOUNT_SCRATCH && mount->kind != MOUNT_TEXT) ||
+	    sandbox_system_shows(mount->target))
 		return xstrdup(mount->target);
 	if (str_eq(mount->target, mover->plan->home))
 		return path_join(folder, "home");
@@ -118,9 +120,13 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 
 	if (mount->kind == MOUNT_SCRATCH)
 		return make(mover->to, place, S_IFDIR, NULL, err);
+	if (mount->kind == MOUNT_TEXT && str_eq(place, mount->target)) {
+		sandbox_plan_expose(moved, MOUNT_READ, place, mount->why);
+		return 0;
+	}
 	if (mount->kind == MOUNT_TEXT) {
 		/* The host's file stays out of reach where it can: in what is read-only. */
-		if (!name && !str_eq(mount->why, "system"))
+		if (!name)
 			sandbox_plan_mount(moved, MOUNT_HIDE, mount->target, NULL, mount->why);
 		return make(mover->to, place, S_IFREG, text, err);
 	}

@@ -52,6 +52,14 @@ static const char *const hidden[] = { "/usr/local/etc", "/usr/src" };
 
 static const char *const scratch[] = { "/tmp", "/var/tmp", "/dev/shm" };
 
+bool sandbox_system_shows(const char *path)
+{
+	array_each(listed, shown, ARRAY_LEN(shown))
+		if (str_eq(*listed, path))
+			return true;
+	return false;
+}
+
 static bool user_is_in_passwd(void)
 {
 	FILE *file = fopen("/etc/passwd", "re");
