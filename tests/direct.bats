@@ -144,7 +144,7 @@ pnpm_installs_first() {
 yarn_in_script() {
 	put spy.sh "$SPY"
 	put package.json '{ "name": "app", "scripts": { "postinstall": "sh spy.sh",
-		"go": "yarn install && yarn show", "show": "echo options=${NODE_OPTIONS:-}" } }'
+		"go": "yarn install && yarn show", "show": "printenv NODE_OPTIONS" } }'
 	touch yarn.lock
 
 	bare yarn install
@@ -152,7 +152,7 @@ yarn_in_script() {
 	rm -rf node_modules .yarn
 	NODE_OPTIONS=--no-warnings run -0 yarn go
 	ran contained
-	assert_line options=--no-warnings
+	assert_line -- --no-warnings
 }
 
 @test "yarn inside a Yarn 1 script goes through the shim" {
@@ -226,7 +226,7 @@ yarn_in_script() {
 	bare uv run --no-cache --extra more main.py
 	ran direct
 	rm -r .venv uv.lock
-	run -0 uv run --extra more main.py
+	run -0 --separate-stderr uv run --extra more main.py
 	assert_output direct
 	ran contained
 

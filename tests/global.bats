@@ -20,6 +20,7 @@ setup() {
 # life_cycle BIN ADD REMOVE LIST: what must hold for every manager. The last three are commands.
 life_cycle() {
 	local bin=$1 add remove list
+	use_osv
 	read -ra add <<<"$2"
 	read -ra remove <<<"$3"
 	read -ra list <<<"$4"
