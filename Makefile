@@ -17,7 +17,13 @@ NVX_CPPFLAGS := -I. -D_GNU_SOURCE -DNVX_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(GATEWAY_PACKAGES))) $(CPPFLAGS)
 NVX_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
 NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections $(LDFLAGS)
-LAUNCHER_LIBS = $(shell pkg-config --libs $(LAUNCHER_PACKAGES))
+
+# Loading these takes half of what nvx adds to a direct command, so each is linked in where the
+# system has its archive. `make LINKED_IN=` keeps them shared.
+LINKED_IN ?= seccomp cap inih yaml
+archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
+LAUNCHER_LIBS = $(foreach flag,$(shell pkg-config --libs $(LAUNCHER_PACKAGES)), \
+	$(or $(call archive,$(filter $(LINKED_IN),$(flag:-l%=%))),$(flag)))
 GATEWAY_LIBS = $(shell pkg-config --libs $(GATEWAY_PACKAGES))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find $(1) -name '*.c')))

@@ -172,6 +172,8 @@ static _Noreturn void serve(struct init *init)
 			reap(init);
 		if (fds[2].revents & POLLIN)
 			broker_serve(&init->broker);
+		else if (fds[2].revents & POLLHUP) /* The last process is on its way out. */
+			cleanup_fd(&init->broker.listener);
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -76,13 +77,14 @@ static char *choose_place(const struct mover *mover, const struct mount *mount)
 
 	if (mount_is_bind(mount))
 		return xstrdup(mount->source);
-	/* The C library cannot be sent elsewhere for the system's own files, so the host's serve. */
+	/* The C library cannot be sent elsewhere for the system's own files, so the host's serve.
+	 */
 	if ((mount->kind != MOUNT_SCRATCH && mount->kind != MOUNT_TEXT) ||
 	    sandbox_system_shows(mount->target))
 		return xstrdup(mount->target);
 	if (str_eq(mount->target, mover->plan->home))
 		return path_join(folder, "home");
-	if (str_eq(mount->target, "/tmp"))
+	if (str_eq(mount->why, "temporary"))
 		return path_join(folder, "tmp");
 	return name_in_scratch(mover, mount)
 		       ?: xasprintf("%s/%zu/%s", folder, mover->places.len,
@@ -110,12 +112,21 @@ static int make(const struct relocation *to, const char *path, mode_t type, cons
 	return 0;
 }
 
+/* What is in its real place needs a second name only for a program that starts from $HOME. */
+static bool is_looked_for(const struct mover *mover, const struct mount *mount)
+{
+	return mount_is_bind(mount) &&
+	       (!mount_in_place(mount) || (path_within(mount->target, mover->plan->home) &&
+					   !path_within(mount->target, dirs_cache())));
+}
+
 static int move(const struct mover *mover, const struct mount *mount, const char *place,
 		struct error *err)
 {
 	struct sandbox_plan *moved = &mover->to->plan;
-	autofree char *text =
-		mount->kind == MOUNT_TEXT ? rewrite(mover, mount->source, true) : NULL;
+	autofree char *text = mount->kind == MOUNT_TEXT || mount->kind == MOUNT_LINK
+				      ? rewrite(mover, mount->source, true)
+				      : NULL;
 	autofree char *name = name_in_scratch(mover, mount);
 
 	if (mount->kind == MOUNT_SCRATCH)
@@ -130,10 +141,11 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 			sandbox_plan_mount(moved, MOUNT_HIDE, mount->target, NULL, mount->why);
 		return make(mover->to, place, S_IFREG, text, err);
 	}
-	if (mount->kind != MOUNT_LINK)
-		sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind,
-				   place, NULL, mount->why);
-	return name && mount->kind != MOUNT_HIDE ? make(mover->to, name, S_IFLNK, place, err) : 0;
+	if (mount->kind == MOUNT_LINK)
+		return name ? make(mover->to, name, S_IFLNK, text, err) : 0;
+	sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind, place,
+			   NULL, mount->why);
+	return name && is_looked_for(mover, mount) ? make(mover->to, name, S_IFLNK, place, err) : 0;
 }
 
 static void move_command(const struct mover *mover)

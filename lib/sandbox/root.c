@@ -218,6 +218,15 @@ static int seal_cover(const struct root *root, const char *target, struct error 
 	return cover < 0 ? 0 : graft_seal(cover, err);
 }
 
+static bool is_shown_already(const struct sandbox_plan *plan, const struct mount *mount)
+{
+	autofree char *parent = path_parent(mount->target);
+	const struct mount *around = sandbox_plan_find(plan, parent);
+
+	return mount->kind == MOUNT_READ && mount_in_place(mount) && around &&
+	       around->kind == MOUNT_READ && mount_in_place(around);
+}
+
 static int add_mount(struct root *root, const struct sandbox_plan *plan, const struct mount *mount,
 		     struct error *err)
 {
@@ -233,7 +242,7 @@ static int add_mount(struct root *root, const struct sandbox_plan *plan, const s
 	case MOUNT_LINK:
 		return add_link(root, mount, err);
 	default:
-		return add_bind(root, mount, err);
+		return is_shown_already(plan, mount) ? 0 : add_bind(root, mount, err);
 	}
 }
 
