@@ -19,7 +19,7 @@ static const struct layout {
 	{ "include/node", true, "include/node lib/node_modules" },
 	{ "lib/node_modules", true, "lib/node_modules" },
 	{ "include/node", false, "bin lib" },
-	{ "conda-meta", false, "bin lib lib64 include share" },
+	{ "conda-meta", false, "bin lib lib64 include share ssl/openssl.cnf" },
 	{ "pyvenv.cfg", false, "bin lib lib64 pyvenv.cfg" },
 	{ "bin/python3", false, "bin lib include" },
 	{ "lib/cli.js", false, "bin lib package.json preinstall.js" }, /* Yarn's archive. */

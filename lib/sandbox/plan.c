@@ -170,6 +170,7 @@ void sandbox_plan_clear(struct sandbox_plan *plan)
 	free(plan->home);
 	strv_clear(&plan->argv);
 	strv_clear(&plan->env);
+	strv_clear(&plan->landlock_env);
 	strv_clear(&plan->expose_ports);
 	strv_clear(&plan->connect_ports);
 	*plan = (struct sandbox_plan){ 0 };

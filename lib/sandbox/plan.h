@@ -39,6 +39,7 @@ struct sandbox_plan {
 	char *program; /* The file to execute, by its path inside. */
 	struct strv argv;
 	struct strv env;
+	struct strv landlock_env; /* On top of @env, in that tier only. */
 	char *cwd;
 	char *home; /* A scratch mount. The Landlock tier moves it, and rewrites env to match. */
 	struct mount *mounts;

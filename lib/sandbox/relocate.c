@@ -160,6 +160,11 @@ static void move_command(const struct mover *mover)
 		strv_take(&moved->argv, rewrite(mover, word, false));
 	strv_each(assignment, &plan->env)
 		strv_take(&moved->env, rewrite(mover, assignment, true));
+	strv_each(assignment, &plan->landlock_env) {
+		autofree char *rewritten = rewrite(mover, assignment, true);
+
+		env_put(&moved->env, rewritten);
+	}
 	env_set(&moved->env, "TMPDIR", temporary);
 
 	moved->keep_read_only = plan->keep_read_only;

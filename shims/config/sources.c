@@ -203,9 +203,10 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 			   "%s holds a login, which contained code can read; move it to your own "
 			   "settings",
 			   origin->name);
-	else if (!source->manifest &&
-		 (origin->holds_secret || (inside && (origin->names_way_out || !below))))
+	else if (!source->manifest && (origin->holds_secret || (inside && origin->names_way_out)))
 		cover(reading, origin, path, tree);
+	else if (inside && !below)
+		sandbox_plan_mount(reading->sandbox, MOUNT_READ, path, NULL, "settings");
 	return 0;
 }
 

@@ -39,6 +39,9 @@ static void plan(struct reading *reading)
 	env_set(env, "pnpm_config_enable_global_virtual_store", "false");
 	if (reading->own == &pnpm_config)
 		env_set(env, "npm_config_enable_global_virtual_store", "false");
+	/* Without this variable pnpm 12 keeps its locks in /tmp by name, whatever TMPDIR says. */
+	if (reading->own == &pnpm_config || reading->job->verdict.class != CLASS_INSTALL)
+		strv_add(&reading->sandbox->landlock_env, "XDG_RUNTIME_DIR=/tmp");
 }
 
 const struct manager_config pnpm_config = {

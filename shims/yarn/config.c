@@ -6,6 +6,7 @@
 #include "lib/base/str.h"
 #include "shims/config/reading.h"
 #include "shims/npm/npm.h"
+#include "shims/yarn/above.h"
 #include "shims/yarn/yarn.h"
 
 #define YARNRC ".yarnrc.yml"
@@ -70,11 +71,11 @@ static bool is_before_4(const char *root)
 }
 
 /* Plug'n'Play loads packages from their archives, so these must be where a direct command can. */
-static void plan(struct reading *reading)
+static void plan_archives(struct reading *reading)
 {
 	const struct job *job = reading->job;
 
-	if (reading->own != &yarn_config || !reading->root ||
+	if (!reading->root ||
 	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD) ||
 	    is_set_to(reading, "nodelinker", WORDS("node-modules", "pnpm")) ||
 	    is_set_to(reading, "enableglobalcache", WORDS("false", "0")) ||
@@ -88,6 +89,14 @@ static void plan(struct reading *reading)
 	if (!json_get(settings, "cacheFolder"))
 		cJSON_AddStringToObject(settings, "cacheFolder", folder);
 	env_set(&reading->sandbox->env, "YARN_ENABLE_GLOBAL_CACHE", "false");
+}
+
+static void plan(struct reading *reading)
+{
+	if (reading->own != &yarn_config)
+		return;
+	plan_archives(reading);
+	above_plan(reading);
 }
 
 static void finish(struct config_run *run)

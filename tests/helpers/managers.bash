@@ -31,7 +31,8 @@ use_manager() {
 	esac
 	case $1 in
 	npm@12) echo dangerously-allow-all-scripts=true >>"$HOME/.npmrc" ;;
-	pnpm@*) export {p,}npm_config_dangerously_allow_all_builds=true ;;
+	pnpm@10) echo 'only-built-dependencies[]=nosy' >>"$HOME/.npmrc" ;;
+	pnpm@*) export pnpm_config_dangerously_allow_all_builds=true ;;
 	yarn@1) printf '%s\n' always-auth=true >>"$HOME/.npmrc" ;;
 	esac
 	export M LOCKFILE RUNNER
