@@ -234,3 +234,16 @@ yarn_in_script() {
 	run -0 --separate-stderr uv run main.py
 	assert_output contained
 }
+
+# bats test_tags=landlock
+@test "every spelling of an install is contained, and a script with the same words is not" {
+	for name in npm pnpm yarn bun uv corepack; do fake_tool "$name" "$PROBE"; done
+
+	for line in 'npm isntall' 'npm ad x' 'npm --loglevel warn i' 'npm frobnicate' yarn \
+		'yarn --frozen-lockfile' 'pnpm -r i' 'pnpm exec npm ci' 'bun a x' 'uv -q pip sync x' \
+		'corepack pnpm add x'; do
+		read -ra words <<<"$line"
+		assert_equal "$line: $("${words[@]}")" "$line: contained"
+	done
+	assert_equal "$(npm run build install)" direct
+}

@@ -46,7 +46,6 @@ life_cycle() {
 	bare "${remove[@]}" other
 }
 
-# bats test_tags=landlock
 @test "npm -g installs, upgrades and removes a tool's own commands" {
 	use_tool npm@10
 	life_cycle "$PREFIX_DIR/bin" 'npm install -g' 'npm uninstall -g' 'npm ls -g'
@@ -59,7 +58,6 @@ life_cycle() {
 	life_cycle "$PNPM_HOME" 'pnpm add -g' 'pnpm remove -g' 'pnpm ls -g'
 }
 
-# bats test_tags=landlock
 @test "pnpm 12 -g installs, upgrades and removes a tool's own commands" {
 	use_tool pnpm@12
 	life_cycle "$HOME/.local/share/pnpm/bin" 'pnpm add -g' 'pnpm remove -g' 'pnpm ls -g'

@@ -73,6 +73,7 @@ static int plan_project(struct plan *plan, struct error *err)
 	const struct mount *around = sandbox_plan_find(sandbox, job->cwd);
 
 	sandbox->cwd = xstrdup(is_typed_elsewhere ? job->cwd : project->cwd);
+	sandbox->cwd_stays = job->verdict.dir && gets_project(job);
 	if (is_typed_elsewhere && str_eq(job->cwd, "/"))
 		return 0;
 	if (is_typed_elsewhere &&

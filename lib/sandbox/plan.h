@@ -41,6 +41,7 @@ struct sandbox_plan {
 	struct strv env;
 	struct strv landlock_env; /* On top of @env, in that tier only. */
 	char *cwd;
+	bool cwd_stays; /* Paths are read from it, so the Landlock tier must not move it. */
 	char *home; /* A scratch mount. The Landlock tier moves it, and rewrites env to match. */
 	struct mount *mounts;
 	size_t mount_count;

@@ -155,7 +155,7 @@ static void move_command(const struct mover *mover)
 	autofree char *temporary = rewrite(mover, "/tmp", true);
 
 	moved->program = plan->program ? rewrite(mover, plan->program, true) : NULL;
-	moved->cwd = plan->cwd ? rewrite(mover, plan->cwd, true) : NULL;
+	moved->cwd = plan->cwd ? rewrite(mover, plan->cwd, !plan->cwd_stays) : NULL;
 	strv_each(word, &plan->argv)
 		strv_take(&moved->argv, rewrite(mover, word, false));
 	strv_each(assignment, &plan->env)
