@@ -64,7 +64,10 @@ mutate:
 	@+MAKE='$(MAKE)' BUILD='$(BUILD)' tests/harness/mutate $(call chosen,$(wildcard tests/mutations/*.tsv))
 
 test-vm: test-programs
-	@BUILD='$(BUILD)' tests/vm/run
+	@BUILD='$(BUILD)' T='$(call chosen,)' tests/vm/run
+
+test-arm64:
+	@+MAKE='$(MAKE)' BUILD='$(BUILD)' tests/vm/arm64
 
 # `make lint F="FILE..."` checks only those files.
 F = $(shell find .ci hooks install launcher lib shims tests -type f)
@@ -84,7 +87,7 @@ lint-tidy:
 	@printf '%s\n' $(filter %.c,$(F)) | xargs -r -P "$$(nproc)" -I '{}' \
 		clang-tidy --quiet '{}' -- $(NVX_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
-.PHONY: test-programs test sanitize-programs sanitize fuzz bench stress mutate test-vm
+.PHONY: test-programs test sanitize-programs sanitize fuzz bench stress mutate test-vm test-arm64
 .PHONY: lint lint-format lint-shell lint-tidy
 .SECONDARY:
 
