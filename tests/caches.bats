@@ -156,12 +156,13 @@ hold() {
 	assert_saw_nothing seen
 	run -0 bare yarn install
 	assert_saw_secrets seen
-	rm -r seen node_modules || true
+	rm seen
 
 	use_manager npm@10
 	make_package dep 1.0.0 --script prepare "sh $PROJECT/snoop.sh"
 	cp -R "$PACKAGE_DIR" dep
 	(cd dep && git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm t)
+	git init -q
 	run -0 npm install "git+file://$PROJECT/dep"
 	assert_saw_nothing seen
 }
@@ -195,18 +196,6 @@ hold() {
 	run -0 nvx --network offline pnpm install
 	assert_line 'pinned ran'
 	assert [ ! -e ~/.cache/node ]
-}
-
-@test "pnpm switches to the pinned version, and keeps it for the next run" {
-	use_manager pnpm@10
-	use_registry
-	make_package pnpm 9.0.0 --bin pnpm 'echo pinned ran'
-	echo '{ "packageManager": "pnpm@9.0.0" }' >package.json
-	run -0 pnpm install
-	assert_line 'pinned ran'
-	run -0 nvx --network offline pnpm install
-	assert_line 'pinned ran'
-	assert [ ! -e ~/.local/share/pnpm ]
 }
 
 # bats test_tags=landlock

@@ -160,3 +160,21 @@ runs_warm() {
 @test "a tool that Bun runs sees no secret and starts warm, also twice at once" {
 	runs_warm bun
 }
+
+# The tool is asked in an empty sandbox, whose gateway dials nothing.
+@test "each manager and runner tells its default registry when an unknown host is asked for" {
+	local each known
+
+	rm ~/.npmrc ~/.yarnrc.yml
+	echo "registry=$REGISTRY" >.npmrc
+	echo "npmRegistryServer: $REGISTRY" >.yarnrc.yml
+	for each in 'npm@10 npm add' 'pnpm@10 pnpm add' 'pnpm@12 pnpm add' 'yarn@1 yarn add' \
+		'yarn@4 yarn add' 'bun bun add'; do
+		use_tool "${each%% *}"
+		# shellcheck disable=SC2086 # The command has several words.
+		run timeout 40 ${each#* } tiny
+		echo "$each: $SECONDS $output"
+		cat ~/.local/state/nvx/defaults/* || true
+	done
+	false
+}

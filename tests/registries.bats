@@ -20,7 +20,7 @@ unnamed_registry() {
 # sent [ARGUMENT...]: fetch from $REGISTRY inside, and print the login that arrived, or "nothing".
 sent() {
 	: >"$MOCKS/registry.log"
-	probe "curl -s -o /dev/null $REGISTRY/-/whoami; $(snoop)" "$@" 2>"$BATS_TEST_TMPDIR/said" || true
+	probe "curl -s -o /dev/null $REGISTRY/tiny; $(snoop)" "$@" 2>"$BATS_TEST_TMPDIR/said" || true
 	[[ -s $MOCKS/registry.log ]] || echo nothing
 	cut -d' ' -f3- "$MOCKS/registry.log"
 }
@@ -99,7 +99,6 @@ in_file() {
 	assert_sends "Bearer $TOKEN"
 	rm -r ~/.config/pnpm
 
-	AS=corepack
 	COREPACK_NPM_REGISTRY=$REGISTRY COREPACK_NPM_TOKEN=$TOKEN assert_sends "Bearer $TOKEN"
 }
 

@@ -137,26 +137,30 @@ static void add_credential(struct book *book, const char *url, const char *field
 		gateway_spec_credential(gateway, url, field);
 }
 
-/* With a final "/", so that two spellings of one registry compare equal. */
-static char *folder_url(const struct url *url)
+/* The folder that a login for @url covers. A Python index keeps its files beside its "simple". */
+static char *folder_url(const struct origin *origin, const struct url *url)
 {
 	autofree char *text = url_format(url);
+	char *folder = xasprintf("%s%s", text, str_ends(text, "/") ? "" : "/");
 
-	return xasprintf("%s%s", text, str_ends(text, "/") ? "" : "/");
+	if (ecosystem_of(origin) == ECOSYSTEM_PYPI &&
+	    str_matches(folder, WORDS("*://*/simple/", "*://*/+simple/")))
+		((char *)memrchr(folder, '/', strlen(folder) - 1))[1] = '\0';
+	return folder;
 }
 
 static void send_login(struct book *book, const struct login *login, const struct url *url)
 {
 	autofree char *field = authorization(book->reading, login);
-	autofree char *text = url ? folder_url(url) : NULL;
+	autofree char *text = url ? folder_url(login->origin, url) : NULL;
 
 	add_credential(book, text, field);
 }
 
-static void send_userinfo(struct book *book, const struct url *url)
+static void send_userinfo(struct book *book, const struct origin *origin, const struct url *url)
 {
 	autofree char *pair = url_decode(url->userinfo) ?: xstrdup(url->userinfo);
-	autofree char *text = folder_url(url);
+	autofree char *text = folder_url(origin, url);
 	char *password = pair;
 	const char *user = strsep(&password, ":");
 	autofree char *field = basic(user, password ?: "");
@@ -258,7 +262,7 @@ static void settle_address(struct book *book, struct address *address)
 
 	gateway_spec_registry(book->reading->gateway, ecosystem, url, scope, !address->approved);
 	if (address->approved && address->url.userinfo)
-		send_userinfo(book, &address->url);
+		send_userinfo(book, origin, &address->url);
 }
 
 static void add_login_part(struct book *book, const struct finding *finding)

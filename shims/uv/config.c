@@ -4,7 +4,9 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/url.h"
 #include "shims/config/reading.h"
+#include "shims/config/value.h"
 #include "shims/uv/uv.h"
 
 #define UV_TOML ".config/uv/uv.toml"
@@ -22,7 +24,7 @@ static const struct key_rule rules[] = {
 	{ "cert", .role = ROLE_CA_FILE },
 	{ "cachedir", .role = ROLE_PLACE },
 	{ "configfile credentialsdir pythoninstalldir pythonbindir pythoncachedir tooldir toolbindir "
-	  "installdir keyringprovider pip/keyringprovider index/authenticate",
+	  "installdir keyringprovider pip/keyringprovider",
 	  .role = ROLE_DROPPED },
 	{ 0 },
 };
@@ -110,11 +112,30 @@ static void plan_environment(struct reading *reading)
 			   "the active environment, %s, is outside the project", real);
 }
 
+/* An index may be set never to be asked without a login. */
+static void plan_placeholders(struct reading *reading)
+{
+	const struct gateway_spec *gateway = reading->gateway;
+	autofree char *target = reading_target(reading, ".netrc");
+	autoclear(buf) text = { 0 };
+
+	array_each(credential, gateway->credentials, gateway->credential_count) {
+		autoclear(url) url = { 0 };
+
+		if (credential->url && url_parse(&url, credential->url, NULL) == 0)
+			buf_addf(&text, "machine %s login nvx password " PLACEHOLDER "\n", url.host.name);
+	}
+	if (target && text.len)
+		sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data, "settings");
+}
+
 /* Links into the cache would lead nowhere outside, and hard ones cannot cross to it. */
 static void plan(struct reading *reading)
 {
 	plan_interpreters(reading);
 	plan_environment(reading);
+	if (reading->own == &uv_config)
+		plan_placeholders(reading);
 	if (reading->job->verdict.class != CLASS_EXEC)
 		env_set(&reading->sandbox->env, "UV_LINK_MODE", "copy");
 }
