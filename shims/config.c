@@ -80,6 +80,26 @@ static void note_withheld(struct reading *reading, const struct finding *finding
 		note_variables(reading, finding);
 }
 
+static void override_ca(const struct manager_config *config, struct sandbox_plan *sandbox)
+{
+	autofree char *bundle = path_join(dirs_home(), GATEWAY_CA_BUNDLE);
+
+	if (config->ca_variable)
+		env_set(&sandbox->env, config->ca_variable, bundle);
+}
+
+/* A CA that a file names takes the place of all others, and some files cannot be replaced. */
+static void override_shown_cas(struct reading *reading)
+{
+	array_each(finding, reading->findings, reading->finding_count) {
+		const struct origin *origin = finding->origin;
+
+		if ((finding->role == ROLE_CA_FILE || finding->role == ROLE_CA_TEXT) &&
+		    origin->source->format && sandbox_plan_shows(reading->sandbox, origin->dir))
+			override_ca(origin->config, reading->sandbox);
+	}
+}
+
 static void plan_caches(struct reading *reading, const struct manager_config *config)
 {
 	for (const struct config_cache *cache = config->caches; cache && cache->name; cache++)
@@ -140,6 +160,7 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 	network_settle(&reading);
 	array_each(finding, reading.findings, reading.finding_count)
 		note_withheld(&reading, finding);
+	override_shown_cas(&reading);
 	gateway->agent = xstrdup(own ? own->agent : NULL);
 
 	for (const struct manager *const *each = managers; *each; each++) {
@@ -232,13 +253,14 @@ const char *const *config_sentinel(const struct job *job)
 									      : config->sentinel;
 }
 
-void config_sentinel_project(const struct job *job, struct sandbox_plan *sandbox)
+void config_sentinel_plan(const struct job *job, struct sandbox_plan *sandbox)
 {
 	const char *text = job->manager->config->sentinel_manifest;
 	autofree char *path = path_join(sandbox->cwd, job->manager->layout->manifest->name);
 
 	if (text)
 		sandbox_plan_mount(sandbox, MOUNT_TEXT, path, text, "settings");
+	override_ca(job->manager->config->base ?: job->manager->config, sandbox);
 }
 
 void config_direct(const struct job *job, struct strv *env)

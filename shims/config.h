@@ -38,6 +38,7 @@ struct manager_config {
 	bool shares_names; /* Its scopes and its default registry are those of @base. */
 	const struct config_cache *caches;
 	const char *const *proxy_variables;
+	const char *ca_variable; /* It stands over a CA that a file names. */
 	const char *agent; /* How its User-Agent begins. */
 
 	/* Its command line that asks for SENTINEL_PACKAGE in an empty folder, from argv[1] on. */
@@ -77,8 +78,8 @@ void config_proxy(const struct job *job, struct strv *env, const char *url);
 /* The words after argv[0] that make the job's command ask for SENTINEL_PACKAGE, or NULL. */
 const char *const *config_sentinel(const struct job *job);
 
-/* Make the folder that @sandbox starts in one where those words work. */
-void config_sentinel_project(const struct job *job, struct sandbox_plan *sandbox);
+/* Add to the empty @sandbox what those words need. */
+void config_sentinel_plan(const struct job *job, struct sandbox_plan *sandbox);
 
 /* Add to @env what a direct command needs to find what contained ones downloaded. Cheap. */
 void config_direct(const struct job *job, struct strv *env);

@@ -162,19 +162,20 @@ runs_warm() {
 }
 
 # The tool is asked in an empty sandbox, whose gateway dials nothing.
-@test "each manager and runner tells its default registry when an unknown host is asked for" {
-	local each known
+@test "each manager tells its default registry when a host is unknown" {
+	local each
 
-	rm ~/.npmrc ~/.yarnrc.yml
-	echo "registry=$REGISTRY" >.npmrc
-	echo "npmRegistryServer: $REGISTRY" >.yarnrc.yml
+	printf '%s\n' registry=http://127.0.0.1:1 update-notifier=false >~/.npmrc
+	printf '%s\n' 'npmRegistryServer: http://127.0.0.1:1' 'enableTelemetry: false' >~/.yarnrc.yml
+	export UV_DEFAULT_INDEX=http://127.0.0.1:1
 	for each in 'npm@10 npm add' 'pnpm@10 pnpm add' 'pnpm@12 pnpm add' 'yarn@1 yarn add' \
-		'yarn@4 yarn add' 'bun bun add'; do
+		'yarn@4 yarn add' 'bun bun add' 'uv uvx'; do
 		use_tool "${each%% *}"
+		rm -rf ~/.local/state/nvx/defaults
 		# shellcheck disable=SC2086 # The command has several words.
-		run timeout 40 ${each#* } tiny
-		echo "$each: $SECONDS $output"
-		cat ~/.local/state/nvx/defaults/* || true
+		UV_HTTP_RETRIES=0 run ${each#* } "tiny@$REGISTRY/tiny-1.tar.gz"
+		assert_output --partial 'blocked npm.corp.test'
+		run -0 jq -r '.tools[].url' ~/.local/state/nvx/defaults/*
+		assert_output --regexp '^https://.*/$'
 	done
-	false
 }

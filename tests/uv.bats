@@ -7,6 +7,8 @@ load helpers/managers
 setup() {
 	managers_setup
 	use_tool uv
+	sed -i /osv_url/d ~/.config/nvx/config.ini
+	use_osv
 	add_host pypi.corp.test
 	start_index --host pypi.corp.test --tls --token "$TOKEN"
 	export SSL_CERT_FILE=$TEST_CA

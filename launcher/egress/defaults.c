@@ -121,7 +121,7 @@ static void plan_empty(struct sandbox_plan *empty, const struct plan *plan)
 	strv_add_all(&empty->argv, config_sentinel(&plan->job));
 	env_set(&empty->env, "PATH", env_get(&full->env, "PATH"));
 	env_set(&empty->env, "HOME", empty->home);
-	config_sentinel_project(&plan->job, empty);
+	config_sentinel_plan(&plan->job, empty);
 	proxy_plan(empty, &plan->job);
 }
 

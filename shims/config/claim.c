@@ -26,8 +26,10 @@ bool claim(struct reading *reading, const struct origin *origin, const char *for
 	strv_add_new(&reading->claims, text);
 	if (strv_has(&reading->approved, text))
 		return true;
-	notice_add(notices, NOTICE_IF_FAILED, "setting_untrusted", origin->name, "nvx trust",
-		   "not trusted yet: %.*s", shown, text);
+	notice_add(notices,
+		   reading_is_own(reading, origin->config) ? NOTICE_IF_FAILED : NOTICE_VERBOSE,
+		   "setting_untrusted", origin->name, "nvx trust", "not trusted yet: %.*s", shown,
+		   text);
 	return false;
 }
 

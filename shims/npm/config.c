@@ -1,7 +1,4 @@
 /* npm's settings. pnpm, Yarn 1 and Bun read them too. */
-#include "lib/base/dirs.h"
-#include "lib/base/env.h"
-#include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "shims/config/reading.h"
@@ -102,33 +99,14 @@ static const struct config_source sources[] = {
 	{ 0 },
 };
 
-/* A CA that a file names takes the place of all others, and some files cannot be replaced. */
-static void override_cas(struct reading *reading)
-{
-	autofree char *bundle = path_join(dirs_home(), GATEWAY_CA_BUNDLE);
-
-	array_each(finding, reading->findings, reading->finding_count) {
-		const struct origin *origin = finding->origin;
-
-		if ((finding->role == ROLE_CA_FILE || finding->role == ROLE_CA_TEXT) &&
-		    origin->source->format && sandbox_plan_shows(reading->sandbox, origin->dir))
-			env_set(&reading->sandbox->env, "npm_config_cafile", bundle);
-	}
-}
-
-static void plan(struct reading *reading)
-{
-	override_cas(reading);
-	headers_plan(reading);
-}
-
 const struct manager_config npm_config = {
 	.sources = sources,
 	.caches = (const struct config_cache[]){ { NPM_CACHE, ".npm" }, { 0 } },
 	.proxy_variables = WORDS("npm_config_proxy", "npm_config_https_proxy"),
+	.ca_variable = "npm_config_cafile",
 	.agent = "npm/",
 	.sentinel = WORDS("view", "--no-update-notifier", SENTINEL_PACKAGE),
 	.runners = WORDS("npx"),
-	.plan = plan,
+	.plan = headers_plan,
 	.finish = log_keep,
 };

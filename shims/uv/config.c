@@ -123,7 +123,8 @@ static void plan_placeholders(struct reading *reading)
 		autoclear(url) url = { 0 };
 
 		if (credential->url && url_parse(&url, credential->url, NULL) == 0)
-			buf_addf(&text, "machine %s login nvx password " PLACEHOLDER "\n", url.host.name);
+			buf_addf(&text, "machine %s login nvx password " PLACEHOLDER "\n",
+				 url.host.name);
 	}
 	if (target && text.len)
 		sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data, "settings");
