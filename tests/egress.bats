@@ -122,7 +122,7 @@ setup() {
 @test "the gateway starts only when it is wanted, and listens on no port of the host" {
 	start_web --host web.test
 	mkfifo go
-	background inside --allow-host "web.test:$MOCK_PORT" \
+	inside_background --allow-host "web.test:$MOCK_PORT" \
 		"touch ready; read _ <go; curl -s $WEB/ >got; read _ <go"
 	wait_until test -e ready
 	run gateway_pid
@@ -140,13 +140,14 @@ setup() {
 	run inside "$STATUS $WEB/"
 	assert_line 000/403
 	echo >"$PROJECT/go"
+	wait $!
 }
 
 @test "a dead gateway means no network, and nvx says so" {
 	start_web --host web.test
 	mkfifo go
-	inside --allow-host "web.test:$MOCK_PORT" \
-		"curl -s $WEB/before >got; read _ <go; curl -s $WEB/after; true" 2>said 3>&- &
+	inside_background --allow-host "web.test:$MOCK_PORT" \
+		"curl -s $WEB/before >got; read _ <go; curl -s $WEB/after; true" 2>said
 	wait_until test -s got
 	kill -KILL "$(gateway_pid)"
 	echo >go
@@ -159,18 +160,19 @@ setup() {
 @test "the gateway confines itself" {
 	start_web --host web.test
 	mkfifo go
-	background inside --allow-host "web.test:$MOCK_PORT" "curl -s $WEB/ >got; read _ <go"
+	inside_background --allow-host "web.test:$MOCK_PORT" "curl -s $WEB/ >got; read _ <go"
 	wait_until test -s got
 
 	run cat "/proc/$(gateway_pid)/status"
 	assert_line $'NoNewPrivs:\t1'
 	assert_line $'Seccomp:\t2'
 	echo >go
+	wait $!
 }
 
 @test "a command that lingers after a refusal is told of it while it still runs" {
 	mkfifo go
-	inside "curl -s https://web.test; read _ <go" 2>said 3>&- &
+	inside_background "curl -s https://web.test; read _ <go" 2>said
 	wait_until grep -q "blocked web.test" said
 	echo >go
 	wait $!

@@ -218,7 +218,7 @@ downloads() {
 	use_registry
 	mock_rule registry 'tgz$' zeros $((128 << 20))
 	mkfifo go
-	background inside "curl -s $REGISTRY/tiny >/dev/null; touch ready; read _ <go
+	inside_background "curl -s $REGISTRY/tiny >/dev/null; touch ready; read _ <go
 		curl -s $REGISTRY/$TARBALL | { sleep 0.5; wc -c; } >size; read _ <go"
 	peak() { awk '/VmHWM/ { print $2 }' "/proc/$(gateway_pid)/status"; }
 	wait_until test -e ready
@@ -231,4 +231,5 @@ downloads() {
 	# A sanitizer keeps freed memory.
 	grep -aq __asan_init "$NVX" || (($(peak) - before < 8192))
 	echo >go
+	wait $!
 }

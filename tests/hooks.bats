@@ -31,7 +31,7 @@ type_into() {
 	shells=('sh -l' 'bash -l' 'bash -i' 'bash -li' zsh 'zsh -l' 'zsh -i' fish 'fish -l')
 	ask='sh -c "command -v npm; command -v nvx"'
 
-	run fresh bash -lc "$ask"
+	run -127 fresh bash -lc "$ask"
 	assert_line "$OTHER/npm"
 	nvx setup
 	for shell in "${shells[@]}"; do
@@ -123,14 +123,18 @@ completions() {
 	fish) fresh fish -c 'complete -C $argv[1]' "$2" ;;
 	zsh)
 		fresh zsh -fc 'zmodload zsh/zpty; zpty z zsh -i
-			zpty -wn z "$1"$'\''\t\C-ux=DONE; echo $x$x\n'\''; zpty -r z out "*DONEDONE*"
+			zpty -r z out "*READY*"; zpty -wn z "$1"$'\''\t\C-t'\''; zpty -r z out "*DONE*"
 			print -r -- $out' - "$2" | tr -s ' \r' '\n'
 		;;
 	esac
 }
 
 @test "bash, zsh and fish complete subcommands, flags and their values" {
-	echo 'autoload -U compinit; compinit -u; setopt no_list_ambiguous' >"$HOME/.zshrc"
+	cat >"$HOME/.zshrc" <<-'END'
+		autoload -U compinit; compinit -u; setopt no_list_ambiguous
+		zle-line-init() { print READY; }; zle -N zle-line-init
+		done-widget() { print " DONE"; }; zle -N done-widget; bindkey '^T' done-widget
+	END
 	nvx setup
 	for shell in bash zsh fish; do
 		run completions "$shell" 'nvx -q --network open d'

@@ -39,7 +39,7 @@ old_line() {
 	secret=$(marker)
 	fake_tool npm 'exit 3'
 	export NVX_TRACE=1
-	run -3 npm install "--otp=$secret" "$HOME/.ssh/id_test"
+	run -3 npm install "--otp=$secret" "--tag=$HOME/.ssh/id_test"
 	run -3 npm run "$secret"
 	run -3 npm "$secret"
 
@@ -108,7 +108,8 @@ old_line() {
 }
 
 @test "a full disk is reported, leaves no half line, and does not fail the command" {
-	run -0 on_small_disk "$STATE" 'nvx allow connect 1; yes "" | head -c 3900 >>"$STATE/audit.jsonl"
+	run -0 on_small_disk "$STATE" 'npm install; nvx allow connect 1
+		yes "" | head -c $((4090 - $(wc -c <"$STATE/audit.jsonl"))) >>"$STATE/audit.jsonl"
 		fill; NVX_TRACE=1 npm install; echo "status $?"; nvx audit --summary --json'
 	assert_line --regexp 'cannot write the audit record.*No space left'
 	assert_line 'status 0'

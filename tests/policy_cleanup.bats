@@ -30,13 +30,15 @@ start_long_run() {
 @test "cleanup removes the caches of deleted projects only, and prints sizes" {
 	used_project gone 2
 	used_project kept 1
-	used_project $'odd \xff%41 name' 0 || cd "$PROJECT"
+	new_project $'odd \xff%41 name'
+	npm install >/dev/null
+	cd "$PROJECT"
 	rm -r "$HOME/gone"
 	run -0 nvx cleanup
 	assert_line --regexp '^Project and tool caches +2.0 MiB +1.[01] MiB$'
 	run -1 slot gone
 	slot kept
-	slot odd
+	compgen -G "$CACHE/slots/odd*"
 }
 
 @test "what was used longest ago goes until the total fits" {

@@ -4,7 +4,6 @@
 
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
-#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
 #include "lib/gateway/bundle.h"
@@ -67,20 +66,10 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 	for (const char *const *name = WORDS("NO_PROXY", "no_proxy"); *name; name++)
 		env_set(env, *name, "localhost,127.0.0.1,::1");
 	env_set(env, "NODE_USE_ENV_PROXY", "1");
-	array_each(row, ca_variables, ARRAY_LEN(ca_variables)) {
-		autofree char *path = path_join(sandbox->home, row->file);
-
-		env_set(env, row->variable, path);
-	}
+	array_each(row, ca_variables, ARRAY_LEN(ca_variables))
+		env_set(env, row->variable, row->file);
 	rewrite_git_urls(env);
 	config_proxy(job, env, url);
-}
-
-static void add_file(struct sandbox_plan *sandbox, const char *name, const struct buf *text)
-{
-	autofree char *path = path_join(sandbox->home, name);
-
-	sandbox_plan_mount(sandbox, MOUNT_TEXT, path, buf_str(text), WHY);
 }
 
 void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
@@ -90,9 +79,9 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 
 	buf_add_str(&text, authority);
 	bundle_add_user(&text, spec, notices);
-	add_file(sandbox, GATEWAY_CA_EXTRA, &text);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_EXTRA, text.data, WHY);
 	bundle_add_system(&text);
-	add_file(sandbox, GATEWAY_CA_BUNDLE, &text);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_BUNDLE, text.data, WHY);
 }
 
 /* Registries come first: of two hosts on one port, the stricter treatment stands. */

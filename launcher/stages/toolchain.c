@@ -1,6 +1,7 @@
 /* The real tool, its runtime and the other managers, and a PATH that finds the same ones inside. */
 #include "launcher/installation.h"
 #include "launcher/locate.h"
+#include "launcher/script.h"
 #include "launcher/stage.h"
 #include "launcher/versions.h"
 #include "lib/base/dirs.h"
@@ -88,13 +89,25 @@ static void provide_nvx(struct plan *plan)
 	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, shims, "nvx");
 }
 
-/* The shims are left out, and for a manager the project's folders go last: none supplies its node.
+static bool is_shell_script(const char *program)
+{
+	autoclear(strv) words = { 0 };
+
+	if (program)
+		script_words(program, &words);
+	return words.len && (str_ends(words.items[0], "sh") || str_ends(words.items[1], "sh"));
+}
+
+/*
+ * For a manager the project's folders go last: none supplies its node. The shims would make absent
+ * tools look installed, so they stay only for a wrapper, which may call its own name.
  */
 static void set_path(struct plan *plan, const struct search_path *path)
 {
 	const struct job *job = &plan->job;
 	autoclear(strv) dirs = { 0 };
 	autoclear(strv) last = { 0 };
+	bool with_shims = job->manager && is_shell_script(plan->sandbox.program);
 
 	strv_add_all(&dirs, strv_words(&path->chosen));
 	strv_each(dir, &path->outside) {
@@ -103,7 +116,7 @@ static void set_path(struct plan *plan, const struct search_path *path)
 			*dir == '/' && file_is_program(node) ? dirs_resolve(dir) : xstrdup(dir);
 		bool untrusted = *dir != '/' || locate_untrusted(real, job->project.root);
 
-		if (!str_ends(dir, "/libexec/nvx/shims") && !(untrusted && job->apart))
+		if ((with_shims || !str_ends(dir, "/libexec/nvx/shims")) && !(untrusted && job->apart))
 			strv_add_new(untrusted && job->manager ? &last : &dirs, dir);
 	}
 	strv_add_all(&dirs, strv_words(&last));

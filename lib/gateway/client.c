@@ -2,8 +2,6 @@
 
 #include <event2/bufferevent_ssl.h>
 #include <netinet/tcp.h>
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
@@ -135,18 +133,6 @@ static void find_route(struct client *client)
 		route(client);
 }
 
-static bool knows_password(const struct client *client)
-{
-	const char *given = http_field(&client->request.fields, "proxy-authorization");
-	autofree char *login = xasprintf("nvx:%s", client->gateway->spec.password);
-	autofree char *wanted = xcalloc(strlen(login) + 2, 2);
-	size_t len = (size_t)EVP_EncodeBlock((unsigned char *)wanted, (unsigned char *)login,
-					     (int)strlen(login));
-
-	return given && strncasecmp(given, "Basic ", 6) == 0 && strlen(given + 6) == len &&
-	       CRYPTO_memcmp(given + 6, wanted, len) == 0;
-}
-
 /* On a connection that is bound to a host, no header or URL can name another. */
 static int find_target(struct client *client, struct error *err)
 {
@@ -187,8 +173,6 @@ static void read_request(struct client *client)
 					    "HTTP/1.1 100 Continue\r\n\r\n");
 			client->continued = true;
 		}
-	} else if (!client->bound && client->gateway->spec.password && !knows_password(client)) {
-		reply_refuse(client, 407, "this proxy belongs to one run, and needs its password");
 	} else if (find_target(client, &err) < 0) {
 		refuse_request(client, 400, err.text);
 	} else {

@@ -104,8 +104,6 @@ void reply_refuse(struct client *client, int status, const char *reason)
 	autofree char *body = json_line(object);
 
 	strv_add_all(&fields, WORDS("content-type: application/json", "cache-control: no-store"));
-	if (status == 407)
-		strv_add(&fields, "proxy-authenticate: Basic realm=\"nvx\"");
 	add_head(client, status, phrase, &fields, (int64_t)strlen(body));
 	reply_data(client, body, strlen(body));
 	reply_end(client, true);

@@ -12,7 +12,7 @@ static const struct member {
 	const char *key;
 	size_t offset;
 } strings[] = {
-	MEMBER(https_proxy), MEMBER(http_proxy), MEMBER(no_proxy), MEMBER(password),
+	MEMBER(https_proxy), MEMBER(http_proxy), MEMBER(no_proxy),
 	MEMBER(agent), MEMBER(download_dir),
 }, lists[] = {
 	MEMBER(allow_hosts),

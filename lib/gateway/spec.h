@@ -5,9 +5,9 @@
 #include "lib/base/terms.h"
 #include "lib/checks/rules.h"
 
-/* In the sandbox's home: the gateway's CA with the user's own, and the same with the system's. */
-#define GATEWAY_CA_EXTRA ".nvx/ca-extra.pem"
-#define GATEWAY_CA_BUNDLE ".nvx/ca-bundle.pem"
+/* In the sandbox: the gateway's CA with the user's own, and the same with the system's. */
+#define GATEWAY_CA_EXTRA "/etc/nvx-gateway/ca-extra.pem"
+#define GATEWAY_CA_BUNDLE "/etc/nvx-gateway/ca-bundle.pem"
 
 struct registry {
 	enum ecosystem ecosystem;
@@ -46,7 +46,6 @@ struct gateway_spec {
 	struct check_rules checks;
 	bool start_early; /* The checks have work that should not wait for the first connection. */
 
-	char *password; /* What a client must give the proxy, when others can reach its port. */
 	struct strv sentinels; /* Dial nothing, and report the URL that comes before one of these. */
 };
 

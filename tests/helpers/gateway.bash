@@ -14,8 +14,14 @@ inside() {
 	nvx "${@:1:$#-1}" npm install
 }
 
+# inside_background [NVX_FLAG...] SCRIPT: the same, until the test ends at the latest.
+inside_background() {
+	printf '%s\n' "${@: -1}" >.inside
+	background nvx "${@:1:$#-1}" npm install
+}
+
 # A script's way to print the HTTP status of a request, or of the CONNECT before it.
-export STATUS="curl -s -o /dev/null -w %{http_connect}/%{http_code}\n"
+export STATUS="curl -s -o /dev/null -w '%{http_connect}/%{http_code}\\n'"
 
 # use_tls_registry [OPTION...]: a registry at a name of its own, under the test's CA.
 use_tls_registry() {

@@ -248,6 +248,9 @@ static void times_done(void *context, struct document *document)
 static bool read_fetched(struct visit *visit, const struct document *document)
 {
 	visit->fetch = NULL;
+	/* What was asked for will be denied too, and that is the cause to report. */
+	if (document->status == 401)
+		return false;
 	if (metadata_read(&visit->listing, visit->ecosystem, document))
 		files_learn(visit->inspector, visit->inspection->registry, visit->target.name,
 			    &visit->listing);
