@@ -82,10 +82,8 @@ static void note_withheld(struct reading *reading, const struct finding *finding
 
 static void override_ca(const struct manager_config *config, struct sandbox_plan *sandbox)
 {
-	autofree char *bundle = path_join(dirs_home(), GATEWAY_CA_BUNDLE);
-
 	if (config->ca_variable)
-		env_set(&sandbox->env, config->ca_variable, bundle);
+		env_set(&sandbox->env, config->ca_variable, GATEWAY_CA_BUNDLE);
 }
 
 /* A CA that a file names takes the place of all others, and some files cannot be replaced. */

@@ -41,7 +41,7 @@ static void describe(const struct verdict *verdict, struct strv *fields)
 	autofree char *options = strv_join(&verdict->options, ",");
 
 	strv_addf(fields, "verb=%s", verdict->verb ? verdict->verb : "");
-	strv_addf(fields, "manager=%s", verdict->manager->name);
+	strv_addf(fields, "manager=%s", verdict->manager ? verdict->manager->name : "");
 	strv_addf(fields, "dir=%s", verdict->dir ? verdict->dir : "");
 	strv_addf(fields, "tool=%s", verdict->tool ? verdict->tool : "");
 	strv_addf(fields, "bare=%d", verdict->tool_is_bare);
