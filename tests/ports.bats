@@ -59,8 +59,9 @@ for word in b"one", b"two":
 	refused 5173
 	stop_background
 
-	serve nvx --expose 5173 npm install
+	SERVERS='stream=127.0.0.1:5173 stream=127.0.0.1:5174' serve nvx --expose 5173 npm install
 	echoes 5173
+	refused 5174
 }
 
 # bats test_tags=landlock

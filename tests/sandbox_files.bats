@@ -146,3 +146,18 @@ os.mkdir("d"); open("d/f", "w"); os.chmod("f", 0o711, dir_fd=os.open("d", 0))'
 	assert_output text
 	assert [ b/g -ef b/a/f ]
 }
+
+@test "root is held to a folder's mode, and is told so" {
+	chmod a-w .
+
+	run -1 nvx run touch made
+	if ((EUID == 0)); then
+		assert_output --partial 'root has no special rights in the sandbox'
+		touch made
+	else
+		refute_output --partial root
+	fi
+	chmod u+w .
+	run -1 nvx run sh -c 'touch made && false'
+	assert_output ''
+}

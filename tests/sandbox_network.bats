@@ -103,7 +103,3 @@ load helpers/sandbox
 	run nvx run curl -s --noproxy '' "$WEB/second"
 	refute_output --partial hello
 }
-
-@test "a port below 1024 binds inside" {
-	all_succeed nvx -q run attempt {listen,connect}=127.0.0.1:80
-}

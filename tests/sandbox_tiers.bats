@@ -187,6 +187,14 @@ landlock() {
 	all_succeed nvx run attempt datagram=127.0.0.1:7001
 }
 
+@test "gap low_ports: a port below 1024 binds only where the host lets any user have it" {
+	# A new network has the kernel's own limit, which the cell has lifted.
+	all_succeed unshare -rn nvx -q run attempt {listen,connect}=127.0.0.1:80
+	run -0 unshare -rn bash -c 'ip link set lo up; like-docker nvx run attempt listen=127.0.0.1:{80,1024}'
+	assert_line --partial ':80 EACCES'
+	assert_line --partial ':1024 ok'
+}
+
 @test "the AppArmor profile compiles, and names only places of root's" {
 	local profile=$NVX_PREFIX/share/nvx/apparmor/nvx parser=/usr/sbin/apparmor_parser
 

@@ -24,6 +24,8 @@
 #define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
 #endif
 
+#define API_WITH_NOTIFY 5
+
 #define FAIL(code) SCMP_ACT_ERRNO(code)
 #define DENY FAIL(EPERM)
 #define PRETEND FAIL(0)
@@ -186,6 +188,9 @@ static int add_rules(scmp_filter_ctx filter, unsigned traits, uint32_t arch)
 
 int filter_export(unsigned traits, uint32_t arch, int fd, struct error *err)
 {
+	/* Else it asks this kernel what it supports. Loading the program tells that. */
+	seccomp_api_set(API_WITH_NOTIFY);
+
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 	int result = filter ? add_rules(filter, traits, arch) : -ENOMEM;
 

@@ -15,6 +15,7 @@ static const struct gap {
 	{ "listeners", "a server inside can be reached by other programs of this machine" },
 	{ "disk", "the temporary folder is on the disk, and has no size limit" },
 	{ "fixed_paths", "programs fail that need /tmp, /dev/shm or a new terminal by name" },
+	{ "low_ports", "a port below 1024 binds only where the host lets any user have it" },
 	{ "udp", "programs fail that need UDP, or that ignore the proxy variables" },
 };
 

@@ -7,8 +7,9 @@
 
 #define GRAFT_WRITE (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
 #define GRAFT_READ (GRAFT_WRITE | MOUNT_ATTR_RDONLY)
-#define GRAFT_DEVICE (MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY) /* The device itself stays writable.  \
-							      */
+#define GRAFT_DEVICE                                                                               \
+	(MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY) /* The device itself stays writable.               \
+						 */
 
 /* A detached tree with a new file system. @options holds names and values in turn, or is NULL. */
 MUST_CHECK int graft_new(const char *type, const char *const *options, unsigned flags,

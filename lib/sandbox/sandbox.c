@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "lib/base/file.h"
@@ -121,6 +122,17 @@ static int start_first_tier_that_works(struct sandbox *sandbox, struct error *er
 	return 0;
 }
 
+/* Whether root may write @folder only through a capability. */
+static bool takes_capability(const char *folder)
+{
+	struct stat st;
+
+	return folder && geteuid() == 0 && stat(folder, &st) == 0 &&
+	       !(st.st_mode & (st.st_uid == 0		? S_IWUSR
+			       : st.st_gid == getegid() ? S_IWGRP
+							: S_IWOTH));
+}
+
 static void tell_of_losses(const struct sandbox *sandbox)
 {
 	struct notices *notices = sandbox->options->notices;
@@ -129,6 +141,12 @@ static void tell_of_losses(const struct sandbox *sandbox)
 		notice_add(notices, NOTICE_ALWAYS, "landlock_tier", NULL, "nvx doctor",
 			   "user namespaces are denied here, so the weaker Landlock sandbox was "
 			   "used; `tier = landlock` under [isolation] in your settings accepts it");
+	if (notices && takes_capability(sandbox->plan->cwd))
+		notice_add(
+			notices, NOTICE_IF_FAILED, "root_unprivileged", sandbox->plan->cwd, NULL,
+			"root has no special rights in the sandbox, so it could not write %s; run "
+			"as the folder's owner, or make the folder root's",
+			sandbox->plan->cwd);
 	if (notices && !sandbox->supervised)
 		notice_add(notices, NOTICE_IF_FAILED, "no_unix_sockets", NULL, NULL,
 			   "the command could make no Unix socket, since another program holds "

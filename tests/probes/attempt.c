@@ -112,7 +112,8 @@ static long try_pair_datagram(const char *text)
 	struct address to = parse(text);
 	int ends[2];
 
-	return socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) ?: sendto(ends[0], "x", 1, 0, &to.any, to.len);
+	return socketpair(AF_UNIX, SOCK_DGRAM, 0, ends)
+		       ?: sendto(ends[0], "x", 1, 0, &to.any, to.len);
 }
 
 static long try_pair(const char *text)

@@ -114,7 +114,8 @@ static void each_call_has_its_verdict_on_x86_64_and_arm64(void **state)
 	(void)state;
 	for (size_t i = 0; i < ARRAY_LEN(architectures); i++) {
 		array_each(row, expectations, ARRAY_LEN(expectations)) {
-			struct seccomp_data call = { .nr = row->numbers[i], .arch = architectures[i] };
+			struct seccomp_data call = { .nr = row->numbers[i],
+						     .arch = architectures[i] };
 
 			memcpy(call.args, row->args, sizeof(row->args));
 			if (verdict_of(row->traits, call.arch, &call) != row->verdict)
