@@ -32,7 +32,7 @@ load helpers/sandbox
 	local secret
 	secret=$(marker)
 	install -D <(echo "$secret") "$HOME/other/package.json"
-	mkdir -p -m 700 "$HOME/.local/state/nvx"
+	install -d -m 700 "$HOME/.local/state/nvx"
 	echo "$secret" >"$HOME/.local/state/nvx/note"
 	background nvx run sh -c "echo $secret >~/note; echo ~/note >where; exec sleep 600"
 	wait_until test -s where

@@ -22,7 +22,7 @@ FAMILY='setsid sleep 601 & (trap "" TERM HUP; exec sleep 601) & sleep 601 & (sle
 @test "a process outside, in the caller's group, cannot be signalled, traced or slowed" {
 	local shm
 	background sleep 600
-	local outside=$! words=({pidfd,signal,trace,renice,limit}="$!")
+	local outside=$! words=({pidfd,signal,trace,renice,limit}"=$!")
 	shm=$(ipcmk -M 4096 -p 600 | grep -o '[0-9]*$')
 
 	for abi in '' 'with_abi 4'; do

@@ -200,13 +200,13 @@ landlock() {
 
 	# A parser before AppArmor 4 knows neither the ABI nor the rule, and checks the rest.
 	if [[ -e /etc/apparmor.d/abi/4.0 ]]; then
-		cp "$profile" profile
+		cp "$profile" copy
 	else
-		sed -e '/^abi /d' -e '/^ *userns,$/d' "$profile" >profile
+		sed -e '/^abi /d' -e '/^ *userns,$/d' "$profile" >copy
 	fi
-	"$parser" --skip-kernel-load --skip-cache profile
-	echo 'profile broken {' >>profile
-	run ! "$parser" --skip-kernel-load --skip-cache profile
+	"$parser" --skip-kernel-load --skip-cache copy
+	echo 'profile broken {' >>copy
+	run ! "$parser" --skip-kernel-load --skip-cache copy
 	run -0 grep -E '^profile|^ *userns' "$profile"
 	assert_output $'profile nvx /usr/{,local/}bin/nvx flags=(unconfined) {\n  userns,'
 }

@@ -183,7 +183,7 @@ static int move_all(struct relocation *to, const struct sandbox_plan *plan, stru
 
 	array_each(mount, mover.mounts, count)
 		strv_take(&mover.places, choose_place(&mover, *mount));
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < mover.places.len; i++)
 		if (move(&mover, mover.mounts[i], mover.places.items[i], err) < 0)
 			return -1;
 	sandbox_plan_mount(&to->plan, MOUNT_WRITE, to->path, NULL, "temporary");
