@@ -117,20 +117,6 @@ static void mount_copies(struct reading *reading)
 	}
 }
 
-static void conceal_others(struct job *job, struct sandbox_plan *sandbox)
-{
-	for (const struct manager *const *each = managers; *each && job->project.root; each++) {
-		for (const struct config_source *source = (*each)->config->sources;
-		     source->kind && !config_concerns(job, *each); source++) {
-			if (source->kind != SOURCE_PROJECT)
-				continue;
-			autofree char *path = path_join(job->project.root, source->name);
-
-			config_conceal(job, sandbox, path);
-		}
-	}
-}
-
 /* A global install has no project, and a tool that runs apart has only the paths of its grants. */
 static const char *shown_root(const struct job *job, const struct sandbox_plan *sandbox)
 {
@@ -152,9 +138,9 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 		return -1;
 	array_each(origin, reading.origins, reading.origin_count)
 		by_project |= (*origin)->author == AUTHOR_PROJECT;
-	if (by_project && trust_claims(job->project.root, &reading.approved, err) < 0)
+	if ((by_project && trust_claims(job->project.root, &reading.approved, err) < 0) ||
+	    registries_settle(&reading, err) < 0)
 		return -1;
-	registries_settle(&reading);
 	network_settle(&reading);
 	array_each(finding, reading.findings, reading.finding_count)
 		note_withheld(&reading, finding);
@@ -170,7 +156,6 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 	}
 	browsers_plan(job, sandbox);
 	mount_copies(&reading);
-	conceal_others(job, sandbox);
 	return 0;
 }
 
@@ -200,9 +185,8 @@ static int add_claims(const char *root, const char *dir, struct strv *claims, st
 	autoclear(gateway_spec) gateway = { 0 };
 	autoclear(reading) reading = { &job, root, .sandbox = &sandbox, .gateway = &gateway };
 
-	if (read_all(&reading, err) < 0)
+	if (read_all(&reading, err) < 0 || registries_settle(&reading, err) < 0)
 		return -1;
-	registries_settle(&reading);
 	network_settle(&reading);
 	strv_each(claim, &reading.claims)
 		strv_add_new(claims, claim);

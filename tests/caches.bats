@@ -38,6 +38,14 @@ other_project() {
 	done
 }
 
+@test "a project that lies where a cache would be is still the project" {
+	mkdir -p ~/.npm/_npx/tool
+	cd ~/.npm/_npx/tool
+	echo '{}' >package.json
+	run -0 probe 'touch made'
+	assert [ -e made ]
+}
+
 links_to_own_store() {
 	use_manager "$1"
 	use_registry

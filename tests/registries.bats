@@ -265,6 +265,24 @@ in_file() {
 	assert_equal "$(grep -c "$TOKEN" <<<"$output")" 5
 }
 
+@test "a package's name is not taken for a secret, and a file with none is left as it is" {
+	in_file .yarnrc.yml '# Ours' catalog: '  jsonwebtoken: ^9' 'npmAuthToken: ${TOKEN}'
+	AS=yarn run -0 probe 'cat .yarnrc.yml; echo "$TOKEN" | base64 -d'
+	assert_output "$(cat .yarnrc.yml && echo nvx:withheld)"
+}
+
+@test "Yarn's settings above the project are read inside, without their secrets" {
+	mkdir -p ~/work/app
+	cd ~/work/app
+	echo '{}' >package.json
+	in_file ../.yarnrc.yml 'nodeLinker: pnp' "npmAuthToken: $TOKEN"
+	in_file ../.yarnrc 'save-exact true'
+	AS=yarn run -0 probe 'cat ../.yarnrc.yml ../.yarnrc'
+	assert_line '"nodeLinker": "pnp"'
+	assert_line 'save-exact true'
+	refute_output --partial "$TOKEN"
+}
+
 # bats test_tags=landlock,only
 @test "the Landlock tier names a project's token that it cannot hide" {
 	in_file .npmrc '//a.test/:_authToken=${TOKEN}'
@@ -305,6 +323,9 @@ in_file() {
 	seq 5000 >.npmrc
 	run -78 probe 'echo ran'
 	assert_output 'nvx: cannot read .npmrc: more than 4096 settings'
+	seq -f '@s%g:registry=https://a.test' 300 >.npmrc
+	run -78 probe 'echo ran'
+	assert_output --partial 'more than 256 registries or logins'
 	truncate -s 2M .npmrc
 	run -78 probe 'echo ran'
 	assert_output --partial 'larger than the limit of 1.0 MiB'

@@ -23,7 +23,6 @@ static const struct key_rule rules[] = {
 	{ "install/ca", .role = ROLE_CA_TEXT },
 	{ "install/cache install/cache/dir", .role = ROLE_PLACE },
 	{ "install/globaldir install/globalbindir", .role = ROLE_DROPPED },
-	{ "define/*", .role = ROLE_PLAIN },
 	{ 0 },
 };
 

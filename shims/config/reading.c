@@ -99,7 +99,9 @@ char *reading_target(const struct reading *reading, const char *place)
 	}
 	if (around && around->kind != MOUNT_SCRATCH && access(path, F_OK) < 0)
 		return NULL;
-	return path_within(path, reading->root) ? NULL : take_ptr(&path);
+	if (path_within(path, reading->root) || (reading->root && path_within(reading->root, path)))
+		return NULL;
+	return take_ptr(&path);
 }
 
 char *reading_cache(struct reading *reading, const char *name, const char *place)

@@ -9,6 +9,8 @@
 #include "shims/config/sift.h"
 #include "shims/config/value.h"
 
+#define NAMESAKES_MAX 8 /* Of the registries with one name, a login looks at this many. */
+
 /* A registry as a setting names it. */
 struct address {
 	const struct finding *finding;
@@ -328,7 +330,8 @@ static void settle_url_login(struct book *book, const struct login *login)
  */
 static bool send_by_name(struct book *book, const struct login *login, const char *name, bool near)
 {
-	bool found = false, sent = false;
+	unsigned found = 0;
+	bool sent = false;
 
 	array_each(address, book->addresses, book->address_count) {
 		const struct origin *origin = address->finding->origin;
@@ -336,7 +339,8 @@ static bool send_by_name(struct book *book, const struct login *login, const cha
 		if (family(origin) != family(login->origin) || origin->author == AUTHOR_SCRIPT ||
 		    (near && origin != login->origin) || !same_name(address->finding->owner, name))
 			continue;
-		found = true;
+		if (++found > NAMESAKES_MAX)
+			break;
 		if (may_send(book, login, address, address->shown) && address->url.path && !sent) {
 			send_login(book, login, &address->url);
 			sent = true;
@@ -357,7 +361,7 @@ static void settle_named_login(struct book *book, const struct login *login)
 		send_login(book, login, NULL);
 }
 
-void registries_settle(struct reading *reading)
+int registries_settle(struct reading *reading, struct error *err)
 {
 	autoclear(book) book = { .reading = reading };
 
@@ -366,6 +370,11 @@ void registries_settle(struct reading *reading)
 			add_address(&book, finding);
 		else if (role_is_login(finding->role))
 			add_login_part(&book, finding);
+		if (book.address_count > REGISTRIES_MAX || book.login_count > REGISTRIES_MAX)
+			return error_exit(
+				err, STATUS_BAD_CONFIG,
+				"with %s, the settings name more than %d registries or logins",
+				finding->origin->name, REGISTRIES_MAX);
 	}
 	array_each(address, book.addresses, book.address_count)
 		settle_address(&book, address);
@@ -377,4 +386,5 @@ void registries_settle(struct reading *reading)
 		else
 			settle_named_login(&book, login);
 	}
+	return 0;
 }

@@ -3,5 +3,7 @@
 
 #include "shims/config/reading.h"
 
-/* Give the gateway the registries and logins among the findings. */
-void registries_settle(struct reading *reading);
+#define REGISTRIES_MAX 256 /* And as many logins. */
+
+/* Give the gateway the registries and logins among the findings. Fails past REGISTRIES_MAX. */
+MUST_CHECK int registries_settle(struct reading *reading, struct error *err);

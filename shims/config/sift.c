@@ -53,13 +53,20 @@ static bool is_secret_name(const char *name)
 	return env_is_secret(assignment);
 }
 
-/* A manifest's keys are mostly the names of packages, such as "jsonwebtoken". */
+/* Below the top, keys are often the names of packages, such as "jsonwebtoken". */
+static bool looks_secret(const struct entry *entry)
+{
+	const char *last = strrchr(entry->key, '/');
+
+	return last ? key_fits(last + 1, "password token *authtoken *:auth *:password")
+		    : is_secret_name(entry->name);
+}
 static struct key_rule find_rule(const struct config_source *source, const struct entry *entry)
 {
 	for (const struct key_rule *rule = source->rules; rule->keys; rule++)
 		if (key_fits(entry->key, rule->keys))
 			return *rule;
-	if (!source->manifest && source->kind != SOURCE_FLAGS && is_secret_name(entry->name))
+	if (!source->manifest && source->kind != SOURCE_FLAGS && looks_secret(entry))
 		return (struct key_rule){ .role = ROLE_UNSUPPORTED };
 	return (struct key_rule){ .role = ROLE_PLAIN };
 }
@@ -159,6 +166,8 @@ static char *admit(const struct sieve *sieve, enum key_role role, const char *va
 
 	if (role_is_way_out(role) || role == ROLE_UNSUPPORTED)
 		return NULL;
+	if (role == ROLE_PLAIN && origin->source->kind == SOURCE_FLAGS)
+		return xstrdup(value);
 	if (role_is_login(role))
 		return xstrdup(*text ? PLACEHOLDER : "");
 	if (users && (role == ROLE_DROPPED || (role == ROLE_PLACE && !is_in_project(sieve, text)) ||

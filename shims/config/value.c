@@ -7,6 +7,7 @@
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
 #define REFERENCE_MAX 4096
+#define UNSET_MAX 4 /* More would add nothing to a report. */
 
 static const char base64_digits[] = UPPER LOWER DIGITS "+/";
 
@@ -60,7 +61,7 @@ char *value_expand(const char *text, const struct config_format *format, struct 
 		if (!value || (!*value && found.empty_is_unset))
 			value = found.fallback;
 		buf_add(&out, value ?: at, value ? strlen(value) : found.len);
-		if (!value && unset && unset->len < CONFIG_VALUES_MAX)
+		if (!value && unset && unset->len < UNSET_MAX)
 			strv_add_new(unset, found.name);
 		at += found.len;
 	}

@@ -118,28 +118,34 @@ static bool is_private(const char *store)
 	return path_within(store, dirs_cache()) || str_ends(store, "/" LOAN_CONTENTS "/pnpm");
 }
 
+static bool remember(const struct config_run *run, const char *store)
+{
+	autoclear(buf) last = { 0 };
+
+	return (file_read(run->slot, LAST_STORE, NOTES_MAX, &last, NULL) == 0 &&
+		str_eq(last.data, store)) ||
+	       file_replace(run->slot, LAST_STORE, store, strlen(store), 0600, NULL) == 0;
+}
+
 void store_start(struct config_run *run)
 {
 	const struct mount *mount = store_mount(run);
 	autoclear(notes) notes = { .dir = -1 };
 
-	if (!mount || !notes_read(&notes, run))
+	/* While an install has the store in the project, the note is that install's. */
+	if (!mount || (!run->loan.held && loan_is_out(run->slot)))
 		return;
-
-	bool lent = run->loan.held && run->job->verdict.manager == &pnpm_manager;
-	const char *store = lent ? env_get(&run->sandbox->env, STORE_VARIABLE)
-			    : run->tier == TIER_LANDLOCK ? mount->source
-							 : mount->target;
-
-	if (str_eq(store, notes.store) || (!run->loan.held && loan_is_out(run->slot)))
-		return;
-	/* Where the user's store is the usual one, there is nothing to remember. */
-	if (str_eq(notes.store, mount->target))
+	if (!notes_read(&notes, run)) {
 		unlinkat(run->slot, LAST_STORE, 0);
-	else if (!is_private(notes.store) && file_replace(run->slot, LAST_STORE, notes.store,
-							  strlen(notes.store), 0600, NULL) < 0)
 		return;
-	notes_write(&notes, run->job, store);
+	}
+	if (!is_private(notes.store) && !remember(run, notes.store))
+		return;
+	if (run->loan.held && run->job->verdict.manager == &pnpm_manager)
+		notes_write(&notes, run->job, env_get(&run->sandbox->env, STORE_VARIABLE));
+	else
+		notes_write(&notes, run->job,
+			    run->tier == TIER_LANDLOCK ? mount->source : mount->target);
 }
 
 /* On another file system than its usual store, pnpm makes one at the top of the project's. */

@@ -33,8 +33,7 @@ static const struct key_rule rules[] = {
 	{ "cachefolder *.cachefolder", .role = ROLE_PLACE },
 	{ "globalfolder prefix", .role = ROLE_DROPPED },
 	{ "yarnpath plugins plugins/path", .role = ROLE_FILE },
-	{ "npmalwaysauth npm*/*/npmalwaysauth *alwaysauth packageextensions/*/*/*",
-	  .role = ROLE_PLAIN },
+	{ "*alwaysauth", .role = ROLE_PLAIN },
 	{ 0 },
 };
 

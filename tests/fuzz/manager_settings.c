@@ -52,9 +52,9 @@ static void try_source(const struct manager_config *config, const struct config_
 		reading_origin(&reading, config, source, xstrdup("file"), xstrdup("/project"));
 
 	origin->author = AUTHOR_PROJECT;
-	if (!tree || sift(&reading, origin, tree, NULL) < 0)
+	if (!tree || sift(&reading, origin, tree, NULL) < 0 ||
+	    registries_settle(&reading, NULL) < 0)
 		return;
-	registries_settle(&reading);
 	assert(!gateway.credential_count);
 	array_each(registry, gateway.registries, gateway.registry_count)
 		assert(registry->unapproved);
