@@ -84,8 +84,8 @@ static void contain_after_all(struct plan *plan)
 
 	choose(plan, true, plan->direct.contain);
 	notice_add(&job->notices, *fix ? NOTICE_WARNING : NOTICE_IF_FAILED, "own_code_contained",
-		   job->argv.items[0], *fix ? fix : NULL, "%s ran contained: %s", job->argv.items[0],
-		   plan->reason);
+		   job->argv.items[0], *fix ? fix : NULL, "%s ran contained: %s",
+		   job->argv.items[0], plan->reason);
 	direct_plan_clear(&plan->direct);
 }
 

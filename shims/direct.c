@@ -53,7 +53,8 @@ static char *pin_in(const char *dir, const char *name)
 {
 	autojson cJSON *manifest = layout_read(dir, "package.json", json_parse);
 	const cJSON *engine = json_get(json_get(manifest, "devEngines"), "packageManager");
-	const char *version = str_after(str_after(json_string(manifest, "packageManager"), name), "@");
+	const char *version =
+		str_after(str_after(json_string(manifest, "packageManager"), name), "@");
 
 	if (cJSON_IsArray(engine))
 		engine = engine->child;
@@ -112,7 +113,8 @@ static bool corepack_has(const char *name, const char *pin)
 void direct_hold_corepack(const struct job *job, struct direct_plan *plan)
 {
 	bool is_sure = runs_on_corepack(job);
-	autofree char *pin = is_sure || !str_eq(job->verdict.manager->name, "npm") ? direct_pin(job) : NULL;
+	autofree char *pin =
+		is_sure || !str_eq(job->verdict.manager->name, "npm") ? direct_pin(job) : NULL;
 	const char *name = job->verdict.manager->name;
 
 	/* Behind a version manager's shim it cannot be seen, and Yarn 1 may hand over to it. */

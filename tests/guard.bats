@@ -479,3 +479,20 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	grep -q deep.js ../first
 	run -1 grep deep.js ../second
 }
+
+@test "folders that have not changed are not listed again, and what is new in one is found" {
+	mkdir -p src/{1..300}/deep
+	fake_tool npm true
+	remembered() { npm install && compgen -G "$HOME/.cache/nvx/slots/*/folders-*" || { sleep 1 && false; }; }
+
+	strace -o ../first -e trace=getdents64 npm install
+	wait_until remembered
+	strace -o ../second -e trace=getdents64 npm install
+	assert [ "$(wc -l <../first)" -gt 2000 -a "$(wc -l <../second)" -lt 1800 ]
+
+	put src/7/deep/.env secret
+	run installing 'cat src/7/deep/.env; touch -r src/8/deep time; mkdir src/8/deep/.vscode
+		touch -r time src/8/deep'
+	refute_line secret
+	assert_equal "$(held)" src/8/deep/.vscode
+}

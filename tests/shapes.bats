@@ -58,6 +58,15 @@ setup() {
 	done
 }
 
+@test "an install in the home fails, since its packages are not kept" {
+	cd "$HOME"
+
+	run -77 installing 'mkdir node_modules'
+	assert_output --partial 'nothing was installed'
+	cd "$PROJECT"
+	run -0 installing 'mkdir node_modules'
+}
+
 @test "the staging folder stands at the real path" {
 	put "$HOME/code/one/package.json" '{}'
 

@@ -154,6 +154,8 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 	autoclear(survey) survey = { 0 };
 
 	rules_init(&rules, manager_layouts());
+	survey.memo_path = xasprintf("%s/folders-1-%016jx", plan->job.cache,
+				     (uintmax_t)(rules.hash ^ str_hash(root)));
 	if (survey_take(&survey, root, &rules,
 			SURVEY_MAY_BE_ABSENT | (protect_scaffolds(&plan->job) ? SURVEY_FOLDERS : 0),
 			err) < 0)

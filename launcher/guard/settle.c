@@ -184,10 +184,10 @@ static void act(struct settling *settling, const struct changes *changes)
 }
 
 /* Links and settings are not followed anew: a planted one must not get the user's files moved. */
-static int take_again(struct baseline *after, const struct baseline *before,
+static int take_again(struct baseline *after, const struct baseline *before, const char *memo_path,
 		      const struct rules *rules, struct error *err)
 {
-	autoclear(survey) survey = { 0 };
+	autoclear(survey) survey = { .memo_path = xstrdup(memo_path) };
 
 	array_each(file, before->files, before->count)
 		if (file->rule == &rule_sealed)
@@ -202,8 +202,8 @@ static int take_again(struct baseline *after, const struct baseline *before,
 	return baseline_take(after, &survey, err);
 }
 
-static void settle(const struct baseline *before, struct journal *journal, bool was_killed,
-		   struct notices *notices)
+static void settle(const struct baseline *before, struct journal *journal, const char *memo_path,
+		   bool was_killed, struct notices *notices)
 {
 	autoclear(settling) settling = { before, notices, .root = -1 };
 	autoclear(rules) rules = { 0 };
@@ -217,7 +217,7 @@ static void settle(const struct baseline *before, struct journal *journal, bool 
 			    (was_killed ? beat : now) - begun >= LONG_RUN_SECONDS;
 	settling.cutoff = was_killed ? beat + BEAT_SLACK_SECONDS : INT64_MAX;
 	rules_init(&rules, manager_layouts());
-	if (take_again(&after, before, &rules, &err) == 0 &&
+	if (take_again(&after, before, memo_path, &rules, &err) == 0 &&
 	    (settling.root = file_open_exact(before->root, O_PATH | O_DIRECTORY, &err)) >= 0)
 		changes_find(&changes, before, &after);
 	else if (err.code != ENOENT)
@@ -228,9 +228,10 @@ static void settle(const struct baseline *before, struct journal *journal, bool 
 	journal_end(journal);
 }
 
-void settle_run(const struct baseline *before, struct journal *journal, struct notices *notices)
+void settle_run(const struct baseline *before, struct journal *journal, const char *memo_path,
+		struct notices *notices)
 {
-	settle(before, journal, false, notices);
+	settle(before, journal, memo_path, false, notices);
 }
 
 static void settle_journal(const char *name, struct notices *notices)
@@ -245,7 +246,7 @@ static void settle_journal(const char *name, struct notices *notices)
 		return;
 	rules_init(&rules, manager_layouts());
 	if (baseline_load(&before, &notes, &rules, &err) == 0) {
-		settle(&before, &journal, true, notices);
+		settle(&before, &journal, NULL, true, notices);
 		return;
 	}
 	notice_add(notices, NOTICE_ALWAYS, "not_checked", NULL, NULL,

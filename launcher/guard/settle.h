@@ -9,7 +9,8 @@
 #define LONG_RUN_SECONDS 30
 
 /* Settle the run that @before was taken for, and end its @journal. */
-void settle_run(const struct baseline *before, struct journal *journal, struct notices *notices);
+void settle_run(const struct baseline *before, struct journal *journal, const char *memo_path,
+		struct notices *notices);
 
 /* The same for each run whose nvx was killed. Reports at once. With none, it is one failed look. */
 void settle_abandoned(void);

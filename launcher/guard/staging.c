@@ -128,7 +128,7 @@ static void deliver(struct job *job, int staged, const char *name)
 		move_out(job, staged, name, target);
 }
 
-void staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points)
+bool staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points)
 {
 	autoclear(strv) names = { 0 };
 	struct error err = { 0 };
@@ -140,4 +140,5 @@ void staging_deliver(struct job *job, int staged, bool is_home, const struct str
 	strv_each(name, &names)
 		if (!(is_home && *name == '.') && !strv_has(mount_points, name))
 			deliver(job, staged, name);
+	return job->verdict.class != CLASS_INSTALL || !strv_has(&names, "node_modules");
 }

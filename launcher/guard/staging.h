@@ -6,5 +6,6 @@
 /*
  * Move the new folders in @staged to the job's own folder, and set aside what may not go there.
  * With @is_home, the folder was the sandbox's home too, and holds more than the command's work.
+ * False for an install whose packages had to be discarded.
  */
-void staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points);
+bool staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points);

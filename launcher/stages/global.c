@@ -270,9 +270,12 @@ static int choose(struct global *global, struct delivery *delivery, struct error
 		const struct global_package *was = global_find(&global->before, name);
 		const struct global_package *is = global_find(&delivery->after, name);
 
-		autofree char *copy = is ? xasprintf("%s%s/%s", global->mirror.path, place->store, is->dir) : NULL;
+		autofree char *copy =
+			is ? xasprintf("%s%s/%s", global->mirror.path, place->store, is->dir)
+			   : NULL;
 
-		/* One that is a link to a place outside was not touched, and cannot be read here. */
+		/* One that is a link to a place outside was not touched, and cannot be read here.
+		 */
 		if (is ? was && !adds && !file_is_dir(copy) : adds || !was)
 			continue;
 		if (is && is->is_broken)

@@ -59,6 +59,7 @@ static int prepare(struct run *run, void **state, struct error *err)
 
 		if (copied < 0)
 			return -1;
+		memo_store(&survey->memo, survey->memo_path);
 		if (copied)
 			notice_add(&plan->job.notices, NOTICE_VERBOSE, "unshared", survey->root,
 				   NULL,
@@ -139,7 +140,9 @@ static void finish(struct run *run, void *state)
 	watch_stop(watch);
 	array_each(ward, watch->wards, watch->count) {
 		if (ward->before.root)
-			settle_run(&ward->before, &ward->journal, &job->notices);
+			settle_run(&ward->before, &ward->journal,
+				   run->plan->surveys[ward - watch->wards].memo_path,
+				   &job->notices);
 		baseline_clear(&ward->before);
 	}
 	free(watch->wards);

@@ -143,12 +143,13 @@ static void finish(struct run *run, void *state)
 	if (!staging)
 		return;
 	if (staging->path) {
-		staging_deliver(&plan->job, staging->folder, false, &mount_points);
+		run->refused |= !staging_deliver(&plan->job, staging->folder, false, &mount_points);
 		scratch_remove(staging->folder, staging->path);
 		free(staging->path);
 	} else if (run->wait_status >= 0 && sandbox_home(run->sandbox) >= 0) {
 		list_mount_points(&plan->sandbox, plan->sandbox.home, &mount_points);
-		staging_deliver(&plan->job, sandbox_home(run->sandbox), true, &mount_points);
+		run->refused |= !staging_deliver(&plan->job, sandbox_home(run->sandbox), true,
+						 &mount_points);
 	}
 }
 

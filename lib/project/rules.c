@@ -69,6 +69,7 @@ static void add_rule(struct rules *rules, const struct mark_rule *rule)
 
 		if (slash)
 			pattern.folder = xstrndup(*name, (size_t)(slash - *name));
+		rules->hash = rules->hash * 31 + str_hash(*name);
 		note_start(rules, *name);
 		note_start(rules, pattern.name);
 		*array_push(rules->patterns, rules->count) = pattern;

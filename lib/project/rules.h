@@ -12,6 +12,7 @@ struct rule_pattern {
 struct rules {
 	struct rule_pattern *patterns;
 	size_t count;
+	uint64_t hash; /* Of the patterns. */
 	uint64_t starts[256]; /* For each first letter, a bit for each second one: a quick "no". */
 };
 

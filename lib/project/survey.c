@@ -60,24 +60,11 @@ static DIR *enter(const struct walk *walk, int dir, const char *name, const char
 	return tree_open(dir, through);
 }
 
-static void visit(const struct walk *walk, DIR *stream, const char *path, int depth);
-
-static void descend(const struct walk *walk, int dir, const char *path, const char *name, int depth)
-{
-	autofree char *child = path_join(path, name);
-	bool too_deep = depth == DEPTH_MAX || strlen(child) > PATH_LEN_MAX;
-	autoclosedir DIR *stream = too_deep ? NULL : enter(walk, dir, name, child);
-
-	if (stream)
-		visit(walk, stream, child, depth + 1);
-	else if (too_deep || errno != ENOENT)
-		push(walk->survey, child, &rule_sealed, DT_DIR);
-}
-
-static void visit(const struct walk *walk, DIR *stream, const char *path, int depth)
+/* Mark what is in the folder, and add the subfolders to look into. False if it had any mark. */
+static bool list(const struct walk *walk, DIR *stream, const char *path, struct buf *subfolders)
 {
 	const char *folder = path_name(path);
-	bool filled = false;
+	bool filled = false, plain = true;
 
 	for (struct dirent *entry; (entry = tree_next(stream));) {
 		const char *name = entry->d_name;
@@ -85,18 +72,59 @@ static void visit(const struct walk *walk, DIR *stream, const char *path, int de
 			rules_match(walk->rules, folder, name, entry->d_type);
 
 		filled |= rule != &rule_git;
+		plain &= !rule && !str_eq(name, "HEAD");
 		if (rule) {
 			autofree char *child = path_join(path, name);
 
 			push(walk->survey, child, rule, entry->d_type);
 		} else if (entry->d_type == DT_DIR) {
-			descend(walk, dirfd(stream), path, name, depth);
+			buf_addf(subfolders, "%s/", name);
 		} else if (str_eq(name, "HEAD")) {
 			note_bare_repository(walk, dirfd(stream), path);
 		}
 	}
 	if (filled && (walk->flags & SURVEY_FOLDERS))
 		strv_add(&walk->survey->filled, path);
+	return plain;
+}
+
+static void visit(const struct walk *walk, int dir, const char *name, const char *path, int depth);
+
+static void descend(const struct walk *walk, int dir, const char *path, const char *subfolders,
+		    int depth)
+{
+	for (const char *end; (end = strchr(subfolders, '/')); subfolders = end + 1) {
+		autofree char *name = xstrndup(subfolders, (size_t)(end - subfolders));
+		autofree char *child = path_join(path, name);
+
+		if (depth == DEPTH_MAX || strlen(child) > PATH_LEN_MAX)
+			push(walk->survey, child, &rule_sealed, DT_DIR);
+		else
+			visit(walk, dir, name, child, depth + 1);
+	}
+}
+
+static void visit(const struct walk *walk, int dir, const char *name, const char *path, int depth)
+{
+	struct memo *memo = &walk->survey->memo;
+	struct stat st;
+	bool may_recall = walk->survey->memo_path && !(walk->flags & SURVEY_FOLDERS) &&
+			  fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0;
+	const char *known = may_recall ? memo_recall(memo, name, &st) : NULL;
+
+	if (known && !*known)
+		return;
+	autoclosedir DIR *stream = enter(walk, dir, name, path);
+	autoclear(buf) found = { 0 };
+
+	if (!stream) {
+		if (errno != ENOENT)
+			push(walk->survey, path, &rule_sealed, DT_DIR);
+		return;
+	}
+	if (!known && list(walk, stream, path, &found) && may_recall)
+		memo_note(memo, name, &st, buf_str(&found));
+	descend(walk, dirfd(stream), path, known ? known : buf_str(&found), depth);
 }
 
 static int by_path(const void *a, const void *b)
@@ -108,6 +136,7 @@ int survey_take(struct survey *survey, const char *root, const struct rules *rul
 		struct error *err)
 {
 	struct walk walk = { survey, rules, flags };
+	autoclear(buf) subfolders = { 0 };
 	autofree char *above = path_parent(root);
 	autoclose int dir = file_open_exact(above, O_PATH | O_DIRECTORY, NULL);
 	autoclosedir DIR *stream = dir < 0 ? NULL : enter(&walk, dir, path_name(root), "");
@@ -115,8 +144,12 @@ int survey_take(struct survey *survey, const char *root, const struct rules *rul
 	if (!stream && !(errno == ENOENT && (flags & SURVEY_MAY_BE_ABSENT)))
 		return error_errno(err, "cannot look through %s", root);
 	survey->root = xstrdup(root);
-	if (stream)
-		visit(&walk, stream, "", 0);
+	if (!stream)
+		return 0;
+	if (survey->memo_path)
+		memo_load(&survey->memo, survey->memo_path);
+	list(&walk, stream, "", &subfolders);
+	descend(&walk, dirfd(stream), "", buf_str(&subfolders), 0);
 	if (survey->count)
 		qsort(survey->marks, survey->count, sizeof(*survey->marks), by_path);
 	return 0;
@@ -162,6 +195,8 @@ void survey_clear(struct survey *survey)
 		free(mark->path);
 	free(survey->marks);
 	free(survey->root);
+	free(survey->memo_path);
+	memo_clear(&survey->memo);
 	strv_clear(&survey->filled);
 	strv_clear(&survey->left_sealed);
 	*survey = (struct survey){ 0 };

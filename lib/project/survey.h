@@ -1,6 +1,7 @@
 /* The files that matter in one project, as they are now. The walk follows no link. */
 #pragma once
 
+#include "lib/project/memo.h"
 #include "lib/project/rules.h"
 
 struct mark {
@@ -17,6 +18,8 @@ struct survey {
 	size_t count;
 	struct strv filled; /* With SURVEY_FOLDERS: those that hold more than a ".git". */
 	struct strv left_sealed; /* Set by the caller: where SURVEY_UNSEAL does not apply. */
+	char *memo_path; /* Set by the caller: the file of an earlier survey's memo, or NULL. */
+	struct memo memo;
 };
 
 enum survey_flags {

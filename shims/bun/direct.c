@@ -1,6 +1,6 @@
 /* What keeps a direct Bun command from installing what it imports. */
-#include "shims/bun/bun.h"
 #include "shims/direct.h"
+#include "shims/bun/bun.h"
 
 void bun_direct(const struct job *job, struct direct_plan *plan)
 {

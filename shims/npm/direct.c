@@ -1,6 +1,6 @@
 /* What keeps a direct npm command from installing. */
-#include "lib/base/str.h"
 #include "shims/direct.h"
+#include "lib/base/str.h"
 #include "shims/npm/npm.h"
 
 static bool works_on_members(const struct job *job)

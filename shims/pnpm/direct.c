@@ -69,19 +69,22 @@ static bool would_install(const struct job *job, const char *verify)
 	if (job->verdict.class != CLASS_SCRIPT || str_eq(job->verdict.verb, "pack") ||
 	    (verify && !str_in(verify, INSTALLING)) || !is_out_of_date(root))
 		return false;
-	unsigned major = direct_major_version(job);
-
-	return verify || major >= 11 || (!major && file_exists_in(root, "pnpm-lock.yaml"));
+	return verify || direct_major_version(job) || file_exists_in(root, "pnpm-lock.yaml");
 }
 
 void pnpm_direct(const struct job *job, struct direct_plan *plan)
 {
 	const char *root = job->project.root;
-	autojson cJSON *settings = root ? layout_read(root, "pnpm-workspace.yaml", yaml_parse) : NULL;
+	autojson cJSON *settings =
+		root ? layout_read(root, "pnpm-workspace.yaml", yaml_parse) : NULL;
 	const char *verify = getenv(VERIFY) ?: json_string(settings, "verifyDepsBeforeRun");
 	autofree char *pin = direct_pin(job);
+	unsigned major = verify ? 0 : direct_major_version(job);
 
-	strv_addf(&plan->env, VERIFY "=%s", str_in(verify, WORDS("false", "error")) ? verify : "warn");
+	if (major && major < 11)
+		verify = "false";
+	strv_addf(&plan->env, VERIFY "=%s",
+		  str_in(verify, WORDS("false", "error")) ? verify : "warn");
 	if (pin)
 		strv_add_all(&plan->env, WORDS("npm_config_manage_package_manager_versions=false",
 					       "pnpm_config_pm_on_fail=ignore"));

@@ -24,7 +24,8 @@ static bool names_dependencies(const char *dir, const char *script)
 
 	if (file_read(AT_FDCWD, path, SCRIPT_MAX, &text, &err) < 0)
 		return err.code == EFBIG;
-	const char *block = memmem(buf_str(&text), text.len, "# /// script", strlen("# /// script"));
+	const char *block =
+		memmem(buf_str(&text), text.len, "# /// script", strlen("# /// script"));
 	const char *key = block ? strstr(block, "dependencies") : NULL;
 
 	return block && !str_starts(key, "dependencies = []");
@@ -62,7 +63,8 @@ static void add_sync(const struct job *job, struct strv *argv)
 		autofree char *name = xstrndup(option, strcspn(option, "="));
 
 		if (!str_in(name, only_for_run))
-			strv_addf(argv, "--%s", str_eq(option + strlen(name), "=true") ? name : option);
+			strv_addf(argv, "--%s",
+				  str_eq(option + strlen(name), "=true") ? name : option);
 	}
 }
 
@@ -81,7 +83,7 @@ void uv_direct(const struct job *job, struct direct_plan *plan)
 	if (!dir || verdict_has(verdict, "no-project no-sync"))
 		return;
 	strv_add(&plan->env, "UV_NO_SYNC=1");
-	if (!str_in(getenv("UV_NO_SYNC"), WORDS("1", "true")) && path_within(dir, job->project.root) &&
-	    is_synced_project(dir))
+	if (!str_in(getenv("UV_NO_SYNC"), WORDS("1", "true")) &&
+	    path_within(dir, job->project.root) && is_synced_project(dir))
 		add_sync(job, &plan->before);
 }

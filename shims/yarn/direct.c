@@ -1,9 +1,9 @@
 /* What keeps a direct Yarn command, and the yarn in its scripts, from installing. */
+#include "shims/direct.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "shims/direct.h"
 #include "shims/yarn/yarn.h"
 
 static bool is_berry(const struct job *job)
