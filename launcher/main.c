@@ -78,7 +78,7 @@ static int run_nvx(const char *const *words, struct options *options, struct err
 	if (!*words)
 		return error_exit(err, STATUS_USAGE, "no command given (see `nvx help`)");
 	array_each(command, commands, ARRAY_LEN(commands)) {
-		if (!str_eq(command->name, *words) || !command->run)
+		if (!str_eq(command->name, *words))
 			continue;
 		if (str_in(words[1], WORDS("--help", "-h")))
 			return help_print(*words, err);

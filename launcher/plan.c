@@ -217,7 +217,7 @@ int plan_sandbox(struct plan *plan, struct error *err)
 	sandbox_plan_system(sandbox, dirs_home());
 
 	for (size_t i = 0; i < stage_count; i++)
-		if (stages[i] && stages[i]->plan && stages[i]->plan(plan, err) < 0)
+		if (stages[i]->plan && stages[i]->plan(plan, err) < 0)
 			return error_default(err, STATUS_NO_SANDBOX);
 	return 0;
 }

@@ -33,7 +33,7 @@ static int advance(struct run *run, struct progress *progress, struct error *err
 	while (progress->reached < progress->count) {
 		size_t i = progress->reached++;
 
-		if (progress->list[i] && progress->list[i]->prepare &&
+		if (progress->list[i]->prepare &&
 		    progress->list[i]->prepare(run, &progress->states[i], err) < 0)
 			return -1;
 	}
@@ -41,7 +41,7 @@ static int advance(struct run *run, struct progress *progress, struct error *err
 	if (!run->sandbox)
 		return -1;
 	for (size_t i = 0; i < progress->count; i++)
-		if (progress->list[i] && progress->list[i]->start &&
+		if (progress->list[i]->start &&
 		    progress->list[i]->start(run, &progress->states[i], err) < 0)
 			return -1;
 	return sandbox_run(run->sandbox, err);
@@ -64,7 +64,7 @@ static int run_stages(struct plan *plan, const int *stdio, struct progress *prog
 	if (run.wait_status < 0)
 		error_default(err, run.refused ? STATUS_REFUSED : STATUS_NO_SANDBOX);
 	for (size_t i = progress->reached; i-- > 0;)
-		if (progress->list[i] && progress->list[i]->finish)
+		if (progress->list[i]->finish)
 			progress->list[i]->finish(&run, progress->states[i]);
 	if (run.refused && run.wait_status >= 0)
 		run.wait_status = W_EXITCODE(STATUS_REFUSED, 0);

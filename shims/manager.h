@@ -5,8 +5,6 @@
 #include "lib/sandbox/plan.h"
 #include "shims/job.h"
 
-#define PART __attribute__((weak))
-
 /* What a command that runs outside the sandbox needs, so that it installs nothing by itself. */
 struct direct_plan {
 	struct strv env; /* "NAME=VALUE", on top of the caller's. */

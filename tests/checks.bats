@@ -107,7 +107,7 @@ hours_pass() {
 	advisory MAL-2026-2 fine 1.0.0 '"withdrawn": "2026-02-01T00:00:00Z"'
 	advisory MAL-2026-3 fine 2.0.0
 
-	run -0 --separate-stderr npm install fine
+	run -0 --separate-stderr npm install fine --loglevel=error
 	assert_equal "${#stderr_lines[@]}" 1
 	[[ $stderr == 'nvx: 2 advisories (1 high, 1 low)'*'GHSA-aaaa: Slow \x1b[2J'* ]]
 
@@ -148,7 +148,7 @@ hours_pass() {
 		read -ra fault <<<"$fault"
 		mock_rule osv . "${fault[@]}"
 		rm -rf node_modules
-		run -0 --separate-stderr npm install fine
+		run -0 --separate-stderr npm install fine --loglevel=error
 		assert_equal "${#stderr_lines[@]}" 1
 		[[ $stderr == "nvx: not checked for malware or advisories: fine@1.0.0: "*OSV* ]]
 	done

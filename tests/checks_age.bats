@@ -93,14 +93,14 @@ installed() {
 	use_tool uv
 	start_index
 	export UV_DEFAULT_INDEX=$INDEX
-	make_python_package tool 1.0.0 --bin tool 'print(version)'
-	make_python_package tool 1.1.0 --bin tool 'print(version)' --published '1 hour ago'
+	make_python_package young 1.0.0 --bin young 'print(version)'
+	make_python_package young 1.1.0 --bin young 'print(version)' --published '1 hour ago'
 
-	run -0 uvx tool
+	run -0 uvx young
 	assert_line 1.0.0
-	assert_line --partial "held back, as under 24 hours old: tool==1.1.0"
-	run -77 uvx tool==1.1.0
-	run -0 nvx -y uvx tool==1.1.0
+	assert_line --partial "held back, as under 24 hours old: young==1.1.0"
+	run -77 uvx young==1.1.0
+	run -0 nvx -y uvx young==1.1.0
 	assert_line 1.1.0
 }
 

@@ -20,6 +20,7 @@ load helper
 
 	# The worm has even found the token.
 	make_package worm 1.0.0 --script postinstall "
+		mkdir -p copy; cd copy
 		echo '{\"name\":\"spawn\",\"version\":\"1.0.0\"}' >package.json
 		npm publish --${url#http:}/:_authToken=$token >\"\$INIT_CWD/published\" 2>&1; true"
 	(cd "$PACKAGE_DIR" && npm publish)

@@ -194,7 +194,7 @@ int verification_run(struct verification *verification, struct error *err)
 	plan->sandbox.keep_read_only = true;
 	sandbox_plan_system(&plan->sandbox, dirs_home());
 	for (size_t i = 0; i < count; i++)
-		if (list[i] && list[i]->plan && list[i]->plan(plan, err) < 0)
+		if (list[i]->plan && list[i]->plan(plan, err) < 0)
 			return error_default(err, STATUS_NO_SANDBOX);
 
 	int status = stages_run_only(plan, list, count, err);

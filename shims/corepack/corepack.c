@@ -8,5 +8,4 @@ const struct manager corepack_manager = {
 	.direct = corepack_direct,
 	.layout = &corepack_layout,
 	.config = &corepack_config,
-	.lockfile = &corepack_lockfile,
 };

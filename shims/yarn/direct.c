@@ -6,7 +6,7 @@
 #include "lib/base/str.h"
 #include "shims/yarn/yarn.h"
 
-static bool is_berry(const struct job *job)
+bool yarn_is_berry(const struct job *job)
 {
 	autofree char *settings = direct_nearest(job, ".yarnrc.yml");
 
@@ -20,7 +20,7 @@ static bool ends_with_install(const struct job *job)
 
 	return ((str_eq(verdict->verb, "version") && verdict->operands.len) ||
 		(str_eq(verdict->verb, "init") && job->project.has_manifest)) &&
-	       is_berry(job);
+	       yarn_is_berry(job);
 }
 
 static void preload(struct direct_plan *plan)

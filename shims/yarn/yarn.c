@@ -6,7 +6,7 @@ const struct manager yarn_manager = {
 	.ecosystem = ECOSYSTEM_NPM,
 	.classify = yarn_classify,
 	.direct = yarn_direct,
-	.no_scripts = WORDS("npm_config_ignore_scripts=true", "YARN_ENABLE_SCRIPTS=false"),
+	.no_scripts = WORDS("YARN_ENABLE_SCRIPTS=false"),
 	.layout = &yarn_layout,
 	.config = &yarn_config,
 	.lockfile = &yarn_lockfile,

@@ -5,9 +5,12 @@
 
 extern const struct manager yarn_manager;
 
-PART void yarn_classify(struct scan *scan);
+void yarn_classify(struct scan *scan);
 void yarn_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout yarn_layout;
 extern const struct manager_config yarn_config;
 extern const struct lockfile_format yarn_lockfile;
 extern const struct global_layout yarn_global;
+
+/* Whether the job comes to Yarn 2 or later, going by the tool and the project's files. */
+bool yarn_is_berry(const struct job *job);
