@@ -23,7 +23,7 @@ downloads() {
 	use_token
 	rm "$FAKE_BIN/npm"
 	make_package spy 1.0.0 --script postinstall \
-		'{ env; cat ~/.npmrc /proc/*/environ /proc/*/cmdline; echo ran; } >"$INIT_CWD/seen" 2>&1; true'
+		'{ env; cat ~/.npmrc /proc/*/environ; echo ran; } >"$INIT_CWD/seen" 2>&1; true'
 
 	bare npm install spy
 	grep -aq "$TOKEN" seen

@@ -75,7 +75,7 @@ C_FILES = $(filter %.c %.h,$(F))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(F)) $(shell grep -lE '^$(HASH)!/bin/(ba)?sh' $(F)))
 HASH := \#
 
-lint: lint-format lint-shell lint-tidy
+lint: lint-format lint-shell lint-tidy lint-types
 
 lint-format:
 	@echo $(C_FILES) | xargs -r clang-format --dry-run -Werror
@@ -87,8 +87,15 @@ lint-tidy:
 	@printf '%s\n' $(filter %.c,$(F)) | xargs -r -P "$$(nproc)" -I '{}' \
 		clang-tidy --quiet '{}' -- $(NVX_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
+# The JavaScript that nvx ships, each file with the declarations beside it. Mocks need no types.
+lint-types:
+	@for file in $(filter-out tests/%,$(filter %.cjs,$(F))); do \
+		"$$(tests/tools/fetch --where)/typescript/bin/tsc" --noEmit --strict --allowJs --checkJs \
+			--lib es2022 --types '' "$$file" "$$(dirname "$$file")"/*.d.ts || exit; \
+	done
+
 .PHONY: test-programs test sanitize-programs sanitize fuzz bench stress mutate test-vm test-arm64
-.PHONY: lint lint-format lint-shell lint-tidy
+.PHONY: lint lint-format lint-shell lint-tidy lint-types
 .SECONDARY:
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)

@@ -165,7 +165,12 @@ static void move_command(const struct mover *mover)
 
 		env_put(&moved->env, rewritten);
 	}
-	env_set(&moved->env, "TMPDIR", temporary);
+
+	const char *chosen = env_get(&plan->env, "TMPDIR");
+	const struct mount *around = chosen ? sandbox_plan_find(plan, chosen) : NULL;
+
+	if (!around || around->kind != MOUNT_WRITE)
+		env_set(&moved->env, "TMPDIR", temporary);
 
 	moved->keep_read_only = plan->keep_read_only;
 	moved->network = plan->network;

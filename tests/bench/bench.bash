@@ -39,6 +39,26 @@ figure() {
 		"${5:-}" >&3
 }
 
+# make_tree PACKAGES FILES: the project needs that many packages, of that many 4 KiB files each.
+make_tree() {
+	/usr/bin/node - "$@" <<-'END'
+		const fs = require('node:fs');
+		const [packages, files] = process.argv.slice(2).map(Number);
+		const dependencies = {};
+
+		for (let i = 0; i < packages; i++) {
+			const name = `bench-package-${i}`;
+			const dir = `${process.env.PACKAGES}/npm/${name}/1.0.0/package`;
+
+			dependencies[name] = '1.0.0';
+			fs.mkdirSync(dir, { recursive: true });
+			fs.writeFileSync(`${dir}/package.json`, JSON.stringify({ name, version: '1.0.0' }));
+			for (let j = 1; j < files; j++) fs.writeFileSync(`${dir}/${j}.js`, `// ${i} ${j}\n`.padEnd(4096));
+		}
+		fs.writeFileSync('package.json', JSON.stringify({ name: 'app', dependencies }));
+	END
+}
+
 teardown() {
 	common_teardown
 	((${#MISSED[@]} == 0)) || fail "missed its target: ${MISSED[*]}"
