@@ -8,7 +8,7 @@ struct global_place {
 	char *store; /* The folder of the packages. NULL when the command stages nothing. */
 	char *bin; /* The folder of their commands. */
 	bool shared; /* They form one tree. Else each is a folder of the store, by its name. */
-	struct strv variables; /* "NAME=PATH": what points the manager at the two. */
+	struct strv variables; /* "NAME=PATH", or "--OPTION=PATH": what points it at the two. */
 	const char *refusal; /* Static: why the command cannot be contained, and what to do. */
 };
 

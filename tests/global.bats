@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Global installs, with the real tools.
-# shellcheck disable=SC2016 # Scripts expand their own variables.
+# shellcheck disable=SC2016,SC2030,SC2031 # Scripts expand variables; each test has its own PATH.
 
 load helper
 load helpers/project
@@ -155,17 +155,34 @@ life_cycle() {
 	assert_equal "$(command -v pnpm) $(pnpm --version)" "$SHIMS/pnpm real pnpm"
 }
 
-# bats test_tags=landlock
-@test "npm link registers the project, and another project links it once it is granted" {
+@test "link registers the project, and another project links it once it is granted" {
+	use_tool npm@10 yarn@1 bun
 	put package.json '{ "name": "app", "version": "1.0.0", "bin": "cli.js" }'
 	put cli.js $'#!/bin/sh\necho linked'
-	put ../user/package.json '{}'
+	chmod +x cli.js
 
-	npm link
-	assert_equal "$("$PREFIX_DIR/bin/app")" linked
-	cd ../user
-	run -77 npm link app
-	assert_output --partial "nvx allow read $PROJECT"
-	nvx --allow-write "$PROJECT" npm link app
-	assert [ node_modules/app -ef "$PROJECT" ]
+	for pair in "npm $PREFIX_DIR" "yarn $PREFIX_DIR" "bun $HOME/.bun"; do
+		read -r manager prefix <<<"$pair"
+		cd "$PROJECT"
+		"$manager" link
+		assert_equal "$("$prefix/bin/app")" linked
+		rm "$prefix/bin/app"
+
+		put "../$manager/package.json" '{}'
+		cd "../$manager"
+		run -77 "$manager" link app
+		assert_output --partial "nvx allow write $PROJECT"
+		nvx --allow-write "$PROJECT" "$manager" link app
+		assert [ node_modules/app -ef "$PROJECT" ]
+	done
+}
+
+@test "--prefix chooses the real folder, and a path installs under its package's name" {
+	put package.json '{ "name": "app", "version": "1.0.0", "bin": "cli.js" }'
+	put cli.js $'#!/bin/sh\necho packed'
+	bare npm pack
+
+	npm install -g --prefix ../elsewhere ./app-1.0.0.tgz
+	assert_equal "$(../elsewhere/bin/app)" packed
+	refute [ -e "$PREFIX_DIR/bin/app" ]
 }

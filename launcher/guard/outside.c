@@ -95,7 +95,10 @@ int outside_check_packages(struct plan *plan, struct error *err)
 		return 0;
 	const struct manifest_format *format = verdict->manager->layout->manifest;
 
-	strv_each(spec, &verdict->packages) {
+	const struct strv *specs =
+		str_eq(verdict->verb, "link") ? &verdict->operands : &verdict->packages;
+
+	strv_each(spec, specs) {
 		autofree char *path = format->spec_path(spec);
 
 		hidden += path && note_package(plan, job->project.cwd, path);

@@ -34,33 +34,59 @@ static const struct global_layout *layout_of(const struct job *job)
 /* `npm link NAME` changes the project, and only reads the global folder. */
 static bool links_into_project(const struct job *job)
 {
-	return str_eq(job->verdict.verb, "link") && job->verdict.operands.len &&
-	       str_eq(job->verdict.manager->name, "npm");
+	const struct verdict *verdict = &job->verdict;
+	autofree char *name = str_eq(verdict->verb, "link") && verdict->operands.len
+				      ? global_name_node(verdict->operands.items[0])
+				      : NULL;
+
+	return name;
 }
 
-static int show_linked(struct plan *plan, const struct global_place *place, struct error *err)
+/* Tell the manager where its folders are, each with @mirror before its path. */
+static void point(const struct global_place *place, const char *mirror,
+		  struct sandbox_plan *sandbox)
+{
+	strv_each(assignment, &place->variables) {
+		autofree char *name = env_name(assignment);
+		autofree char *moved =
+			xasprintf("%s=%s%s", name, mirror, strchr(assignment, '=') + 1);
+
+		if (*name == '-')
+			strv_add(&sandbox->argv, moved);
+		else
+			env_put(&sandbox->env, moved);
+	}
+}
+
+static int show_linked(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
+	autoclear(global_place) place = { 0 };
 
-	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place->store, "global packages");
-	strv_each(assignment, &place->variables)
-		env_put(&plan->sandbox.env, assignment);
+	job->verdict.manager->global->locate(job, &place);
+	if (place.shared)
+		return 0;
 	strv_each(spec, &job->verdict.operands) {
-		autofree char *name = layout_of(job)->name(spec);
-		autofree char *link = path_join(place->store, name ?: "");
-		autofree char *real = realpath(link, NULL);
-		autofree char *fix = real ? job_grant(job, "read", real) : NULL;
+		autofree char *name = global_name_node(spec);
+		autofree char *link = path_join(place.store, name ?: "");
+		autofree char *real = name ? realpath(link, NULL) : NULL;
+		autofree char *fix = real ? job_grant(job, "write", real) : NULL;
 
-		if (!name || !real)
+		/* For Yarn 2+ the word is a folder. npm would install it globally. */
+		if (!real && !layout_of(job))
+			return 0;
+		if (!real)
 			return error_exit(err, STATUS_REFUSED,
 					  "%s is not a global package: install it with -g, or run "
 					  "`npm link` in its folder, first",
 					  spec);
-		if (!sandbox_plan_shows(&plan->sandbox, real))
+		if (!str_eq(real, link) && !sandbox_plan_shows(&plan->sandbox, real))
 			return error_exit(err, STATUS_REFUSED,
 					  "%s lies outside the project; grant it with `%s`", name,
 					  fix);
 	}
+	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, "global packages");
+	point(&place, "", &plan->sandbox);
 	return 0;
 }
 
@@ -69,11 +95,10 @@ static int plan_global(struct plan *plan, struct error *err)
 	struct job *job = &plan->job;
 	autoclear(global_place) place = { 0 };
 
-	if (!layout_of(job))
-		return 0;
-	layout_of(job)->locate(job, &place);
 	if (links_into_project(job))
-		return show_linked(plan, &place, err);
+		return show_linked(plan, err);
+	if (layout_of(job))
+		layout_of(job)->locate(job, &place);
 	if (place.store)
 		notice_add(&job->notices, NOTICE_VERBOSE, "global", place.store, NULL,
 			   "the packages go to %s and their commands to %s, once all has succeeded",
@@ -154,13 +179,8 @@ static void point_at_mirror(const struct global *global, struct sandbox_plan *sa
 
 	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, "global packages");
 	env_set(&sandbox->env, "PATH", path);
-	strv_each(assignment, &global->place.variables) {
-		autofree char *name = env_name(assignment);
-		autofree char *value = mirror_path(&global->mirror, strchr(assignment, '=') + 1);
-
-		env_set(&sandbox->env, name, value);
-	}
 	point_options(global, &sandbox->argv);
+	point(&global->place, mirror, sandbox);
 }
 
 static int prepare(struct run *run, void **state, struct error *err)

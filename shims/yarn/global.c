@@ -37,17 +37,14 @@ static void locate(const struct job *job, struct global_place *place)
 	place->store = place->shared ? global_folder(job, &store) ?: in_data_folder("global")
 				     : global_folder(job, &links) ?: in_data_folder("link");
 	place->bin = path_join(base, "bin");
-	strv_addf(&place->variables, "npm_config_prefix=%s", base);
-	strv_addf(&place->variables, "npm_config_%s_folder=%s", place->shared ? "global" : "link",
+	strv_addf(&place->variables, "--prefix=%s", base);
+	strv_addf(&place->variables, "--%s-folder=%s", place->shared ? "global" : "link",
 		  place->store);
-	if (place->shared)
-		strv_addf(&place->variables, "YARN_GLOBAL_FOLDER=%s", place->store);
 }
 
 const struct global_layout yarn_global = {
 	.locate = locate,
 	.list = global_list_node,
 	.name = global_name_node,
-	.place_options = WORDS("global-folder", "link-folder", "prefix"),
 	.own_packages = WORDS("yarn", "@yarnpkg/cli-dist", "corepack"),
 };
