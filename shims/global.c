@@ -40,7 +40,7 @@ static void add_package(const char *store, const char *dir, const char *name,
 		strv_add(&package->commands, path_name(json_string(manifest, "name") ?: name));
 	else if (!bin && folder)
 		add_folder_entries(path, folder, &package->commands);
-	for (bin = cJSON_IsObject(bin) ? bin->child : NULL; bin; bin = bin->next)
+	for (bin = bin && cJSON_IsObject(bin) ? bin->child : NULL; bin; bin = bin->next)
 		strv_add(&package->commands, path_name(bin->string));
 }
 

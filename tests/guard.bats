@@ -126,6 +126,16 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	refute [ "$(state_of .git)" = "$before" ]
 }
 
+# bats test_tags=landlock,only
+@test "in the Landlock tier a locked .git hides no hook, and a removed one is reported" {
+	git init -q
+
+	run -0 installing 'echo run >.git/hooks/pre-commit; chmod 111 .git'
+	assert_equal "$(held)" .git/hooks/pre-commit
+	run -0 installing 'rm -rf .git'
+	assert_output --partial '/app/.git was removed'
+}
+
 @test "nothing in .git can be written, and it cannot be renamed" {
 	git init -q
 

@@ -118,7 +118,7 @@ static void protect_repository(struct plan *plan, struct survey *survey, const c
 			path_within(path, survey->root) || path_within(path, repository.store);
 		autofree char *scrubbed =
 			is_ours && sandbox_plan_shows(sandbox, path) &&
-					!strv_has(&plan->job.policy.allow_read, path)
+					!protect_may_read(&plan->job, survey->root, path)
 				? repository_scrub(path)
 				: NULL;
 

@@ -98,6 +98,9 @@ static void keep_folder(struct taking *taking, int dir, const char *path, int de
 	autoclosedir DIR *stream = depth < DEPTH_MAX ? tree_open(dir, through) : NULL;
 
 	/* A folder that has come to refuse a listing must not pass for one that is unchanged. */
+	if (!stream && depth == 0 && errno == EACCES &&
+	    fchmodat(dir, path_name(path), 0700, AT_SYMLINK_NOFOLLOW) == 0)
+		stream = tree_open(dir, through);
 	if (!stream && depth > 0)
 		keep(taking, dir, path);
 	for (struct dirent *entry; stream && (entry = tree_next(stream));) {

@@ -37,7 +37,7 @@ static void locate(const struct job *job, struct global_place *place)
 	place->store = place->shared ? global_folder(job, &store) ?: in_data_folder("global")
 				     : global_folder(job, &links) ?: in_data_folder("link");
 	place->bin = path_join(base, "bin");
-	strv_addf(&place->variables, "--prefix=%s", base);
+	strv_addf(&place->variables, place->shared ? "--prefix=%s" : "npm_config_prefix=%s", base);
 	strv_addf(&place->variables, "--%s-folder=%s", place->shared ? "global" : "link",
 		  place->store);
 }
