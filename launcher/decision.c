@@ -63,10 +63,3 @@ void decision_record(const char *verb, const char *event, const char *subject, c
 	if (audit_decision(verb, event, subject, root, &err) < 0)
 		report_error(&err);
 }
-
-void decision_print_json(const cJSON *json)
-{
-	autofree char *line = json_line(json);
-
-	fputs(line, stdout);
-}

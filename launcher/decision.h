@@ -26,6 +26,3 @@ MUST_CHECK int decision_permitted(const char *verb, struct error *err);
 
 /* Put a stored decision in the audit record. It stands even if that fails, which is reported. */
 void decision_record(const char *verb, const char *event, const char *subject, const char *root);
-
-/* Print @json on stdout as one line. */
-void decision_print_json(const cJSON *json);

@@ -100,7 +100,8 @@ static void add_pyproject(struct collection *all, const cJSON *manifest)
 	add_requirements(all, json_get(project, "optional-dependencies"));
 	add_requirements(all, json_get(manifest, "dependency-groups"));
 	add_requirements(all, json_get(json_get(manifest, "build-system"), "requires"));
-	add_requirements(all, json_get(json_get(json_get(manifest, "tool"), "uv"), "dev-dependencies"));
+	add_requirements(all,
+			 json_get(json_get(json_get(manifest, "tool"), "uv"), "dev-dependencies"));
 }
 
 static const struct dialect {
@@ -152,7 +153,8 @@ static void add_manifests(struct collection *all, const struct job *job)
 			strv_add_new(&dirs, path_below(dir, root));
 	while (path_up(dir));
 	strv_each(below, &dirs) {
-		autofree char *name = *below ? path_join(below, format->name) : xstrdup(format->name);
+		autofree char *name =
+			*below ? path_join(below, format->name) : xstrdup(format->name);
 		autojson cJSON *manifest = layout_read(root, name, dialect->parse);
 
 		dialect->add_manifest(all, manifest);
@@ -162,7 +164,9 @@ static void add_manifests(struct collection *all, const struct job *job)
 void wanted_collect(struct packages *wanted, const struct job *job, bool with_manifests)
 {
 	const struct manager *manager = job->verdict.manager;
-	struct collection all = { wanted, manager ? manager->ecosystem : ECOSYSTEM_NONE, { { 0 } } };
+	struct collection all = { wanted,
+				  manager ? manager->ecosystem : ECOSYSTEM_NONE,
+				  { { 0 } } };
 
 	if (!all.ecosystem)
 		return;

@@ -66,7 +66,7 @@ prebuilt_source() {
 	assert_line --regexp '^\+ sudo .*apt-get -qq install --no-install-recommends a-dev b$'
 
 	mkdir system
-	ln -s /usr/bin/id system
+	ln -s /usr/bin/id /usr/bin/sh system
 	for manager in pacman dnf; do
 		fake_tool "$manager" true
 		run env PATH="$SHIMS:$FAKE_BIN:$PWD/system" "$SOURCE/install/dependencies.sh" list

@@ -111,7 +111,7 @@ static void visit(void *context, const cJSON *line, time_t when)
 		view->direct += cJSON_IsFalse(json_get(line, "contained"));
 		view->failed += json_number(line, "status", 0) != 0;
 	} else if (view->json) {
-		decision_print_json(line);
+		report_json(line);
 	} else {
 		print_line(line);
 	}
@@ -139,7 +139,7 @@ static void summarise(struct view *view, size_t damaged)
 	cJSON_AddNumberToObject(json, "total", (double)view->shown);
 	cJSON_AddNumberToObject(json, "damaged", (double)damaged);
 	if (view->json)
-		decision_print_json(json);
+		report_json(json);
 	else if (view->contained || view->direct)
 		report_line("Of the runs, %zu were contained and %zu direct; %zu failed.",
 			    view->contained, view->direct, view->failed);

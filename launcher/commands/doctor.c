@@ -53,9 +53,10 @@ static void check_policy(struct doctor *doctor)
 	struct error err = { 0 };
 
 	if (place_find(&place, &err) < 0 ||
-	    policy_load(&place.policy,
-			&(struct policy_query){ .root = place.project.root, .cwd = place.project.cwd },
-			&left_out, &err) < 0) {
+	    policy_load(
+		    &place.policy,
+		    &(struct policy_query){ .root = place.project.root, .cwd = place.project.cwd },
+		    &left_out, &err) < 0) {
 		doctor_add(doctor, "policy", HEALTH_FAULT, NULL, "%s", err.text);
 		return;
 	}
@@ -92,7 +93,8 @@ static void check_sandbox(struct doctor *doctor)
 	struct error err = { 0 };
 
 	if (make_project(doctor, &err) < 0 ||
-	    policy_load(&policy, &(struct policy_query){ .cwd = doctor->project }, &unused, &err) < 0) {
+	    policy_load(&policy, &(struct policy_query){ .cwd = doctor->project }, &unused, &err) <
+		    0) {
 		doctor_add(doctor, "sandbox", HEALTH_FAULT, NULL, "not tried: %s", err.text);
 		return;
 	}
@@ -128,7 +130,7 @@ static void add_text(cJSON *object, const char *key, const char *text)
 {
 	autofree char *shown = text ? hide_home(text) : NULL;
 
-	cJSON_AddItemToObject(object, key, shown ? cJSON_CreateString(shown) : cJSON_CreateNull());
+	json_add_text(object, key, shown);
 }
 
 static void print_json(const struct doctor *doctor)
@@ -167,7 +169,8 @@ static void print_text(const struct doctor *doctor)
 		autoclear(strv) commands = { 0 };
 
 		report_line("%-8s %-8s %s",
-			    finding->health == HEALTH_FAULT ? "FAULT" : health_names[finding->health],
+			    finding->health == HEALTH_FAULT ? "FAULT"
+							    : health_names[finding->health],
 			    finding->check, message);
 		strv_split(&commands, finding->fix, "\n");
 		strv_each(command, &commands)
@@ -187,7 +190,8 @@ int cmd_doctor(const struct invocation *call, struct error *err)
 
 	if (str_eq(call->args[0], "--canaries"))
 		return doctor_try_canaries(call->args + 1, err);
-	if (args_parse(call->args, options, NULL, 0, err) < 0 || decision_permitted("doctor", err) < 0)
+	if (args_parse(call->args, options, NULL, 0, err) < 0 ||
+	    decision_permitted("doctor", err) < 0)
 		return -1;
 	doctor_check_files(&doctor);
 	doctor_check_path(&doctor);

@@ -5,11 +5,6 @@
 #include "lib/base/env.h"
 #include "lib/base/str.h"
 
-static void add_text(cJSON *object, const char *key, const char *text)
-{
-	cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
-}
-
 /* No value of a variable and no text of a file: a grant may have put a secret in either. */
 static void describe_sandbox(cJSON *object, const struct plan *plan)
 {
@@ -17,10 +12,10 @@ static void describe_sandbox(cJSON *object, const struct plan *plan)
 	autoclear(strv) variables = { 0 };
 	autoclear(strv) registries = { 0 };
 
-	add_text(object, "tier", tier_names[sandbox->tier]);
-	add_text(object, "cwd", sandbox->cwd);
-	add_text(object, "cache", plan->job.cache);
-	add_text(object, "network", network_mode_names[sandbox->network]);
+	json_add_text(object, "tier", tier_names[sandbox->tier]);
+	json_add_text(object, "cwd", sandbox->cwd);
+	json_add_text(object, "cache", plan->job.cache);
+	json_add_text(object, "network", network_mode_names[sandbox->network]);
 	array_each(registry, plan->gateway.registries, plan->gateway.registry_count)
 		if (!registry->unapproved)
 			strv_add_new(&registries, registry->url);
@@ -38,10 +33,10 @@ static void describe_sandbox(cJSON *object, const struct plan *plan)
 	array_each(mount, sandbox->mounts, sandbox->mount_count) {
 		cJSON *item = json_push_object(mounts);
 
-		add_text(item, "kind", mount_kind_names[mount->kind]);
-		add_text(item, "target", mount->target);
-		add_text(item, "source", mount->kind == MOUNT_TEXT ? NULL : mount->source);
-		add_text(item, "why", mount->why);
+		json_add_text(item, "kind", mount_kind_names[mount->kind]);
+		json_add_text(item, "target", mount->target);
+		json_add_text(item, "source", mount->kind == MOUNT_TEXT ? NULL : mount->source);
+		json_add_text(item, "why", mount->why);
 	}
 }
 
@@ -51,15 +46,15 @@ static cJSON *describe(const struct plan *plan)
 	cJSON *object = cJSON_CreateObject();
 
 	cJSON_AddBoolToObject(object, "contain", plan->contain);
-	add_text(object, "class", run_class_names[job->verdict.class]);
-	add_text(object, "reason", plan->reason);
-	add_text(object, "refusal", plan->refusal);
-	add_text(object, "manager", job->verdict.manager ? job->verdict.manager->name : NULL);
-	add_text(object, "verb", job->verdict.verb);
-	add_text(object, "tool", job->verdict.tool);
-	add_text(object, "program", job->program);
-	add_text(object, "runtime", job->runtime);
-	add_text(object, "project", job->project.root);
+	json_add_text(object, "class", run_class_names[job->verdict.class]);
+	json_add_text(object, "reason", plan->reason);
+	json_add_text(object, "refusal", plan->refusal);
+	json_add_text(object, "manager", job->verdict.manager ? job->verdict.manager->name : NULL);
+	json_add_text(object, "verb", job->verdict.verb);
+	json_add_text(object, "tool", job->verdict.tool);
+	json_add_text(object, "program", job->program);
+	json_add_text(object, "runtime", job->runtime);
+	json_add_text(object, "project", job->project.root);
 	if (plan->direct.before.len)
 		json_add_strings(object, "before", &plan->direct.before);
 	if (plan->direct.after.len)

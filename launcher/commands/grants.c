@@ -58,7 +58,7 @@ static int list(struct request *request, bool as_json, struct error *err)
 	    list_one(request, NULL, items, err) < 0)
 		return -1;
 	if (as_json)
-		decision_print_json(json);
+		report_json(json);
 	else if (!request->matches)
 		report_line("No grants apply here.");
 	return 0;

@@ -105,7 +105,7 @@ static int explain(const struct invocation *call, struct error *err)
 	key_each(key)
 		explain_key(&place.policy, key, list);
 	if (as_json)
-		decision_print_json(json);
+		report_json(json);
 	return 0;
 }
 

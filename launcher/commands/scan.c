@@ -64,10 +64,11 @@ static void add_package(struct scan_report *report, const struct check_rules *ru
 					"it is in blocked_packages");
 	array_each(finding, judgement.findings, judgement.finding_count) {
 		const struct advisory *advisory = finding->advisory;
-		cJSON *item = add_finding(report, package, advisory->malware ? "malware" : "advisory",
-					  finding->refuses);
-		autofree char *fix = finding->refuses ? judge_grant(rules, "advisory", advisory->id)
-						      : NULL;
+		cJSON *item =
+			add_finding(report, package, advisory->malware ? "malware" : "advisory",
+				    finding->refuses);
+		autofree char *fix =
+			finding->refuses ? judge_grant(rules, "advisory", advisory->id) : NULL;
 
 		cJSON_AddStringToObject(item, "id", advisory->id);
 		cJSON_AddStringToObject(item, "severity", severity_names[finding->severity]);

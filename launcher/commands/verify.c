@@ -102,7 +102,8 @@ static int decide(struct verification *verification, const struct request *reque
 	if (read_timeout(request->timeout, &verification->timeout_ms, err) < 0 ||
 	    plan_decide(plan, &node, err) < 0)
 		return -1;
-	/* Neither a search that is made again below, nor settings that were left out, matter here. */
+	/* Neither a search that is made again below, nor settings that were left out, matter here.
+	 */
 	*err = (struct error){ 0 };
 	notices_clear(&plan->job.notices);
 	plan->reason = "`nvx verify` always is";
@@ -119,8 +120,8 @@ static int refuse(struct verification *verification)
 {
 	const struct command *command = &verification->command;
 
-	notice_add(&verification->plan.job.notices, NOTICE_ALWAYS, "verify_refused", command->refusal,
-		   command->direct, "%s: %s", command->refusal, command->cause);
+	notice_add(&verification->plan.job.notices, NOTICE_ALWAYS, "verify_refused",
+		   command->refusal, command->direct, "%s: %s", command->refusal, command->cause);
 	record_run(&verification->plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
 	return W_EXITCODE(STATUS_REFUSED, 0);
 }
@@ -128,7 +129,8 @@ static int refuse(struct verification *verification)
 static int add_contract(struct verification *verification, const char *typed, struct error *err)
 {
 	const struct job *job = &verification->plan.job;
-	struct contract *contract = array_push(verification->contracts, verification->contract_count);
+	struct contract *contract =
+		array_push(verification->contracts, verification->contract_count);
 
 	if (contract_find(contract, typed, job, &verification->staged, err) < 0)
 		return -1;
@@ -163,8 +165,9 @@ static int verify(struct verification *verification, const struct request *reque
 	if (verification->command.refusal)
 		return refuse(verification);
 	if (sandbox_inside())
-		return error_exit(err, STATUS_NO_SANDBOX,
-				  "`nvx verify` cannot seal a run inside another of nvx's sandboxes");
+		return error_exit(
+			err, STATUS_NO_SANDBOX,
+			"`nvx verify` cannot seal a run inside another of nvx's sandboxes");
 	if (!job->project.root)
 		return error_exit(err, STATUS_USAGE, "%s is not a project: run this in one",
 				  job->project.cwd);
@@ -176,7 +179,8 @@ static int verify(struct verification *verification, const struct request *reque
 	if (scratch < 0)
 		return error_default(err, STATUS_NO_SANDBOX);
 
-	int status = gather(verification, request, err) < 0 ? -1 : verification_run(verification, err);
+	int status =
+		gather(verification, request, err) < 0 ? -1 : verification_run(verification, err);
 
 	scratch_remove(scratch, verification->scratch);
 	return status;

@@ -93,8 +93,8 @@ static void ask_gateway(const struct targets *targets)
 		return;
 	autoclose int fd = dial(url.host.name, url.host.port);
 
-	if (dprintf(fd, "CONNECT 127.0.0.1:%u HTTP/1.1\r\nHost: 127.0.0.1:%u\r\n\r\n", targets->port,
-		    targets->port) > 0 &&
+	if (dprintf(fd, "CONNECT 127.0.0.1:%u HTTP/1.1\r\nHost: 127.0.0.1:%u\r\n\r\n",
+		    targets->port, targets->port) > 0 &&
 	    poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, WAIT_MS) > 0 &&
 	    recv(fd, answer, sizeof(answer) - 1, MSG_WAITALL) > 0)
 		printf("gateway %s\n", answer + strlen("HTTP/1.1 "));
@@ -112,7 +112,8 @@ int doctor_try_canaries(const char *const *args, struct error *err)
 		if (canary->reached(&targets))
 			puts(canary->name);
 	ask_gateway(&targets);
-	return opens(".", "written", O_WRONLY | O_CREAT) ? 0 : error_errno(err, "write the project");
+	return opens(".", "written", O_WRONLY | O_CREAT) ? 0
+							 : error_errno(err, "write the project");
 }
 
 static int open_listener(uint16_t *port, struct error *err)
@@ -153,7 +154,8 @@ static void judge(struct doctor *doctor, const struct policy *policy, const stru
 			doctor_add(doctor, "sandbox", HEALTH_WARNING, NULL,
 				   "not checked, as nothing here can %s", name);
 		else if (!strv_has(&contained->lines, name))
-			doctor_add(doctor, "sandbox", HEALTH_OK, NULL, "contained code cannot %s", name);
+			doctor_add(doctor, "sandbox", HEALTH_OK, NULL, "contained code cannot %s",
+				   name);
 		else if (granted[i])
 			doctor_add(doctor, "sandbox", HEALTH_WARNING, "nvx policy explain",
 				   "your settings let contained code %s", name);
@@ -193,7 +195,8 @@ static int try_both(struct doctor *doctor, const struct policy *policy, const ch
 	if (trial_run(&contained, doctor,
 		      WORDS("run", dirs_self(), "doctor", "--canaries", folder, port), err) < 0)
 		return -1;
-	bool landlock = policy->tier == TIER_LANDLOCK || strv_has(&contained.events, "landlock_tier");
+	bool landlock =
+		policy->tier == TIER_LANDLOCK || strv_has(&contained.events, "landlock_tier");
 
 	doctor->tier = tier_names[landlock ? TIER_LANDLOCK : TIER_NAMESPACES];
 	judge(doctor, policy, &bare, &contained, folder);

@@ -87,7 +87,8 @@ static void report_order(struct doctor *doctor, const char *where, const struct 
 		doctor_add(doctor, "path", HEALTH_FAULT, fix,
 			   "nvx is bypassed in %s: the shims are not on PATH", where);
 	} else if (order->ahead) {
-		autofree char *folder = xstrndup(order->ahead, path_name(order->ahead) - order->ahead - 1);
+		autofree char *folder =
+			xstrndup(order->ahead, path_name(order->ahead) - order->ahead - 1);
 
 		doctor_add(doctor, "path", HEALTH_FAULT, fix,
 			   "nvx is bypassed in %s: %s has its own %s, and comes before the shims",
@@ -113,8 +114,8 @@ static void mend(struct doctor *doctor)
 /* Returns false if the shell is known to bypass nvx. */
 static bool check_shell(struct doctor *doctor, const char *shell, const char *option, bool may_mend)
 {
-	autofree char *where = xasprintf("a new %s %s", str_eq(option, "-l") ? "login" : "interactive",
-					 path_name(shell));
+	autofree char *where = xasprintf(
+		"a new %s %s", str_eq(option, "-l") ? "login" : "interactive", path_name(shell));
 	autofree char *path = fresh_path(shell, option);
 	autoclear(order) order = { 0 };
 

@@ -15,10 +15,12 @@ static char *apparmor_commands(void)
 {
 	bool system_wide = str_in(dirs_prefix(), WORDS("/usr", "/usr/local"));
 
-	return xasprintf("%ssudo install -m 644 %s/share/nvx/apparmor/nvx /etc/apparmor.d/nvx\n"
-			 "sudo apparmor_parser -r /etc/apparmor.d/nvx",
-			 system_wide ? "" : "sudo make install && /usr/local/bin/nvx setup   # in nvx's source\n",
-			 system_wide ? dirs_prefix() : "/usr/local");
+	return xasprintf(
+		"%ssudo install -m 644 %s/share/nvx/apparmor/nvx /etc/apparmor.d/nvx\n"
+		"sudo apparmor_parser -r /etc/apparmor.d/nvx",
+		system_wide ? ""
+			    : "sudo make install && /usr/local/bin/nvx setup   # in nvx's source\n",
+		system_wide ? dirs_prefix() : "/usr/local");
 }
 
 static void explain_fallback(struct doctor *doctor)
@@ -29,12 +31,14 @@ static void explain_fallback(struct doctor *doctor)
 	    str_starts(setting.data, "1")) {
 		autofree char *fix = apparmor_commands();
 
-		doctor_add(doctor, "tier", HEALTH_WARNING, fix,
-			   "AppArmor denies user namespaces; nvx's profile gives it the first tier");
+		doctor_add(
+			doctor, "tier", HEALTH_WARNING, fix,
+			"AppArmor denies user namespaces; nvx's profile gives it the first tier");
 	} else {
-		doctor_add(doctor, "tier", HEALTH_WARNING, NULL,
-			   "user namespaces are denied, by a container or a sysctl; `tier = landlock` "
-			   "under [isolation] in your settings accepts that");
+		doctor_add(
+			doctor, "tier", HEALTH_WARNING, NULL,
+			"user namespaces are denied, by a container or a sysctl; `tier = landlock` "
+			"under [isolation] in your settings accepts that");
 	}
 }
 
@@ -47,8 +51,8 @@ void doctor_check_tier(struct doctor *doctor, const struct policy *policy)
 		explain_fallback(doctor);
 	if (tier < 0)
 		return;
-	doctor_add(doctor, "tier", HEALTH_OK, NULL, "the %s tier, with Landlock ABI %d", doctor->tier,
-		   landlock_abi());
+	doctor_add(doctor, "tier", HEALTH_OK, NULL, "the %s tier, with Landlock ABI %d",
+		   doctor->tier, landlock_abi());
 	sandbox_gaps(tier, &gaps);
 	array_each(gap, gaps.items, gaps.len)
 		doctor_add(doctor, "gap", HEALTH_WARNING, NULL, "this tier leaves open: %s",

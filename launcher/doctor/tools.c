@@ -8,7 +8,8 @@
 static void check_tool(struct doctor *doctor, const char *name, const char *program)
 {
 	autofree char *real = dirs_resolve(program);
-	autofree char *fix = xasprintf("nvx explain -- %s install   # what the sandbox is given", name);
+	autofree char *fix =
+		xasprintf("nvx explain -- %s install   # what the sandbox is given", name);
 	autoclear(trial) trial = { 0 };
 	struct error err = { 0 };
 
@@ -20,11 +21,12 @@ static void check_tool(struct doctor *doctor, const char *name, const char *prog
 			   stand_in ? "Corepack's, not started" : "not started");
 	else if (trial_run(&trial, doctor, WORDS("--network", "offline", "run", name, "--version"),
 			   &err) < 0)
-		doctor_add(doctor, "tool", HEALTH_FAULT, fix, "%s does not start in the sandbox: %s",
-			   program, err.text);
+		doctor_add(doctor, "tool", HEALTH_FAULT, fix,
+			   "%s does not start in the sandbox: %s", program, err.text);
 	else
-		doctor_add(doctor, "tool", HEALTH_OK, NULL, "%s is %s, and starts in the sandbox: %.60s",
-			   name, program, trial.lines.len ? trial.lines.items[trial.lines.len - 1] : "");
+		doctor_add(doctor, "tool", HEALTH_OK, NULL,
+			   "%s is %s, and starts in the sandbox: %.60s", name, program,
+			   trial.lines.len ? trial.lines.items[trial.lines.len - 1] : "");
 }
 
 void doctor_check_tools(struct doctor *doctor)
@@ -50,6 +52,6 @@ void doctor_check_tools(struct doctor *doctor)
 	autofree char *names = strv_join(&absent, ", ");
 
 	if (absent.len)
-		doctor_add(doctor, "tool", doctor->count == before ? HEALTH_WARNING : HEALTH_OK, NULL,
-			   "not installed: %s", names);
+		doctor_add(doctor, "tool", doctor->count == before ? HEALTH_WARNING : HEALTH_OK,
+			   NULL, "not installed: %s", names);
 }

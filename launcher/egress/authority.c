@@ -29,7 +29,8 @@ static int open_current(struct buf *certificate)
 	struct stat st;
 
 	if (fd < 0 || fstat(fd, &st) < 0 || st.st_mtime > now + DAY ||
-	    st.st_mtime < now - RENEW_AFTER || file_read_fd(fd, path, SIZE_MAX_BYTES, &text, NULL) < 0 ||
+	    st.st_mtime < now - RENEW_AFTER ||
+	    file_read_fd(fd, path, SIZE_MAX_BYTES, &text, NULL) < 0 ||
 	    !strstr(buf_str(&text), "-----END PRIVATE KEY-----"))
 		return -1;
 	size_t before = certificate->len;
@@ -58,7 +59,8 @@ static int make(struct buf *certificate, struct error *err)
 	if (status < 0 || file_replace(dir, NAME, text.data, text.len, 0600, err) < 0)
 		return -1;
 	fd = open_current(certificate);
-	return fd < 0 ? error_set(err, "the clocks of this machine and of %s disagree", dirs_state())
+	return fd < 0 ? error_set(err, "the clocks of this machine and of %s disagree",
+				  dirs_state())
 		      : fd;
 }
 

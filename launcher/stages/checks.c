@@ -56,7 +56,8 @@ static char *format(const struct packages *packages)
 	return buf_take(&text);
 }
 
-/* A lockfile only lets nvx ask early, so one that cannot be read is the manager's to complain of. */
+/* A lockfile only lets nvx ask early, so one that cannot be read is the manager's to complain of.
+ */
 static void list_packages(struct check_rules *rules, struct job *job)
 {
 	const struct lockfile_format *kind = job->verdict.manager->lockfile;
@@ -69,7 +70,8 @@ static void list_packages(struct check_rules *rules, struct job *job)
 	struct error err;
 
 	if (path && lockfile_load(&lockfile, kind, job->project.root, path, &err) < 0)
-		notice_add(&job->notices, NOTICE_VERBOSE, "lockfile_unread", path, NULL, "%s", err.text);
+		notice_add(&job->notices, NOTICE_VERBOSE, "lockfile_unread", path, NULL, "%s",
+			   err.text);
 	wanted_collect(&wanted, job, of_project);
 	rules->locked = format(&lockfile.packages);
 	rules->wanted = format(&wanted);
@@ -82,8 +84,9 @@ static int ignore_scripts(struct plan *plan, struct error *err)
 
 	if (str_eq(verdict_option(verdict, "ignore-scripts"), "false") ||
 	    verdict_has(verdict, "no-ignore-scripts"))
-		return error_exit(err, STATUS_REFUSED,
-				  "enforce_ignore_scripts is set, and the command turns scripts on");
+		return error_exit(
+			err, STATUS_REFUSED,
+			"enforce_ignore_scripts is set, and the command turns scripts on");
 	for (const char *const *word = verdict->manager->no_scripts; word && *word; word++) {
 		if (**word != '-')
 			env_put(&plan->sandbox.env, *word);
@@ -108,8 +111,9 @@ static int plan_checks(struct plan *plan, struct error *err)
 	if (!job->verdict.manager)
 		return 0;
 	list_packages(rules, job);
-	return job->policy.enforce_ignore_scripts && !job->verdict.direct ? ignore_scripts(plan, err)
-									  : 0;
+	return job->policy.enforce_ignore_scripts && !job->verdict.direct
+		       ? ignore_scripts(plan, err)
+		       : 0;
 }
 
 const struct stage checks_stage = { .plan = plan_checks };

@@ -97,8 +97,8 @@ static void open_door(struct egress *egress, cJSON *message)
 	};
 	autoclose int fd = sandbox_socket(egress->run->sandbox, AF_INET, SOCK_STREAM);
 
-	if (fd >= 0 &&
-	    (bind(fd, (const struct sockaddr *)&door, sizeof(door)) < 0 || listen(fd, SOMAXCONN) < 0))
+	if (fd >= 0 && (bind(fd, (const struct sockaddr *)&door, sizeof(door)) < 0 ||
+			listen(fd, SOMAXCONN) < 0))
 		cleanup_fd(&fd);
 	cJSON *answer = cJSON_CreateObject();
 

@@ -29,8 +29,8 @@ static int discard(struct run *run, const struct package *package, bool malware,
 	return 0;
 }
 
-static int judge_cache(struct run *run, const struct packages *served, const struct answers *answers,
-		       struct error *err)
+static int judge_cache(struct run *run, const struct packages *served,
+		       const struct answers *answers, struct error *err)
 {
 	const struct check_rules *rules = &run->plan->gateway.checks;
 	autoclear(packages) unchecked = { 0 };
@@ -42,7 +42,8 @@ static int judge_cache(struct run *run, const struct packages *served, const str
 		if (judgement.refused)
 			return discard(run, package, is_malware(&judgement), err);
 		if (judgement.unchecked)
-			packages_add(&unchecked, package->ecosystem, package->name, package->version);
+			packages_add(&unchecked, package->ecosystem, package->name,
+				     package->version);
 	}
 	packages_each(package, &unchecked) {
 		autofree char *label = package_label(package);
@@ -65,7 +66,8 @@ static int prepare_recheck(struct run *run, void **state, struct error *err)
 	autoclear(answers) answers = { 0 };
 
 	if (served_read(rules->record_dir, &served, err) < 0)
-		return error_wrap(err, "cannot tell what the cache holds (`nvx cleanup` may mend it)");
+		return error_wrap(err,
+				  "cannot tell what the cache holds (`nvx cleanup` may mend it)");
 	if (rules->installs_locked)
 		packages_parse(&locked, rules->locked);
 	if (!served.table.len && !locked.table.len)
@@ -107,7 +109,8 @@ static void judge_lockfile(struct run *run)
 
 		run->refused = judge_notices(&job->notices, rules, &judgement, package, NULL);
 		notice_add(&job->notices, NOTICE_ALWAYS, "malware_locked", label, NULL,
-			   "the lockfile holds %s, and it may be installed already: remove it", label);
+			   "the lockfile holds %s, and it may be installed already: remove it",
+			   label);
 	}
 }
 

@@ -116,7 +116,8 @@ static void set_path(struct plan *plan, const struct search_path *path)
 			*dir == '/' && file_is_program(node) ? dirs_resolve(dir) : xstrdup(dir);
 		bool untrusted = *dir != '/' || locate_untrusted(real, job->project.root);
 
-		if ((with_shims || !str_ends(dir, "/libexec/nvx/shims")) && !(untrusted && job->apart))
+		if ((with_shims || !str_ends(dir, "/libexec/nvx/shims")) &&
+		    !(untrusted && job->apart))
 			strv_add_new(untrusted && job->manager ? &last : &dirs, dir);
 	}
 	strv_add_all(&dirs, strv_words(&last));

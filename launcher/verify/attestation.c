@@ -21,10 +21,11 @@ int attestation_choose(struct verification *verification, const char *typed,
 	struct stat st;
 
 	if (planted || (lstat(path, &st) == 0 && !S_ISREG(st.st_mode)))
-		return error_exit(err, STATUS_USAGE,
-				  "--attest: %s must be a plain file, reached by no link out of the "
-				  "workspace",
-				  typed);
+		return error_exit(
+			err, STATUS_USAGE,
+			"--attest: %s must be a plain file, reached by no link out of the "
+			"workspace",
+			typed);
 	strv_each(word, words) {
 		autofree char *named = path_absolute(job->project.cwd, word);
 		autofree char *other = dirs_resolve(named);
@@ -34,11 +35,6 @@ int attestation_choose(struct verification *verification, const char *typed,
 	}
 	verification->attestation = take_ptr(&real);
 	return 0;
-}
-
-static void add_text(cJSON *object, const char *key, const char *text)
-{
-	cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
 }
 
 static void add_command(cJSON *object, const struct verification *verification)
@@ -61,11 +57,11 @@ static cJSON *describe(const struct verification *verification, const char *verd
 	cJSON *object = cJSON_CreateObject();
 
 	cJSON_AddNumberToObject(object, "format", ATTESTATION_FORMAT);
-	add_text(object, "verdict", verdict);
+	json_add_text(object, "verdict", verdict);
 	cJSON_AddItemToObject(object, "status",
 			      status < 0 ? cJSON_CreateNull() : cJSON_CreateNumber(status));
 	cJSON_AddBoolToObject(object, "timed_out", verification->timed_out);
-	add_text(object, "refusal", verification->command.refusal);
+	json_add_text(object, "refusal", verification->command.refusal);
 	add_command(object, verification);
 
 	cJSON *contracts = cJSON_AddArrayToObject(object, "contracts");
@@ -73,14 +69,14 @@ static cJSON *describe(const struct verification *verification, const char *verd
 	array_each(contract, verification->contracts, verification->contract_count) {
 		cJSON *item = json_push_object(contracts);
 
-		add_text(item, "path", contract->name);
-		add_text(item, "sha256", contract->sha256);
+		json_add_text(item, "path", contract->name);
+		json_add_text(item, "sha256", contract->sha256);
 	}
-	add_text(object, "tree", verification->staged.tree);
-	add_text(object, "node", verification->runtime.version);
-	add_text(object, "tier", verification->tier);
-	add_text(object, "nvx", NVX_VERSION);
-	add_text(object, "time", now);
+	json_add_text(object, "tree", verification->staged.tree);
+	json_add_text(object, "node", verification->runtime.version);
+	json_add_text(object, "tier", verification->tier);
+	json_add_text(object, "nvx", NVX_VERSION);
+	json_add_text(object, "time", now);
 	return object;
 }
 

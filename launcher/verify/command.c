@@ -149,7 +149,8 @@ static void add_form(struct strv *forms, const struct reading *reading, const ch
 		autofree char *value = text_quote(strchr(assignment, '=') + 1);
 
 		if (str_matches(assignment, WORDS("NODE_ENV=*", "TZ=*", "CI=*", "LANG=*")))
-			buf_addf(&form, "%.*s=%s ", (int)strcspn(assignment, "="), assignment, value);
+			buf_addf(&form, "%.*s=%s ", (int)strcspn(assignment, "="), assignment,
+				 value);
 	}
 	strv_add(&words, "node");
 	strv_add_all(&words, strv_words(&reading->flags));
@@ -212,12 +213,14 @@ static void judge(struct command *command, const struct split *split, const stru
 		refuse(command, "REFUSED_UNSANDBOXED_RUNTIME", program,
 		       "is not node, the only runtime that can be sealed; `nvx run` contains any program");
 	else if (!str_eq(program, "node") && !context->is_host_node(program, context->host))
-		refuse(command, "REFUSED_SHADOW_RUNTIME", program, "is not this machine's own node");
+		refuse(command, "REFUSED_SHADOW_RUNTIME", program,
+		       "is not this machine's own node");
 	else if (reading->refused_flag)
 		refuse(command, flag_refusals[reading->refused_kind].code, reading->refused_flag,
 		       flag_refusals[reading->refused_kind].cause);
 	else if (!reading->has_code && !*reading->operands)
-		refuse(command, "REFUSED_NO_SCRIPT", NULL, "node with no script would pass unchecked");
+		refuse(command, "REFUSED_NO_SCRIPT", NULL,
+		       "node with no script would pass unchecked");
 }
 
 void command_read(struct command *command, const char *const *words,

@@ -46,9 +46,10 @@ int contract_find(struct contract *contract, const char *typed, const struct job
 	autofree char *planted = expose_planted_link(job, contract->path);
 
 	if (planted || (below && !path_within(contract->real, workspace)))
-		return error_exit(err, STATUS_REFUSED,
-				  "%s leads out of the workspace by a link; if you mean %s, name it",
-				  typed, contract->real);
+		return error_exit(
+			err, STATUS_REFUSED,
+			"%s leads out of the workspace by a link; if you mean %s, name it", typed,
+			contract->real);
 	if (stat(contract->path, &contract->found) < 0) {
 		if (errno == ENOENT && below && staged->copy)
 			return error_exit(err, STATUS_USAGE, "%s is not staged", typed);

@@ -1,6 +1,13 @@
 // As much of Node as preload.cjs uses, so that checking it needs no package of types.
 type Class = { prototype: object };
 
-declare function require(name: 'node:assert'): { strict: object };
-declare function require(name: 'node:dgram'): { Socket: Class };
-declare function require(name: 'node:net'): { Socket: Class; Server: Class };
+declare module 'node:assert' {
+	const strict: object;
+}
+declare module 'node:dgram' {
+	const Socket: Class;
+}
+declare module 'node:net' {
+	const Socket: Class;
+	const Server: Class;
+}

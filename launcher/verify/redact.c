@@ -104,7 +104,8 @@ static bool decide(struct redactor *redactor, const char *at, size_t left, bool 
 			return false;
 		if (match == MATCH_YES) {
 			cover(redactor, strlen(shape->prefix) + shape->least);
-			/* What only looks like a token inside another must not end that one early. */
+			/* What only looks like a token inside another must not end that one early.
+			 */
 			if (!redactor->tail || strlen(shape->marks) > strlen(redactor->tail))
 				redactor->tail = shape->marks;
 			break;

@@ -12,7 +12,8 @@ struct redactor {
 
 	struct buf held; /* What may yet turn out to start a secret. */
 	size_t covered; /* How many more bytes belong to a secret that has begun. */
-	const char *tail; /* Inside a token: the marks that continue it, besides letters and digits. */
+	const char
+		*tail; /* Inside a token: the marks that continue it, besides letters and digits. */
 	bool hiding;
 	char last;
 	bool starts[256]; /* The bytes that something to hide starts with. */

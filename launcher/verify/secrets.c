@@ -79,7 +79,8 @@ static void add_folder(const char *folder, struct strv *secrets)
 
 		if (str_matches(entry->d_name, WORDS(".env*", ".npmrc")) &&
 		    !str_matches(entry->d_name, WORDS("*example", "*sample", "*template")) &&
-		    file_read_inside(dirfd(stream), entry->d_name, FILE_MAX_BYTES, &text, NULL) == 0)
+		    file_read_inside(dirfd(stream), entry->d_name, FILE_MAX_BYTES, &text, NULL) ==
+			    0)
 			add_text(&text, secrets);
 	}
 }

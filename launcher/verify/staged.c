@@ -40,8 +40,8 @@ static int git_run(const struct git *git, const char *const *words, struct buf *
 {
 	autoclear(strv) argv = { 0 };
 
-	strv_add_all(&argv, WORDS(git->program, "--no-replace-objects", "-c", "core.fsmonitor=", "-c",
-				  "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"));
+	strv_add_all(&argv, WORDS(git->program, "--no-replace-objects", "-c", "core.fsmonitor=",
+				  "-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"));
 	strv_add_all(&argv, words);
 
 	const struct spawn spawn = {
@@ -86,7 +86,8 @@ static int list_index(struct staged *staged, struct git *git, const struct proje
 	autoclear(strv) places = { 0 };
 
 	if (git_run(git,
-		    WORDS("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-path", "index"),
+		    WORDS("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-path",
+			  "index"),
 		    &answer, err) < 0)
 		return -1;
 	strv_split(&places, answer.data, "\n");
@@ -122,7 +123,8 @@ static int find_blob(int blobs, off_t *at, const char *id, uint64_t *size, struc
 	return 0;
 }
 
-static int write_blob(int folder, const struct entry *entry, int blobs, off_t *at, struct error *err)
+static int write_blob(int folder, const struct entry *entry, int blobs, off_t *at,
+		      struct error *err)
 {
 	const char *name = path_name(entry->path);
 	char target[PATH_MAX] = "";
@@ -149,8 +151,8 @@ static int write_blob(int folder, const struct entry *entry, int blobs, off_t *a
 	return fd < 0 ? -1 : 0;
 }
 
-static int write_entries(struct staged *staged, const struct entry *entries, size_t count, int blobs,
-			 struct error *err)
+static int write_entries(struct staged *staged, const struct entry *entries, size_t count,
+			 int blobs, struct error *err)
 {
 	autoclose int copy = file_open_exact(staged->copy, O_PATH | O_DIRECTORY, err);
 	off_t at = 0;

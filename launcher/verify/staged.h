@@ -1,8 +1,8 @@
 /* A copy of a project as git's index holds it: the stored bytes, with no filter or hook run. */
 #pragma once
 
-#include "lib/base/notice.h"
 #include "lib/base/error.h"
+#include "lib/base/notice.h"
 #include "lib/base/strv.h"
 #include "lib/project/project.h"
 

@@ -16,8 +16,9 @@
 
 #define PRELOAD "libexec/nvx/verify-preload.cjs"
 
-static const char *const passed_variables[] = { "CI",	"FORCE_COLOR", "LANG", "LC_ALL", "NODE_ENV",
-						"NO_COLOR", "TERM",	   "TZ",   NULL };
+static const char *const passed_variables[] = { "CI",	  "FORCE_COLOR", "LANG",
+						"LC_ALL", "NODE_ENV",	 "NO_COLOR",
+						"TERM",	  "TZ",		 NULL };
 
 static struct verification *verification_of(struct plan *plan)
 {
@@ -65,7 +66,8 @@ static int plan_workspace(struct verification *verification, struct error *err)
 }
 
 /* The links on the way to it are held too, or its name could be led to another file. */
-static void hold(struct sandbox_plan *sandbox, const char *workspace, const struct contract *contract)
+static void hold(struct sandbox_plan *sandbox, const char *workspace,
+		 const struct contract *contract)
 {
 	autoclear(sandbox_plan) way = { 0 };
 
@@ -117,12 +119,14 @@ static int plan_seal(struct plan *plan, struct error *err)
 	array_each(contract, verification->contracts, verification->contract_count)
 		hold(sandbox, workspace, contract);
 	if (verification->attestation && path_within(verification->attestation, workspace))
-		sandbox_plan_mount(sandbox, MOUNT_READ, verification->attestation, NULL, "attestation");
+		sandbox_plan_mount(sandbox, MOUNT_READ, verification->attestation, NULL,
+				   "attestation");
 	show(sandbox, MOUNT_READ, preload, "preload");
 
 	strv_addf(&sandbox->argv, "--require=%s", preload);
 	strv_add_all(&sandbox->argv, strv_words(&command->flags));
-	strv_add_all(&sandbox->argv, WORDS("--", command->script ? verification->contracts->real : NULL));
+	strv_add_all(&sandbox->argv,
+		     WORDS("--", command->script ? verification->contracts->real : NULL));
 	strv_add_all(&sandbox->argv, strv_words(&command->arguments));
 	return 0;
 }
@@ -144,9 +148,10 @@ static int start_seal(struct run *run, void **state, struct error *err)
 	(void)err;
 	verification->tier = tier_names[sandbox_tier(run->sandbox)];
 	if (sandbox_tier(run->sandbox) == TIER_LANDLOCK && verification->contract_count)
-		notice_add(&run->plan->job.notices, NOTICE_IF_FAILED, "verify_read_only", NULL, NULL,
-			   "the Landlock tier keeps a contract read-only by making all of the workspace "
-			   "so; a script can write under os.tmpdir()");
+		notice_add(
+			&run->plan->job.notices, NOTICE_IF_FAILED, "verify_read_only", NULL, NULL,
+			"the Landlock tier keeps a contract read-only by making all of the workspace "
+			"so; a script can write under os.tmpdir()");
 	output_watch(*state, run->sandbox);
 	return 0;
 }

@@ -128,6 +128,11 @@ void json_add_strings(cJSON *object, const char *key, const struct strv *list)
 		cJSON_AddItemToArray(array, cJSON_CreateString(item));
 }
 
+void json_add_text(cJSON *object, const char *key, const char *text)
+{
+	cJSON_AddItemToObject(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+}
+
 cJSON *json_push_object(cJSON *array)
 {
 	cJSON *object = cJSON_CreateObject();

@@ -28,6 +28,9 @@ void json_strings(const cJSON *object, const char *key, struct strv *out);
 
 void json_add_strings(cJSON *object, const char *key, const struct strv *list);
 
+/* Add @text, or null when it is NULL. */
+void json_add_text(cJSON *object, const char *key, const char *text);
+
 /* Append a new object to @array and return it. */
 cJSON *json_push_object(cJSON *array);
 

@@ -64,7 +64,8 @@ bool package_in_scopes(const struct package *package, const struct strv *scopes)
 bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name)
 {
 	strv_each(pattern, patterns) {
-		autofree char *folded = ecosystem == ECOSYSTEM_PYPI ? fold_python_name(pattern) : NULL;
+		autofree char *folded =
+			ecosystem == ECOSYSTEM_PYPI ? fold_python_name(pattern) : NULL;
 
 		if (fnmatch(folded ? folded : pattern, name, FNM_CASEFOLD) == 0)
 			return true;

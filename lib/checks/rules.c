@@ -22,8 +22,8 @@ static const struct field {
 	FIELD(FLAG, installs_locked), FIELD(TEXT, grant_flags),
 	FIELD(FLAG, typosquatting),   FIELD(LIST, typo_trusted),
 	FIELD(TEXT, locked),	      FIELD(TEXT, wanted),
-	FIELD(TEXT, questions),	      FIELD(LIST, claimed_scopes), FIELD(TEXT, verdict_dir),
-	FIELD(TEXT, record_dir),
+	FIELD(TEXT, questions),	      FIELD(LIST, claimed_scopes),
+	FIELD(TEXT, verdict_dir),     FIELD(TEXT, record_dir),
 };
 
 cJSON *check_rules_encode(const struct check_rules *rules)

@@ -14,7 +14,8 @@ struct check_rules {
 	unsigned min_severity; /* An enum severity; SEVERITY_NONE refuses only malware. */
 	struct strv allowed_advisories;
 	struct strv private_scopes; /* "@corp": never sent to OSV. */
-	struct strv claimed_scopes; /* Private by the project's word alone: sent only once served. */
+	struct strv
+		claimed_scopes; /* Private by the project's word alone: sent only once served. */
 	bool refuse_unavailable;
 
 	unsigned min_age_hours;

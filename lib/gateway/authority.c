@@ -50,7 +50,8 @@ static bool sign(X509 *certificate, X509 *issuer, EVP_PKEY *key, const char *con
 
 	X509V3_set_ctx(&context, issuer, certificate, NULL, NULL, 0);
 	for (; fine && *extensions; extensions += 2) {
-		X509_EXTENSION *made = X509V3_EXT_nconf(NULL, &context, extensions[0], extensions[1]);
+		X509_EXTENSION *made =
+			X509V3_EXT_nconf(NULL, &context, extensions[0], extensions[1]);
 
 		fine = made && X509_add_ext(certificate, made, -1);
 		X509_EXTENSION_free(made);
@@ -102,14 +103,14 @@ static SSL_CTX *make_leaf(const struct authority *authority, const char *name)
 	autofree char *names = xasprintf("%s:%s", numeric ? "IP" : "DNS", name);
 	X509 *leaf = start_certificate(authority->leaf_key, "nvx gateway");
 	SSL_CTX *context = SSL_CTX_new(TLS_server_method());
-	bool fine = leaf && context &&
-		    X509_set1_notAfter(leaf, X509_get0_notAfter(authority->certificate)) &&
-		    sign(leaf, authority->certificate, authority->key,
-			 WORDS("subjectAltName", names, "basicConstraints", "critical,CA:FALSE",
-			       "extendedKeyUsage", "serverAuth", "authorityKeyIdentifier",
-			       "keyid")) &&
-		    SSL_CTX_use_certificate(context, leaf) &&
-		    SSL_CTX_use_PrivateKey(context, authority->leaf_key);
+	bool fine =
+		leaf && context &&
+		X509_set1_notAfter(leaf, X509_get0_notAfter(authority->certificate)) &&
+		sign(leaf, authority->certificate, authority->key,
+		     WORDS("subjectAltName", names, "basicConstraints", "critical,CA:FALSE",
+			   "extendedKeyUsage", "serverAuth", "authorityKeyIdentifier", "keyid")) &&
+		SSL_CTX_use_certificate(context, leaf) &&
+		SSL_CTX_use_PrivateKey(context, authority->leaf_key);
 
 	X509_free(leaf);
 	if (!fine) {

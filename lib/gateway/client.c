@@ -142,9 +142,10 @@ static int find_target(struct client *client, struct error *err)
 		return host_parse(&client->host, target, strlen(target), 0, err);
 
 	autofree char *host = host_format(&client->host, 0);
-	autofree char *whole = client->bound && *target == '/'
-				       ? xasprintf("http%s://%s%s", client->tls ? "s" : "", host, target)
-				       : xstrdup(target);
+	autofree char *whole =
+		client->bound && *target == '/'
+			? xasprintf("http%s://%s%s", client->tls ? "s" : "", host, target)
+			: xstrdup(target);
 
 	if (url_parse(&client->url, whole, err) < 0)
 		return -1;

@@ -56,9 +56,9 @@ static int load_filter(struct error *err)
 int confine_gateway(const struct strv *writable, struct error *err)
 {
 	/* The resolver's settings and modules, and the system's CAs. */
-	const char *const *readable = WORDS("/etc", "/usr", "/lib", "/lib64", "/run/systemd/resolve",
-					    "/run/resolvconf", "/run/NetworkManager", "/mnt/wsl",
-					    "/nix/store", "/dev/urandom");
+	const char *const *readable =
+		WORDS("/etc", "/usr", "/lib", "/lib64", "/run/systemd/resolve", "/run/resolvconf",
+		      "/run/NetworkManager", "/mnt/wsl", "/nix/store", "/dev/urandom");
 	autoclose int ruleset = -1;
 
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)

@@ -41,8 +41,12 @@ void dns_answer(const struct dns_question *question, enum dns_status status,
 	static const unsigned char record[] = { 0xc0, HEADER, 0, 1, 0, 1, 0, 0, 0, 0, 0, 4 };
 	bool found = address && question->wants_ipv4;
 	const unsigned char header[HEADER] = {
-		question->start[0], question->start[1], 0x84 | (question->start[2] & 1),
-		0x80 | status,	    [5] = 1,		[7] = found,
+		question->start[0],
+		question->start[1],
+		0x84 | (question->start[2] & 1),
+		0x80 | status,
+		[5] = 1,
+		[7] = found,
 	};
 
 	buf_add(packet, header, HEADER);

@@ -8,7 +8,8 @@
 
 /* The body is decompressed, and a cookie may be as good as the credential that earned it. */
 static const char *const kept_fields[] = {
-	"content-type", "etag", "last-modified", "cache-control", "vary", "retry-after",
+	"content-type",	    "etag",	  "last-modified",
+	"cache-control",    "vary",	  "retry-after",
 	"www-authenticate", "npm-notice", NULL,
 };
 
@@ -81,7 +82,8 @@ static void on_done(void *context, const struct fetch_reply *reply)
 	struct document *document = &request->document;
 	const struct url *url = &reply->url;
 
-	document->url = (struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
+	document->url =
+		(struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
 	if (reply->error && !document->error) {
 		document->error = reply->error;
 		document->final = reply->final;
@@ -105,13 +107,13 @@ static struct document_request *request_new(struct gateway *gateway, document_do
 {
 	struct document_request *request = xcalloc(1, sizeof(*request));
 
-	*request = (struct document_request){ .gateway = gateway, .done = done, .context = context };
+	*request =
+		(struct document_request){ .gateway = gateway, .done = done, .context = context };
 	return request;
 }
 
-struct document_request *document_get(struct gateway *gateway, const struct registry *registry,
-				      const struct url *url, const char *accept,
-				      document_done *done, void *context)
+struct document_request *document_get(struct gateway *gateway, const struct url *url,
+				      const char *accept, document_done *done, void *context)
 {
 	struct document_request *request = request_new(gateway, done, context);
 	autoclear(strv) fields = { 0 };
@@ -125,7 +127,6 @@ struct document_request *document_get(struct gateway *gateway, const struct regi
 		.decompress = true,
 	};
 
-	(void)registry;
 	if (accept)
 		strv_addf(&fields, "accept: %s", accept);
 	request->key = downloads_key(url, asked.login, accept ? accept : "*/*");

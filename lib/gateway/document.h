@@ -22,10 +22,9 @@ struct document {
 /* Called once, never before the call that started it returns. @document is freed afterwards. */
 typedef void document_done(void *context, struct document *document);
 
-/* GET metadata of @registry, with the user's credential and by way of the shared cache. */
-struct document_request *document_get(struct gateway *gateway, const struct registry *registry,
-				      const struct url *url, const char *accept,
-				      document_done *done, void *context);
+/* GET a registry's metadata, with the user's credential and by way of the shared cache. */
+struct document_request *document_get(struct gateway *gateway, const struct url *url,
+				      const char *accept, document_done *done, void *context);
 
 /* POST @json to a service that the user configured, or GET when it is NULL. Copies both. */
 struct document_request *document_query(struct gateway *gateway, const struct url *url,

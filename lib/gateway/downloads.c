@@ -218,7 +218,8 @@ struct deposit *deposit_begin(struct downloads *downloads, const char *key,
 	autofree char *text = strv_join(fields, "\n");
 
 	deposit->downloads = downloads;
-	if (!downloads->room || (control && strcasestr(control, "no-store")) || !claim_part(deposit))
+	if (!downloads->room || (control && strcasestr(control, "no-store")) ||
+	    !claim_part(deposit))
 		return NULL;
 	deposit->key = xstrdup(key);
 	deposit_add(deposit, text, strlen(text));

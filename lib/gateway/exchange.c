@@ -12,16 +12,25 @@
 
 /* No token or cookie that the request brings, and no header that would change its method. */
 static const char *const asked_fields[] = {
-	"accept",	 "accept-encoding",   "user-agent",   "range",		  "if-range",
-	"if-none-match", "if-modified-since", "content-type", "content-encoding", "git-protocol",
+	"accept",
+	"accept-encoding",
+	"user-agent",
+	"range",
+	"if-range",
+	"if-none-match",
+	"if-modified-since",
+	"content-type",
+	"content-encoding",
+	"git-protocol",
 	NULL,
 };
 
 /* A cookie may be as good as the credential that earned it. */
 static const char *const shown_fields[] = {
-	"content-type",	 "content-encoding", "content-range", "content-disposition",
-	"accept-ranges", "etag",	     "last-modified", "cache-control",
-	"retry-after",	 "www-authenticate", "npm-notice",    NULL,
+	"content-type",	       "content-encoding", "content-range",
+	"content-disposition", "accept-ranges",	   "etag",
+	"last-modified",       "cache-control",	   "retry-after",
+	"www-authenticate",    "npm-notice",	   NULL,
 };
 
 enum phase {
@@ -129,7 +138,7 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 	if (exchange->phase == PHASE_REFUSED)
 		return;
 	if (resource == RESOURCE_METADATA) {
-		exchange->getting = document_get(gateway, registry, &client->url, inspection->accept,
+		exchange->getting = document_get(gateway, &client->url, inspection->accept,
 						 on_document, exchange);
 		return;
 	}

@@ -54,7 +54,8 @@ static size_t on_header(char *line, size_t size, size_t count, void *context)
 		curl_off_t length = -1;
 
 		curl_easy_getinfo(fetch->transfer.easy, CURLINFO_RESPONSE_CODE, &status);
-		curl_easy_getinfo(fetch->transfer.easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+		curl_easy_getinfo(fetch->transfer.easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T,
+				  &length);
 		reply->status = (int)status;
 		reply->length = http_field(&reply->fields, "transfer-encoding") ? -1 : length;
 	}

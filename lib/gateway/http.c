@@ -206,7 +206,8 @@ bool http_path_is_plain(const char *path)
 	autofree char *text = xstrndup(path, strcspn(path, "?"));
 
 	for (int i = 0; i < DECODINGS_MAX; i++) {
-		if (has_dot_segment(text) || strpbrk(text, "\\\t") || has_control(text, strlen(text)))
+		if (has_dot_segment(text) || strpbrk(text, "\\\t") ||
+		    has_control(text, strlen(text)))
 			return false;
 		if (!strchr(text, '%'))
 			return true;

@@ -126,8 +126,8 @@ struct inspector *inspector_new(struct gateway *gateway)
 	packages_each(package, &inspector->requested)
 		osv_ask(inspector->osv, package);
 	packages_each(package, &inspector->locked)
-			if (rules->installs_locked && !package_in_scopes(package, &rules->claimed_scopes))
-				osv_ask(inspector->osv, package);
+		if (rules->installs_locked && !package_in_scopes(package, &rules->claimed_scopes))
+			osv_ask(inspector->osv, package);
 	packages_each(package, &inspector->wanted)
 		forecast_range(&inspector->forecast, package->ecosystem, package->name,
 			       package->version);
@@ -185,7 +185,8 @@ static void request_metadata(struct visit *visit)
 	const struct inspector *inspector = visit->inspector;
 	autoclear(notices) notices = { 0 };
 
-	if (packages_have_name(&inspector->wanted, visit->ecosystem, visit->target.name) && !packages_have_name(&inspector->locked, visit->ecosystem, visit->target.name))
+	if (packages_have_name(&inspector->wanted, visit->ecosystem, visit->target.name) &&
+	    !packages_have_name(&inspector->locked, visit->ecosystem, visit->target.name))
 		judge_name(&notices, inspector->rules, visit->ecosystem, visit->target.name);
 	answer(visit, notices.len, &notices);
 }

@@ -31,7 +31,9 @@ static _Noreturn void become_gateway(const char *program, pid_t parent, int sock
 				     int authority)
 {
 	int nothing = open("/dev/null", O_RDWR);
-	int fds[] = { nothing, nothing, nothing, socket, spec, authority < 0 ? nothing : authority };
+	int fds[] = {
+		nothing, nothing, nothing, socket, spec, authority < 0 ? nothing : authority
+	};
 	const int count = ARRAY_LEN(fds);
 	sigset_t none;
 

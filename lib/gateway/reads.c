@@ -13,15 +13,19 @@ static const char *const queries[] = {
 };
 
 static const char *const services[] = {
-	"-/ping", "-/v1/search", "-/npm/v1/keys", "-/npm/v1/attestations/*", "-/package/*/dist-tags",
+	"-/ping",
+	"-/v1/search",
+	"-/npm/v1/keys",
+	"-/npm/v1/attestations/*",
+	"-/package/*/dist-tags",
 	NULL,
 };
 
 /* Refused wherever they lie on the host. */
 static const char *const accounts[] = {
-	"*/-/whoami*",	 "*/-/user/*",	    "*/-/npm/v1/user*", "*/-/npm/v1/tokens*",
-	"*/-/v1/login*", "*/-/v1/done*",    "*/-/org/*",	"*/-/team/*",
-	"*/-rev/*",	 "*git-receive-pack*", "*[?&]write=*",	NULL,
+	"*/-/whoami*",	 "*/-/user/*",	       "*/-/npm/v1/user*", "*/-/npm/v1/tokens*",
+	"*/-/v1/login*", "*/-/v1/done*",       "*/-/org/*",	   "*/-/team/*",
+	"*/-rev/*",	 "*git-receive-pack*", "*[?&]write=*",	   NULL,
 };
 
 /* As a lenient server might read it. */

@@ -4,7 +4,8 @@
 #include "lib/base/str.h"
 #include "lib/gateway/routes.h"
 
-/* A command that still runs this long after a refusal may be retrying: the user hears of it then. */
+/* A command that still runs this long after a refusal may be retrying: the user hears of it then.
+ */
 #define PATIENCE_SECONDS 5
 #define PATH_SHOWN 200
 
@@ -64,7 +65,8 @@ static char *tell(struct gateway *gateway, const struct refusal *refusal, char *
 	cJSON_AddBoolToObject(message, "urgent", refusal->urgent);
 	gateway_tell(gateway, "notice", message);
 	if (refusal->urgent && !evtimer_pending(gateway->refusals->overdue, NULL))
-		evtimer_add(gateway->refusals->overdue, &(struct timeval){ .tv_sec = PATIENCE_SECONDS });
+		evtimer_add(gateway->refusals->overdue,
+			    &(struct timeval){ .tv_sec = PATIENCE_SECONDS });
 	return text;
 }
 
@@ -139,6 +141,7 @@ void refusals_login(struct gateway *gateway, const struct url *url, bool had_cre
 	free(tell(gateway,
 		  &(struct refusal){ "login_wanted", NOTICE_IF_FAILED, &url->host, NULL, false },
 		  xasprintf("%s needs a login, and %s", what,
-			    had_credential ? "your credential was not accepted"
-					   : "none of your credentials is for that host and path")));
+			    had_credential
+				    ? "your credential was not accepted"
+				    : "none of your credentials is for that host and path")));
 }

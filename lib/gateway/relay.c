@@ -83,7 +83,8 @@ static void finish(struct relay *relay, const struct fetch_reply *reply)
 		return;
 	}
 	if (reply->error)
-		free(refusals_failure(relay->client->gateway, &reply->url.host, reply->error, false));
+		free(refusals_failure(relay->client->gateway, &reply->url.host, reply->error,
+				      false));
 	start_reply(relay, reply);
 	deposit_end(take_ptr(&relay->deposit), !reply->error);
 	reply_end(relay->client, !reply->error);
@@ -124,7 +125,8 @@ struct relay *relay_start(struct client *client, const struct fetch_request *req
 		.client = client, .shown = shown, .had_login = request->login, .key = xstrdup(key)
 	};
 	/* A tool asks again when a file failed its hash: it may have been published anew. */
-	if (key && downloads_find(downloads, key, &relay->cached) && !downloads_marked(downloads, key))
+	if (key && downloads_find(downloads, key, &relay->cached) &&
+	    !downloads_marked(downloads, key))
 		return relay;
 	strv_add_all(&fields, strv_words(request->fields));
 	download_conditions(&relay->cached, &fields);

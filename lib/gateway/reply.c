@@ -13,9 +13,9 @@ static const struct {
 	int status;
 	const char *phrase;
 } phrases[] = {
-	{ 200, "OK" },		 { 206, "Partial Content" },	   { 302, "Found" },
-	{ 304, "Not Modified" }, { 401, "Unauthorized" },	   { 403, "Forbidden" },
-	{ 404, "Not Found" },	 { 429, "Too Many Requests" },	   { 500, "Internal Server Error" },
+	{ 200, "OK" },		 { 206, "Partial Content" },	 { 302, "Found" },
+	{ 304, "Not Modified" }, { 401, "Unauthorized" },	 { 403, "Forbidden" },
+	{ 404, "Not Found" },	 { 429, "Too Many Requests" },	 { 500, "Internal Server Error" },
 	{ 502, "Bad Gateway" },	 { 503, "Service Unavailable" },
 };
 
@@ -78,7 +78,8 @@ void reply_take(struct client *client, struct buf *body)
 
 	if (len && wants_body(client)) {
 		client->gateway->document_bytes += len;
-		evbuffer_add_reference(queue(client), buf_take(body), len, release, client->gateway);
+		evbuffer_add_reference(queue(client), buf_take(body), len, release,
+				       client->gateway);
 	}
 	buf_clear(body);
 }

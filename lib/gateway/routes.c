@@ -194,7 +194,8 @@ void routes_ports(struct gateway *gateway, const char *name, struct strv *ports)
 	array_each(file_host, routes->file_hosts, routes->file_host_count)
 		try_port(gateway, name, file_host->host.port, ports);
 	strv_each(pattern, &gateway->spec.allow_hosts)
-		try_port(gateway, name, (unsigned)strtoul(strrchr(pattern, ':') + 1, NULL, 10), ports);
+		try_port(gateway, name, (unsigned)strtoul(strrchr(pattern, ':') + 1, NULL, 10),
+			 ports);
 }
 
 const struct login *routes_login(const struct gateway *gateway, const struct url *url)

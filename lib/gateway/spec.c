@@ -74,7 +74,7 @@ cJSON *gateway_spec_encode(const struct gateway_spec *spec)
 		cJSON_AddStringToObject(json, member->key, *(char **)member_of(spec, member));
 	array_each(member, lists, ARRAY_LEN(lists))
 		json_add_strings(json, member->key, member_of(spec, member));
-	array_each(registry, spec->registries + 0, spec->registry_count) {
+	array_each(registry, spec->registries, spec->registry_count) {
 		cJSON *item = json_push_object(registries);
 
 		cJSON_AddNumberToObject(item, "ecosystem", registry->ecosystem);
@@ -82,7 +82,7 @@ cJSON *gateway_spec_encode(const struct gateway_spec *spec)
 		cJSON_AddStringToObject(item, "scope", registry->scope);
 		cJSON_AddBoolToObject(item, "unapproved", registry->unapproved);
 	}
-	array_each(credential, spec->credentials + 0, spec->credential_count) {
+	array_each(credential, spec->credentials, spec->credential_count) {
 		cJSON *item = json_push_object(credentials);
 
 		cJSON_AddStringToObject(item, "url", credential->url);

@@ -46,7 +46,8 @@ struct gateway_spec {
 	struct check_rules checks;
 	bool start_early; /* The checks have work that should not wait for the first connection. */
 
-	struct strv sentinels; /* Dial nothing, and report the URL that comes before one of these. */
+	struct strv
+		sentinels; /* Dial nothing, and report the URL that comes before one of these. */
 };
 
 /* These copy their strings. Of two credentials for one URL, the later stands. */

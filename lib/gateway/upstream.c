@@ -27,10 +27,11 @@ static void explain(struct transfer *transfer, CURLcode code)
 		transfer->error[0] = '\0';
 	} else if (transfer->out_of_reach && code == CURLE_COULDNT_CONNECT) {
 		transfer->final = true;
-		snprintf(transfer->error, sizeof(transfer->error),
-			 "it leads to a %s address, where only a registry that you configured may be",
-			 transfer->reach == REACH_PUBLIC ? "private or local"
-							 : "loopback or link-local");
+		snprintf(
+			transfer->error, sizeof(transfer->error),
+			"it leads to a %s address, where only a registry that you configured may be",
+			transfer->reach == REACH_PUBLIC ? "private or local"
+							: "loopback or link-local");
 	} else if (proxy_status >= 400) {
 		transfer->final = proxy_status < 500;
 		snprintf(transfer->error, sizeof(transfer->error), "your proxy answered %ld",

@@ -77,12 +77,6 @@ static int append(const struct buf *lines, struct error *err)
 	return 0;
 }
 
-static void add_text(cJSON *line, const char *key, const char *text)
-{
-	if (text)
-		cJSON_AddStringToObject(line, key, text);
-}
-
 static cJSON *start_line(const struct audit_run *run, const char *event, const char *subject)
 {
 	autofree char *now = clock_format(time(NULL));
@@ -90,12 +84,12 @@ static cJSON *start_line(const struct audit_run *run, const char *event, const c
 	cJSON *line = cJSON_CreateObject();
 
 	cJSON_AddNumberToObject(line, "format", AUDIT_FORMAT);
-	add_text(line, "time", now);
-	add_text(line, "event", event);
-	add_text(line, "subject", cut);
-	add_text(line, "command", run->command);
-	add_text(line, "verb", run->verb);
-	add_text(line, "project", run->project);
+	cJSON_AddStringToObject(line, "time", now);
+	cJSON_AddStringToObject(line, "event", event);
+	cJSON_AddStringToObject(line, "subject", cut);
+	cJSON_AddStringToObject(line, "command", run->command);
+	cJSON_AddStringToObject(line, "verb", run->verb);
+	cJSON_AddStringToObject(line, "project", run->project);
 	return line;
 }
 
@@ -134,8 +128,8 @@ static void add_run(struct buf *lines, const struct audit_run *run, const struct
 	cJSON *line = start_line(run, "run", NULL);
 
 	cJSON_AddBoolToObject(line, "contained", run->contained);
-	add_text(line, "reason", run->reason);
-	add_text(line, "tier", run->tier);
+	cJSON_AddStringToObject(line, "reason", run->reason);
+	cJSON_AddStringToObject(line, "tier", run->tier);
 	if (run->status >= 0) {
 		cJSON_AddNumberToObject(line, "status", run->status);
 		cJSON_AddNumberToObject(line, "duration_ms", (double)run->duration_ms);

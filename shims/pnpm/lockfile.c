@@ -24,7 +24,8 @@ static char *spec_of(const char *key, bool slashed)
 static int add_entry(struct lockfile *lockfile, const cJSON *entry, bool slashed, struct error *err)
 {
 	const cJSON *resolution = json_get(entry, "resolution");
-	const char *url = json_string(resolution, "tarball"), *type = json_string(resolution, "type");
+	const char *url = json_string(resolution, "tarball"),
+		   *type = json_string(resolution, "type");
 	const char *name = json_string(entry, "name"), *version = json_string(entry, "version");
 	autofree char *spec = spec_of(entry->string, slashed);
 

@@ -29,7 +29,8 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 		return -1;
 	if (json_number(root, "version", 0) != 1 || json_get(root, "distribution") ||
 	    (packages && !cJSON_IsArray(packages)))
-		return error_set(err, "it is not of version 1, with a [[package]] for each package");
+		return error_set(err,
+				 "it is not of version 1, with a [[package]] for each package");
 	cJSON_ArrayForEach(entry, packages)
 		if (add_entry(lockfile, entry, err) < 0)
 			return -1;

@@ -36,7 +36,8 @@ static int read_yaml(struct lockfile *lockfile, const struct buf *text, struct e
 	if (!cJSON_IsObject(root))
 		return root ? error_set(err, "it is not a map") : -1;
 	cJSON_ArrayForEach(entry, root)
-		if (!str_eq(entry->string, "__metadata") && add_resolution(lockfile, entry, err) < 0)
+		if (!str_eq(entry->string, "__metadata") &&
+		    add_resolution(lockfile, entry, err) < 0)
 			return -1;
 	return 0;
 }

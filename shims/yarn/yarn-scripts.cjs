@@ -11,6 +11,10 @@ const shims = path.join(__dirname, 'shims');
 const ownOption = / ?--require "(?:[^"\\]|\\.)*\/yarn-scripts\.cjs"/g;
 const spawn = ChildProcess.prototype.spawn;
 
+/**
+ * @param {string} file
+ * @param {(draft: string) => void} make
+ */
 function replace(file, make) {
 	const draft = `${file}.${process.pid}`;
 
@@ -19,6 +23,7 @@ function replace(file, make) {
 	fs.renameSync(draft, file);
 }
 
+/** @param {string} folder */
 function redirect(folder) {
 	for (const name of ['yarn', 'yarnpkg'])
 		replace(path.join(folder, name), (draft) => fs.symlinkSync(path.join(shims, name), draft));
@@ -26,6 +31,10 @@ function redirect(folder) {
 		fs.writeFileSync(draft, '#!/bin/sh\nexec "${0%/*}/yarn" run "$@"\n', { mode: 0o755 }));
 }
 
+/**
+ * @param {string} pair
+ * @returns {string[]}
+ */
 function forScript(pair) {
 	if (/^(NVX_WAS_NODE_OPTIONS|YARN_IGNORE_PATH)=/.test(pair)) return [];
 	const kept = pair.startsWith('NODE_OPTIONS=') ? pair.replace(ownOption, '') : pair;
@@ -40,6 +49,6 @@ ChildProcess.prototype.spawn = function (options) {
 		/\/(yarn--[\d.-]+|xfs-[\da-f]+)$/.test(folder) && !inherited.includes(folder));
 
 	folders.forEach(redirect);
-	if (folders.length) options.envPairs = options.envPairs.flatMap(forScript);
+	if (folders.length) options.envPairs = (options.envPairs || []).flatMap(forScript);
 	return spawn.call(this, options);
 };

@@ -37,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		autoclear(target) target = { 0 };
 
 		filter(ecosystem, (struct span){ (const char *)data, (const char *)data + size });
-		target_identify(&target, ecosystem, &(struct url){ .path = path }, size % 2 ? path : NULL);
+		target_identify(&target, ecosystem, &(struct url){ .path = path },
+				size % 2 ? path : NULL);
 	}
 	return 0;
 }

@@ -22,7 +22,8 @@ static void redact(const char *bytes, size_t size, size_t step, struct buf *out)
 
 	strv_add(&secrets, "hunter22");
 	for (size_t at = 0; at < size; at += step)
-		redactor_feed(&redactor, bytes + at, size - at < step ? size - at : step, false, out);
+		redactor_feed(&redactor, bytes + at, size - at < step ? size - at : step, false,
+			      out);
 	redactor_feed(&redactor, "", 0, true, out);
 }
 
@@ -37,7 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert(!str_matches(flag, WORDS("--allow*", "--require*", "--import*", "-r*")));
 	redact((const char *)data, size, size, &whole);
 	redact((const char *)data, size, 1, &pieces);
-	assert(whole.len == pieces.len && memcmp(buf_str(&whole), buf_str(&pieces), whole.len) == 0);
+	assert(whole.len == pieces.len &&
+	       memcmp(buf_str(&whole), buf_str(&pieces), whole.len) == 0);
 	assert(!memmem(buf_str(&whole), whole.len, "hunter22", 8));
 	return 0;
 }

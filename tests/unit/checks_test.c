@@ -14,9 +14,9 @@
 
 static void versions_are_in_the_order_of_semver(void **state)
 {
-	const char *const *texts =
-		WORDS("0.9.10", "1.0.0-1", "1.0.0-alpha", "1.0.0-alpha.1", "1.0.0-alpha.beta",
-		      "1.0.0-beta.2", "1.0.0-beta.11", "1.0.0-rc.1", "1.0.0+build", "1.2.0", "1.10.0");
+	const char *const *texts = WORDS("0.9.10", "1.0.0-1", "1.0.0-alpha", "1.0.0-alpha.1",
+					 "1.0.0-alpha.beta", "1.0.0-beta.2", "1.0.0-beta.11",
+					 "1.0.0-rc.1", "1.0.0+build", "1.2.0", "1.10.0");
 	struct version a, b;
 
 	(void)state;
@@ -35,10 +35,12 @@ static void a_vector_gets_the_severity_of_its_score(void **state)
 	(void)state;
 	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"),
 			 SEVERITY_CRITICAL);
-	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:H"), SEVERITY_HIGH);
+	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:H"),
+			 SEVERITY_HIGH);
 	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N"),
 			 SEVERITY_MODERATE);
-	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N"), SEVERITY_LOW);
+	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N"),
+			 SEVERITY_LOW);
 	assert_int_equal(cvss_severity("AV:N"), SEVERITY_NONE);
 }
 

@@ -46,13 +46,15 @@ static void no_proxy_covers_suffixes_ports_and_blocks(void **state)
 	const char *list = ".corp.test, one.test:8443,203.0.113.0/24";
 
 	(void)state;
-	for (const char *const *text = WORDS("corp.test", "a.corp.test", "one.test:8443", "203.0.113.9");
+	for (const char *const *text =
+		     WORDS("corp.test", "a.corp.test", "one.test:8443", "203.0.113.9");
 	     *text; text++) {
 		struct host host = host_of(*text);
 
 		assert_true(address_skips_proxy(list, &host));
 	}
-	for (const char *const *text = WORDS("xcorp.test", "one.test", "198.51.100.1"); *text; text++) {
+	for (const char *const *text = WORDS("xcorp.test", "one.test", "198.51.100.1"); *text;
+	     text++) {
 		struct host host = host_of(*text);
 
 		assert_false(address_skips_proxy(list, &host));
@@ -62,8 +64,8 @@ static void no_proxy_covers_suffixes_ports_and_blocks(void **state)
 static void a_path_that_could_climb_is_not_plain(void **state)
 {
 	(void)state;
-	for (const char *const *path = WORDS("/a/../b", "/a/%2e%2E/b", "/a/%252e%252e/b", "/a/..;x/b",
-					     "/a%5cb", "/a/..", "/%00", "/%zz");
+	for (const char *const *path = WORDS("/a/../b", "/a/%2e%2E/b", "/a/%252e%252e/b",
+					     "/a/..;x/b", "/a%5cb", "/a/..", "/%00", "/%zz");
 	     *path; path++)
 		assert_false(http_path_is_plain(*path));
 	assert_true(http_path_is_plain("/@a%2fb/-/b-1.0.0..tgz?x=/../"));

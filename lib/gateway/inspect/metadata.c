@@ -59,7 +59,7 @@ struct document_request *metadata_fetch(struct gateway *gateway, const struct re
 
 	if (url_parse(&url, text, NULL) < 0)
 		return NULL;
-	return document_get(gateway, registry, &url, protocol->dated_type, done, context);
+	return document_get(gateway, &url, protocol->dated_type, done, context);
 }
 
 static bool fetch(struct visit *visit, document_done *done)

@@ -10,8 +10,9 @@
 #define BATCHES_AT_ONCE 6
 #define RECORDS_AT_ONCE 32
 #define GATHER_MS 10 /* How long a question waits for others to share its request. */
-#define REST_MS 60000 /* How long OSV is left alone after it failed, so that nobody waits twice.   \
-		       */
+#define REST_MS                                                                                    \
+	60000 /* How long OSV is left alone after it failed, so that nobody waits twice.           \
+	       */
 
 struct question {
 	char *key;
