@@ -18,6 +18,7 @@ if [[ $- == *i* ]]; then
 		# Other tools edit or replace the first element, so a far one stays, and stays last.
 		PROMPT_COMMAND[1000]=nvx_first
 	else
+		# shellcheck disable=SC2179 # Before bash 5.1 it is a string.
 		PROMPT_COMMAND+=$'\nnvx_first'
 	fi
 	# shellcheck source=hooks/completions/nvx.bash

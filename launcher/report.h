@@ -11,7 +11,7 @@ struct report_style {
 	bool agent;
 };
 
-void report_configure(const struct report_style *style);
+void report_configure(const struct report_style *chosen);
 
 /* Print what the style and the outcome call for. */
 void report_notices(const struct notices *notices, bool failed);

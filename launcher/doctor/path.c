@@ -27,7 +27,7 @@ static void order_clear(struct order *order)
 
 static bool holds_shims(const char *dir)
 {
-	autofree char *shim = path_join(dir, managers[0]->commands[0]);
+	autofree char *shim = path_join(dir, "npm");
 
 	return str_ends(dir, "/libexec/nvx/shims") || locate_is_nvx(shim);
 }
@@ -67,7 +67,7 @@ static char *fresh_path(const char *shell, const char *option)
 	env_set(&env, "PATH", path);
 
 	struct spawn spawn = {
-		.argv = WORDS(shell, option, "-c", "echo " MARK "; /usr/bin/env printenv PATH"),
+		.argv = WORDS(shell, option, "-c", ("echo " MARK "; /usr/bin/env printenv PATH")),
 		.env = strv_words(&env),
 		.timeout_ms = SHELL_MS,
 		.own_session = true,

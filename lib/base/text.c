@@ -98,8 +98,8 @@ char *text_size(uint64_t bytes)
 
 	if (bytes < 1024)
 		return xasprintf("%u B", (unsigned)bytes);
-	for (; size >= 1024; size /= 1024)
-		prefix++;
+	for (; bytes >= 1024 * 1024; bytes /= 1024, prefix++)
+		size /= 1024;
 	return xasprintf("%.1f %ciB", size, *prefix);
 }
 

@@ -27,4 +27,4 @@ void advisory_read(struct advisory *advisory, const cJSON *record, const char *m
 cJSON *advisory_encode(const struct advisory *advisory);
 
 /* Free all but the id. */
-void advisory_release(void *advisory);
+void advisory_release(void *record);

@@ -46,8 +46,8 @@ static void saved_forms_read_like_the_clean_one(void **state)
 		"[Isolation.NETWORK]\nMode = OFFLINE\nALLOW_HOSTS = A.IO, b.io.:80",
 		"[isolation.network]\nmode = 'offline'\nallow_hosts = \"a.io\" , 'b.io:80' # c",
 		"[isolation.network]\nmode = \"offline\";c\nallow_hosts = \"a.io, b.io:80\"",
-		"# c\n[isolation.network] # c\nmode = offline # it's\n;mode = open\n"
-		"allow_hosts = a.io ; c, d\nallow_hosts =\nallow_hosts = b.io:80\t#c",
+		("# c\n[isolation.network] # c\nmode = offline # it's\n;mode = open\n"
+		 "allow_hosts = a.io ; c, d\nallow_hosts =\nallow_hosts = b.io:80\t#c"),
 		"[isolation.network]\nmode: offline\nallow_hosts: a.io, b.io:80",
 		"isolation.network.mode = offline\n[isolation]\nnetwork.allow_hosts = a.io, b.io:80",
 	};
