@@ -103,3 +103,9 @@ load helpers/sandbox
 	run nvx run curl -s --noproxy '' "$WEB/second"
 	refute_output --partial hello
 }
+
+@test "a tool that looks for an address besides localhost finds one" {
+	run -0 nvx run node -p 'Object.values(os.networkInterfaces()).flat()
+		.some(({ address }) => address !== "127.0.0.1" && address !== "::1")'
+	assert_output true
+}

@@ -29,7 +29,7 @@ static _Noreturn void become_init(const struct setup *setup)
 	init_fail(setup, SAY_FAILED, &err);
 }
 
-static _Noreturn void keep(const struct setup *setup, const char *folder, pid_t supervisor)
+static _Noreturn void keep(const struct setup *setup, const char *folder)
 {
 	struct error err = { 0 };
 	sigset_t all;
@@ -55,17 +55,19 @@ static _Noreturn void keep(const struct setup *setup, const char *folder, pid_t 
 	if (ends[1].fd >= 0)
 		poll(ends, ARRAY_LEN(ends), -1);
 	family_end();
-	if (getppid() != supervisor)
-		tree_remove(AT_FDCWD, folder, NULL);
+	/* The supervisor reads the folder until it lets go of the events, or is killed. */
+	shutdown(setup->events, SHUT_WR);
+	poll(&(struct pollfd){ setup->events, POLLRDHUP, 0 }, 1, -1);
+	tree_remove(AT_FDCWD, folder, NULL);
 	_exit(0);
 }
 
 pid_t keeper_start(const struct setup *setup, const struct relocation *relocation,
 		   struct error *err)
 {
-	pid_t supervisor = getpid(), pid = fork();
+	pid_t pid = fork();
 
 	if (pid == 0)
-		keep(setup, relocation->path, supervisor);
+		keep(setup, relocation->path);
 	return pid < 0 ? error_errno(err, "start a process") : pid;
 }

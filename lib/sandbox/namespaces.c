@@ -13,6 +13,7 @@
 #include "lib/base/mem.h"
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/init.h"
+#include "lib/sandbox/loopback.h"
 #include "lib/sandbox/root.h"
 
 bool namespaces_denied(int code)
@@ -44,8 +45,11 @@ static int start_network(int proc, struct error *err)
 {
 	autoclose int any = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
+	/* Some tools take a machine with no address but 127.0.0.1 to be offline. */
+	struct ifreq alias = { .ifr_name = "lo:1", .ifr_addr = address_of("127.0.0.2", 0).any };
 
-	if (any < 0 || ioctl(any, SIOCSIFFLAGS, &loopback) < 0)
+	if (any < 0 || ioctl(any, SIOCSIFFLAGS, &loopback) < 0 ||
+	    ioctl(any, SIOCSIFADDR, &alias) < 0)
 		return error_errno(err, "bring up the loopback interface");
 	return put(proc, "sys/net/ipv4/ip_unprivileged_port_start", "0", err);
 }

@@ -46,6 +46,7 @@ void sandbox_kill(struct sandbox *sandbox)
 static void stop(struct sandbox *sandbox)
 {
 	sandbox_kill(sandbox);
+	shutdown(sandbox->events, SHUT_RDWR);
 	cleanup_fd(&sandbox->requests);
 	cleanup_fd(&sandbox->events);
 	if (sandbox->child > 0)

@@ -56,7 +56,7 @@ running() {
 
 # Whether none of the sandbox's own processes is alive.
 no_sandbox_left() {
-	! pgrep -r D,R,S,T,t -x 'sandbox-(init|keeper)|nvx-gateway' >/dev/null
+	! pgrep -r D,R,S,T,t 'sandbox-|nvx-' >/dev/null
 }
 
 # Whether no throwaway folder of the Landlock tier is on the disk.
