@@ -50,7 +50,7 @@ static int review_file(struct review *review, const struct source *source, struc
 			continue;
 		if (!last)
 			report_line("%s asks for:", shown);
-		if (setting->key != last)
+		if (!last || setting->key != last)
 			report_line("  %s: %s", setting->key->name, setting->key->help);
 		last = setting->key;
 		show_setting(setting);
