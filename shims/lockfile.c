@@ -1,6 +1,5 @@
 #include "shims/lockfile.h"
 
-#include <errno.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -29,10 +28,8 @@ int lockfile_parse(struct lockfile *lockfile, const struct lockfile_format *form
 {
 	if (!text_normalize(text))
 		return error_set(err, "it is not text (only text lockfiles are read)");
-	if (!text->len) {
-		errno = ENODATA;
-		return error_errno(err, "it is empty");
-	}
+	if (!text->len)
+		return error_set(err, "it is empty");
 	if (str_starts(text->data, "<<<<<<<") || strstr(text->data, "\n<<<<<<<"))
 		return error_set(err, "it has a merge conflict");
 	return format->read(lockfile, text, err);

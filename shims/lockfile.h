@@ -23,7 +23,7 @@ struct lockfile_format {
 /* The nearest file of @format, from the project's cwd up to its root; or NULL. */
 char *lockfile_find(const struct lockfile_format *format, const struct project *project);
 
-/* Add the file at @path, which lies in the project at @root. An empty one fails with ENODATA. */
+/* Add the file at @path, which lies in the project at @root. */
 MUST_CHECK int lockfile_load(struct lockfile *lockfile, const struct lockfile_format *format,
 			     const char *root, const char *path, struct error *err);
 

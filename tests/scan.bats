@@ -62,7 +62,7 @@ lock_of() {
 	run -64 nvx scan
 	for row in 'package-lock.json:{"lockfileVersion":3,"packages":{' 'package-lock.json:' \
 		'package-lock.json:{"packages":{"node_modules/a":{"version":"x y"}}}' 'yarn.lock:<<<<<<< ours' \
-		'yarn.lock:what is this' 'pnpm-lock.yaml:a: [' 'bun.lockb:#!bun' 'uv.lock:version = 9'; do
+		$'yarn.lock:# v1\rwhat is this' 'pnpm-lock.yaml:a: [' 'bun.lockb:#!bun' 'uv.lock:version = 9'; do
 		printf %s "${row#*:}" >"${row%%:*}"
 		run -78 nvx scan
 		assert_output --partial "cannot read ${row%%:*}"

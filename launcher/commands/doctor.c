@@ -17,19 +17,6 @@
 
 static const char *const health_names[] = { "fault", "warning", "ok" };
 
-void doctor_add(struct doctor *doctor, const char *check, enum health health, const char *fix,
-		const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	char *message = xvasprintf(format, args);
-
-	va_end(args);
-	*array_push(doctor->findings, doctor->count) =
-		(struct finding){ check, health, message, xstrdup(fix) };
-}
-
 static void doctor_clear(struct doctor *doctor)
 {
 	array_each(finding, doctor->findings, doctor->count) {

@@ -131,7 +131,7 @@ bool text_normalize(struct buf *text)
 		return false;
 	for (size_t i = str_starts(text->data, "\xef\xbb\xbf") ? 3 : 0; i < text->len; i++)
 		if (text->data[i] != '\r' || text->data[i + 1] != '\n')
-			text->data[len++] = text->data[i];
+			text->data[len++] = text->data[i] == '\r' ? '\n' : text->data[i];
 	text->len = len;
 	text->data[len] = '\0';
 	return strlen(text->data) == len;

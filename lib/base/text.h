@@ -23,6 +23,6 @@ char *text_size(uint64_t bytes);
 
 /*
  * Make a file as editors save it plain, in place: no byte order mark, UTF-16 as UTF-8, and
- * "\n" for each "\r\n". False when it then holds a NUL and so is not text.
+ * "\n" for each "\r\n" or "\r". False when it then holds a NUL and so is not text.
  */
 bool text_normalize(struct buf *text);
