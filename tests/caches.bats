@@ -257,10 +257,9 @@ hold() {
 	use_manager npm@10
 	use_registry
 	make_package echo-server 1.0.0 --bin echo-server 'exec cat'
-	printf '{"jsonrpc":"2.0","id":1}\r\n\x00\xff no final newline' >"$BATS_TEST_TMPDIR/request"
-	cd /
-	npx -y echo-server <"$BATS_TEST_TMPDIR/request" | cmp - "$BATS_TEST_TMPDIR/request"
-	cd ~
-	nvx --network offline npx --offline -y echo-server <"$BATS_TEST_TMPDIR/request" |
-		cmp - "$BATS_TEST_TMPDIR/request"
+	printf '{"jsonrpc":"2.0","id":1}\r\n\x00\xff no final newline' >request
+	env -C / npx -y echo-server <request >reply
+	cmp request reply
+	env -C ~ nvx --network offline npx --offline -y echo-server <request >reply
+	cmp request reply
 }

@@ -75,7 +75,7 @@ in_file() {
 
 @test "the files of Yarn, Bun, pnpm and corepack are read" {
 	unnamed_registry
-	AS=yarn
+	export AS=yarn
 	in_file ~/.yarnrc.yml npmScopes: '  corp:' "    npmRegistryServer: '$REGISTRY'" \
 		'    npmAuthToken: "${UNSET:-'"$TOKEN"'}"'
 	assert_sends "Bearer $TOKEN"
@@ -88,12 +88,12 @@ in_file() {
 	assert_sends "Bearer $TOKEN"
 	rm ~/.yarnrc ~/.npmrc
 
-	AS=bun
+	export AS=bun
 	in_file ~/.bunfig.toml '[install.scopes]' "corp = { url = \"$REGISTRY\", token = \"\$TOKEN\" }"
 	assert_sends "Bearer $TOKEN"
 	rm ~/.bunfig.toml
 
-	AS=pnpm
+	export AS=pnpm
 	in_file ~/.config/pnpm/config.yaml registries: "  default: $REGISTRY"
 	in_file ~/.config/pnpm/auth.ini "$NERF:_authToken=$TOKEN"
 	assert_sends "Bearer $TOKEN"
@@ -163,7 +163,7 @@ in_file() {
 	OTHER=$TOKEN assert_sends -
 	rm .npmrc ~/.npmrc
 
-	AS=yarn
+	export AS=yarn
 	in_file ~/.yarnrc.yml "npmAuthToken: $TOKEN"
 	in_file .yarnrc.yml "npmRegistryServer: $REGISTRY"
 	assert_sends nothing
