@@ -260,7 +260,7 @@ static char *next_netrc_word(const char **at)
 {
 	struct buf word = { 0 };
 
-	*at += strspn(*at, " \t\r\n");
+	*at += strspn(*at, " \t\n\v\f\r");
 
 	bool quoted = **at == '"';
 
