@@ -9,7 +9,7 @@ load helpers/project
 setup() {
 	project_setup
 	put "$HOME/.ssh/id" secret
-	PROBE="if [ -e '$HOME/.ssh/id' ]; then echo direct; else echo contained; fi"
+	PROBE="if grep -qs secret '$HOME/.ssh/id'; then echo direct; else echo contained; fi"
 	# Says in the project where it ran.
 	SPY="{ $PROBE; } >>'$PROJECT/ran'"
 }

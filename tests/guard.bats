@@ -10,6 +10,11 @@ setup() {
 	project_setup
 }
 
+# calls SET NAME COMMAND...: write its system calls of that set to the file NAME in the home.
+calls() {
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 strace -o "$HOME/$2" -e "trace=$1" "${@:3}"
+}
+
 AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/settings.json
 	.cursor/mcp.json .codex/config.toml .gemini/settings.json .mcp.json .husky/pre-commit .envrc
 	.devcontainer/devcontainer.json .pnpmfile.cjs packages/a/.vscode/tasks.json)
@@ -130,7 +135,8 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 @test "in the Landlock tier a locked .git hides no hook, and a removed one is reported" {
 	git init -q
 
-	run -0 installing 'echo run >.git/hooks/pre-commit; chmod 111 .git'
+	run -0 installing 'mv .git old; umask 466; mkdir .git; umask 22; mv old/* .git
+		echo run >.git/hooks/pre-commit'
 	assert_equal "$(held)" .git/hooks/pre-commit
 	run -0 installing 'rm -rf .git'
 	assert_output --partial '/app/.git was removed'
@@ -483,8 +489,8 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	ln packages/a/index.js node_modules/a/index.js
 	fake_tool npm true
 
-	strace -o ../first -e trace=%file npm install
-	strace -o ../second -e trace=%file npm install
+	calls %file first npm install
+	calls %file second npm install
 	assert [ packages/a/index.js -ef node_modules/a/index.js ]
 	grep -q deep.js ../first
 	run -1 grep deep.js ../second
@@ -495,9 +501,9 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	fake_tool npm true
 	remembered() { npm install && compgen -G "$HOME/.cache/nvx/slots/*/folders-*" || { sleep 1 && false; }; }
 
-	strace -o ../first -e trace=getdents64 npm install
+	calls getdents64 first npm install
 	wait_until remembered
-	strace -o ../second -e trace=getdents64 npm install
+	calls getdents64 second npm install
 	assert [ "$(wc -l <../first)" -gt 2000 -a "$(wc -l <../second)" -lt 1800 ]
 
 	put src/7/deep/.env secret
