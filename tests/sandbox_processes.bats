@@ -22,6 +22,7 @@ FAMILY='setsid sleep 601 & (trap "" TERM HUP; exec sleep 601) & sleep 601 & (sle
 @test "a process outside, in the caller's group, cannot be signalled, traced or slowed" {
 	local shm
 	background sleep 600
+	wait_until running 1 'sleep 600'
 	local outside=$! words=({pidfd,signal,trace,renice,limit}"=$!")
 	shm=$(ipcmk -M 4096 -p 600 | grep -o '[0-9]*$')
 
@@ -34,8 +35,7 @@ FAMILY='setsid sleep 601 & (trap "" TERM HUP; exec sleep 601) & sleep 601 & (sle
 	assert_equal "$(ps -o state=,ni= -p "$outside" | xargs)" "S $(nice)"
 	all_succeed attempt {renice,limit}="$outside" "shm=$shm" "signal=$outside"
 	ipcrm -m "$shm"
-	run wait "$outside"
-	running 0 'sleep 600'
+	wait_until running 0 'sleep 600'
 }
 
 @test "processes inside signal and limit each other, on any Landlock" {
