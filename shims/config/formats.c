@@ -117,7 +117,7 @@ static void print_npmrc_word(const char *text, const char *special, struct buf *
 
 static void print_npmrc_line(const char *key, const char *sign, const char *value, struct buf *out)
 {
-	print_npmrc_word(key, "\"';#\\[", out);
+	print_npmrc_word(key, "=\"';#\\[", out);
 	buf_add_str(out, sign);
 	print_npmrc_word(value, "\"';#\\", out);
 	buf_add_char(out, '\n');
