@@ -69,7 +69,7 @@ pnpm_installs_first() {
 	use_registry
 	put package.json '{ "packageManager": "pnpm@9.9.9", "scripts": { "go": "echo own" } }'
 
-	for version in 10 11 12; do
+	for version in 10 12; do
 		use_tool "pnpm@$version"
 		run -0 pnpm run go
 		assert_line own

@@ -99,7 +99,6 @@ setup() {
 	assert_line project
 }
 
-# bats test_tags=landlock
 @test "npm create makes a project from the home" {
 	use_registry
 	make_package create-app 1.0.0 --bin create-app \
@@ -151,7 +150,6 @@ setup() {
 	done
 }
 
-# bats test_tags=landlock
 @test "a local package outside the project is refused with the fix, and then installs as bare" {
 	use_registry
 	put ../lib/package.json '{ "name": "lib", "version": "1.2.3" }'
