@@ -29,7 +29,7 @@ struct config_run {
 /* A folder that lasts from run to run. A table ends with a NULL name. */
 struct config_cache {
 	const char *name; /* In the slot. */
-	const char *place; /* Where the tool looks for it, in the home. */
+	const char *place; /* Where the tool looks for it, from the home. */
 };
 
 struct manager_config {

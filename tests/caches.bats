@@ -38,6 +38,14 @@ other_project() {
 	done
 }
 
+# bats test_tags=landlock
+@test "Node's compile cache lasts, and the rest of the temporary folder does not" {
+	run -0 probe 'cd "${TMPDIR:-/tmp}"; touch node-compile-cache/kept lost'
+	run -0 probe 'cd "${TMPDIR:-/tmp}"; ls . node-compile-cache/'
+	assert_line kept
+	refute_line lost
+}
+
 @test "a project that lies where a cache would be is still the project" {
 	mkdir -p ~/.npm/_npx/tool
 	cd ~/.npm/_npx/tool

@@ -99,9 +99,16 @@ static const struct config_source sources[] = {
 	{ 0 },
 };
 
+static const struct config_cache caches[] = {
+	{ NPM_CACHE, ".npm" },
+	{ "node-code",
+	  "/tmp/node-compile-cache" }, /* Without it, a manager compiles itself anew. */
+	{ 0 },
+};
+
 const struct manager_config npm_config = {
 	.sources = sources,
-	.caches = (const struct config_cache[]){ { NPM_CACHE, ".npm" }, { 0 } },
+	.caches = caches,
 	.proxy_variables = WORDS("npm_config_proxy", "npm_config_https_proxy"),
 	.ca_variable = "npm_config_cafile",
 	.agent = "npm/",
