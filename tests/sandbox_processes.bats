@@ -26,7 +26,7 @@ FAMILY='setsid sleep 601 & (trap "" TERM HUP; exec sleep 601) & sleep 601 & (sle
 	local outside=$! words=({pidfd,signal,trace,renice,limit}"=$!")
 	shm=$(ipcmk -M 4096 -p 600 | grep -o '[0-9]*$')
 
-	for abi in '' 'with_abi 4'; do
+	for abi in '' 'with_abi 2'; do
 		# shellcheck disable=SC2086 # Two words, or none.
 		all_fail $abi nvx run attempt "${words[@]}" renice=0 "shm=$shm"
 		# shellcheck disable=SC2086
@@ -39,7 +39,7 @@ FAMILY='setsid sleep 601 & (trap "" TERM HUP; exec sleep 601) & sleep 601 & (sle
 }
 
 @test "processes inside signal and limit each other, on any Landlock" {
-	for abi in '' 'with_abi 4'; do
+	for abi in '' 'with_abi 2'; do
 		# shellcheck disable=SC2086 # Two words, or none.
 		run -0 $abi nvx run bash -c 'sleep 600 & attempt {renice,limit}=$!; kill $!; wait $!; echo $?
 			set -m; sleep 600 & kill -- -$!; wait $! 2>/dev/null; echo $?'
@@ -72,7 +72,7 @@ FAMILY='setsid sleep 601 & (trap "" TERM HUP; exec sleep 601) & sleep 601 & (sle
 }
 
 @test "contained code cannot kill the processes that would end it, on any Landlock" {
-	run -0 with_abi 4 nvx run sh -c 'kill -KILL $PPID; kill -STOP $PPID; (sleep 601 &); echo alive'
+	run -0 with_abi 2 nvx run sh -c 'kill -KILL $PPID; kill -STOP $PPID; (sleep 601 &); echo alive'
 	assert_line alive
 	running 0 'sleep 601'
 }

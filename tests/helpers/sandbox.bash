@@ -33,7 +33,7 @@ all_fail() {
 	refute_line --regexp ' ok$'
 }
 
-# with_abi N|none COMMAND...: have nvx take the kernel's Landlock for that version.
+# with_abi N|none COMMAND...: have nvx take the kernel's Landlock for that older version.
 with_abi() {
 	local answer=retval=$1
 
