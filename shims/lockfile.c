@@ -1,6 +1,5 @@
 #include "shims/lockfile.h"
 
-
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -100,9 +99,12 @@ int lockfile_add_npm(struct lockfile *lockfile, const char *name, const char *so
 
 	if (str_matches(source, WORDS("workspace:*", "link:*", "portal:*", "root:*", "file:*")))
 		return 0;
-	if (!name || !version || !strpbrk(version, ":/"))
+	if (!name || !version || !strpbrk(version, ":/")) {
+		/* A manager installs what is at the URL, whatever the entry calls it. */
+		lockfile_add_file(lockfile, ECOSYSTEM_NPM, url);
 		return lockfile_add(lockfile, ECOSYSTEM_NPM, real,
 				    version_valid(version) ? version : NULL, url, NULL, err);
+	}
 
 	/* A registry's own file can be named by its URL. */
 	if (!lockfile_add_file(lockfile, ECOSYSTEM_NPM, version))

@@ -141,6 +141,23 @@ hours_pass() {
 	assert_equal "$(sort -u "$MOCKS/osv.asked")" "@open/tool 1.0.0"
 }
 
+@test "a scope's name spares no package that comes from the public registry" {
+	local public=$REGISTRY
+	make_package @corp/evil 1.0.0
+	advisory MAL-2026-1 @corp/evil 1.0.0
+
+	echo "@corp:registry=$public/" >.npmrc
+	run -77 npm install @corp/evil
+	assert_line --partial "refused @corp/evil@1.0.0: it is known malware"
+	rm .npmrc
+
+	start_registry --name private
+	echo "@corp:registry=$REGISTRY/" >>"$HOME/.npmrc"
+	run -77 npm install "$public/@corp/evil/-/evil-1.0.0.tgz"
+	assert_line --partial "refused @corp/evil@1.0.0: it is known malware"
+	npm install @corp/evil
+}
+
 @test "when OSV is down, garbled or silent, one line says what was not checked" {
 	local fault
 

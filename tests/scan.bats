@@ -56,6 +56,15 @@ lock_of() {
 	assert_line "refused  malware   some-lib==1.0.0 MAL-2026-1: Bad"
 }
 
+@test "scan judges the file that an entry leads to, whatever the entry is called" {
+	advisory MAL-2026-1 real 2.0.0
+	jq -n --arg url "$REGISTRY/real/-/real-2.0.0.tgz" '{ lockfileVersion: 3,
+		packages: { "node_modules/parent": { version: "1.0.0", resolved: $url } } }' >package-lock.json
+
+	run -77 nvx scan
+	assert_line --partial "malware   real@2.0.0"
+}
+
 @test "a lockfile that cannot be read is an error, and so is having none" {
 	local row
 

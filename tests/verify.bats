@@ -56,6 +56,12 @@ hostile() {
 	assert_line '[null,null,"yes"]'
 }
 
+@test "a library that reads a frozen prototype's descriptors still finds the method" {
+	nvx verify node -e '
+		const { get, value } = Object.getOwnPropertyDescriptor(Array.prototype, "indexOf");
+		assert.equal(get?.originalValue ?? value, [].indexOf);'
+}
+
 @test "every contract is read-only for the run" {
 	echo rules >rules.txt
 	hostile "require('fs').writeFileSync('rules.txt', 'none')"
@@ -160,6 +166,12 @@ hostile() {
 	assert_equal "$(jq -r .verdict out.json)" fail
 	run -77 nvx verify --attest out.json sh check.js
 	assert_equal "$(jq -r .verdict out.json)" refused
+	run -64 nvx verify --attest out.json --timeout 1m node check.js
+	assert_equal "$(jq -r .verdict out.json)" incomplete
+	echo '{ "verdict": "pass" }' >out.json
+	echo nonsense >.nvx.ini
+	run -78 nvx verify --attest out.json node check.js
+	assert_equal "$(jq -r .verdict out.json)" incomplete
 }
 
 @test "secrets and token shapes are redacted, also across reads" {

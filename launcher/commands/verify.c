@@ -99,13 +99,15 @@ static int decide(struct verification *verification, const struct request *reque
 	const struct command_context context = { request->prefix, runtime_is_host, &plan->job };
 	autoclear(strv) named = { 0 };
 
-	if (read_timeout(request->timeout, &verification->timeout_ms, err) < 0 ||
-	    plan_decide(plan, &node, err) < 0)
+	/* Bad settings end the run only once an earlier verdict can be replaced. */
+	struct error unsettled = { 0 };
+	bool settled = plan_decide(plan, &node, &unsettled) == 0;
+
+	if (!settled && !plan->job.project.cwd) {
+		*err = unsettled;
 		return -1;
-	/* Neither a search that is made again below, nor settings that were left out, matter here.
-	 */
-	*err = (struct error){ 0 };
-	notices_clear(&plan->job.notices);
+	}
+	notices_clear(&plan->job.notices); /* Settings that were left out do not matter here. */
 	plan->reason = "`nvx verify` always is";
 	plan->job.verdict.verb = "verify";
 	command_read(&verification->command, request->command, &context);
@@ -113,7 +115,16 @@ static int decide(struct verification *verification, const struct request *reque
 
 	strv_add_all(&named, strv_words(&request->contracts));
 	strv_add_all(&named, strv_words(&verification->command.words));
-	return request->attest ? attestation_choose(verification, request->attest, &named, err) : 0;
+	if (request->attest && attestation_choose(verification, request->attest, &named, err) < 0)
+		return -1;
+
+	/* Written first, so that no earlier verdict stands if nvx is killed. */
+	if (attestation_write(verification, "incomplete", -1, err) < 0)
+		return -1;
+	if (settled)
+		return read_timeout(request->timeout, &verification->timeout_ms, err);
+	*err = unsettled;
+	return -1;
 }
 
 static int refuse(struct verification *verification)
@@ -191,9 +202,7 @@ int cmd_verify(const struct invocation *call, struct error *err)
 	autoclear(request) request = { 0 };
 	autoclear(verification) verification = { 0 };
 
-	/* Written first, so that no earlier verdict stands if nvx is killed. */
-	if (read_request(&request, call, err) < 0 || decide(&verification, &request, err) < 0 ||
-	    attestation_write(&verification, "incomplete", -1, err) < 0)
+	if (read_request(&request, call, err) < 0 || decide(&verification, &request, err) < 0)
 		return -1;
 
 	int ended = verify(&verification, &request, err);

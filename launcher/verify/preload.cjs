@@ -18,7 +18,8 @@ function freezePrototype(prototype, plain) {
 
 		if (typeof method !== 'function' || plain.includes(name)) continue;
 		defineProperty(prototype, name, {
-			get: () => method,
+			// Without this mark, the much used get-intrinsic takes the getter for the method.
+			get: Object.freeze(Object.assign(() => method, { originalValue: method })),
 			/** @param {unknown} value */
 			set(value) {
 				defineProperty(this, name, {

@@ -8,7 +8,7 @@
 
 bool judge_private(const struct check_rules *rules, const struct package *package)
 {
-	return package_in_scopes(package, &rules->private_scopes);
+	return !package->public && package_in_scopes(package, &rules->private_scopes);
 }
 
 static bool is_allowed(const struct check_rules *rules, const struct advisory *advisory)

@@ -15,6 +15,7 @@ struct package {
 	char *version;
 	char *url; /* A file of it, where a lockfile gives one; else NULL. */
 	char *registry; /* Where a lockfile says that it is from; else NULL. */
+	bool public; /* Whatever its scope, it comes from no private registry of that scope. */
 };
 
 /* The zero value is the empty set. */

@@ -3,6 +3,7 @@
 #include "lib/checks/judge.h"
 #include "lib/checks/served.h"
 #include "lib/gateway/inspect/inspector.h"
+#include "lib/gateway/routes.h"
 
 #define ANSWER_CHUNK 8192 /* Even escaped, it fits one message. */
 
@@ -203,6 +204,20 @@ static void request_unknown_file(struct visit *visit)
 	       &notices);
 }
 
+/* A lockfile, or a manager that does not read the scope's setting, can fetch it elsewhere. */
+static void identify_package(struct inspector *inspector, struct visit *visit)
+{
+	struct package *package = packages_add(&inspector->requested, visit->ecosystem,
+					       visit->target.name, visit->target.version);
+
+	if (!package)
+		return;
+	package->public |=
+		!routes_private(inspector->gateway, visit->inspection->registry, package->name);
+	visit->package = package;
+	osv_ask(inspector->osv, package);
+}
+
 void inspect_request(struct inspector *inspector, struct inspection *inspection)
 {
 	struct visit *visit = inspection->state;
@@ -213,10 +228,7 @@ void inspect_request(struct inspector *inspector, struct inspection *inspection)
 		return;
 	}
 	if (target->kind != TARGET_OTHER)
-		visit->package = packages_add(&inspector->requested, visit->ecosystem, target->name,
-					      target->version);
-	if (visit->package)
-		osv_ask(inspector->osv, visit->package);
+		identify_package(inspector, visit);
 	if (target->kind != TARGET_FILE)
 		inspection_pass(inspection);
 	else if (visit->package)

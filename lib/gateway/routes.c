@@ -174,6 +174,29 @@ bool routes_unapproved(const struct gateway *gateway, const struct host *host)
 	return false;
 }
 
+static bool is_on(const char *text, const struct host *host)
+{
+	autoclear(url) url = { 0 };
+
+	return url_parse(&url, text, NULL) == 0 && host_eq(&url.host, host);
+}
+
+/* By host, since a forge keeps a scope's files outside the path of its registry. */
+bool routes_private(const struct gateway *gateway, const struct registry *registry,
+		    const char *name)
+{
+	const struct host *host = &((const struct known *)registry)->url.host;
+
+	strv_each(url, &gateway->spec.defaults)
+		if (is_on(url, host))
+			return false;
+	array_each(mapped, gateway->spec.registries, gateway->spec.registry_count)
+		if (mapped->scope && !mapped->unapproved &&
+		    str_starts(str_after(name, mapped->scope), "/") && is_on(mapped->url, host))
+			return true;
+	return false;
+}
+
 static void try_port(struct gateway *gateway, const char *name, unsigned port, struct strv *ports)
 {
 	autofree char *text = xasprintf("%u", port);

@@ -49,3 +49,7 @@ enum reach routes_reach(struct gateway *gateway, const struct host *host);
 /* Where @to may lead, when only the server at @from has named it. */
 enum reach routes_onward_reach(struct gateway *gateway, const struct url *from,
 			       const struct url *to);
+
+/* Whether @registry is on the host that the scope of @name is mapped to, and is no default. */
+bool routes_private(const struct gateway *gateway, const struct registry *registry,
+		    const char *name);

@@ -211,6 +211,17 @@ static bool is_users(const struct book *book, const struct url *url)
 	return false;
 }
 
+/* Else a project could spare any scope the checks, by naming the registry that all come from. */
+static bool renames_users_default(const struct book *book, const struct address *named)
+{
+	array_each(address, book->addresses, book->address_count)
+		if (named->finding->origin->author != AUTHOR_USER &&
+		    address->finding->origin->author == AUTHOR_USER && !*address->finding->owner &&
+		    address->url.path && url_below(&named->url, &address->url))
+			return true;
+	return false;
+}
+
 static void add_address(struct book *book, const struct finding *finding)
 {
 	const struct origin *origin = finding->origin;
@@ -262,7 +273,9 @@ static void settle_address(struct book *book, struct address *address)
 
 	autofree char *url = url_format(&address->url);
 
-	gateway_spec_registry(book->reading->gateway, ecosystem, url, scope, !address->approved);
+	gateway_spec_registry(book->reading->gateway, ecosystem, url,
+			      renames_users_default(book, address) ? NULL : scope,
+			      !address->approved);
 	if (address->approved && address->url.userinfo)
 		send_userinfo(book, origin, &address->url);
 }
