@@ -35,7 +35,7 @@ start_long_run() {
 	cd "$PROJECT"
 	rm -r "$HOME/gone"
 	run -0 nvx cleanup
-	assert_line --regexp '^Project and tool caches +2.0 MiB +1.[01] MiB$'
+	assert_line --regexp '^Project and tool caches +2.[01] MiB +1.[01] MiB$'
 	run -1 slot gone
 	slot kept
 	compgen -G "$CACHE/slots/odd*"

@@ -162,8 +162,7 @@ use_mise() {
 
 	run -0 nvx ./task
 	assert_output "$SECRET"
-	run nvx run ./task
-	assert_failure
+	run ! nvx run ./task
 	refute_output --partial "$SECRET"
 	PATH=$PROJECT/node_modules/.bin:$PATH run -0 npm install
 	assert_output "$(node --version)"

@@ -65,7 +65,9 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 		env_set(env, *name, url);
 	for (const char *const *name = WORDS("NO_PROXY", "no_proxy"); *name; name++)
 		env_set(env, *name, "localhost,127.0.0.1,::1");
-	env_set(env, "NODE_USE_ENV_PROXY", "1");
+	/* It slows every Node's start, so it is only for where no name server of ours answers. */
+	env_set(sandbox->network == NETWORK_OPEN ? env : &sandbox->landlock_env,
+		"NODE_USE_ENV_PROXY", "1");
 	array_each(row, ca_variables, ARRAY_LEN(ca_variables))
 		env_set(env, row->variable, row->file);
 	rewrite_git_urls(env);

@@ -66,7 +66,9 @@ struct downloads *downloads_new(struct gateway *gateway)
 	const char *path = gateway->spec.download_dir;
 
 	downloads->gateway = gateway;
-	downloads->dir = path ? gateway_keep_dir(gateway, path) : -1;
+	downloads->dir = gateway_keep_dir(gateway, path)
+				 ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+				 : -1;
 	downloads->room = downloads->dir < 0 ? 0 : (uint64_t)gateway->spec.download_max_mb << 20;
 	return downloads;
 }

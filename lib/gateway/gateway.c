@@ -63,13 +63,13 @@ void gateway_attach(struct gateway *gateway, int socket,
 	event_add(control->readable, NULL);
 }
 
-int gateway_keep_dir(struct gateway *gateway, const char *path)
+bool gateway_keep_dir(struct gateway *gateway, const char *path)
 {
-	int dir = file_make_dirs(path, 0700, NULL);
+	autoclose int dir = path ? file_make_dirs(path, 0700, NULL) : -1;
 
 	if (dir >= 0)
 		strv_add_new(&gateway->writable, path);
-	return dir;
+	return dir >= 0;
 }
 
 void gateway_tell(struct gateway *gateway, const char *type, cJSON *message)

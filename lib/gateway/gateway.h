@@ -28,8 +28,8 @@ struct gateway {
 void gateway_attach(struct gateway *gateway, int socket,
 		    void (*receive)(struct gateway *gateway, const cJSON *message, int fd));
 
-/* Make the folder @path and return it open, or -1. Only before the gateway confines itself. */
-int gateway_keep_dir(struct gateway *gateway, const char *path);
+/* Make the folder @path, if any, and keep it writable. Only before the gateway confines itself. */
+bool gateway_keep_dir(struct gateway *gateway, const char *path);
 
 /* A notice for the report after the run, as for notice_add(). */
 PRINTF(6, 7)

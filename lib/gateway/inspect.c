@@ -113,11 +113,9 @@ struct inspector *inspector_new(struct gateway *gateway)
 {
 	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
 	const struct check_rules *rules = &gateway->spec.checks;
-	autoclose int verdicts =
-		rules->verdict_dir ? gateway_keep_dir(gateway, rules->verdict_dir) : -1;
-	autoclose int records =
-		rules->record_dir ? gateway_keep_dir(gateway, rules->record_dir) : -1;
 
+	gateway_keep_dir(gateway, rules->verdict_dir);
+	gateway_keep_dir(gateway, rules->record_dir);
 	inspector->gateway = gateway;
 	inspector->rules = rules;
 	inspector->osv = inspector->forecast.osv = osv_new(gateway, on_progress, inspector);

@@ -85,6 +85,17 @@ cJSON *reading_copy(struct reading *reading, const char *name, const struct conf
 	return copy->tree;
 }
 
+static bool holds_toolchain(const struct sandbox_plan *sandbox, const char *path)
+{
+	array_each(mount, sandbox->mounts, sandbox->mount_count) {
+		const char *below = path_below(mount->target, path);
+
+		if (below && *below && str_eq(mount->why, "toolchain"))
+			return true;
+	}
+	return false;
+}
+
 /* Where a grant or a toolchain shows the host's own folders, only what exists can be covered. */
 char *reading_target(const struct reading *reading, const char *place)
 {
@@ -99,7 +110,9 @@ char *reading_target(const struct reading *reading, const char *place)
 	}
 	if (around && around->kind != MOUNT_SCRATCH && access(path, F_OK) < 0)
 		return NULL;
-	if (path_within(path, reading->root) || (reading->root && path_within(reading->root, path)))
+	if (path_within(path, reading->root) ||
+	    (reading->root && path_within(reading->root, path)) ||
+	    holds_toolchain(reading->sandbox, path))
 		return NULL;
 	return take_ptr(&path);
 }

@@ -44,9 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	autofree char *text = xstrndup((const char *)data, size);
 	autofree char *escaped = text_escape(text);
-	autojson cJSON *value = json_parse((const char *)data, size, NULL);
 	autoclear(buf) saved = { 0 };
 
+	cJSON_Delete(json_parse((const char *)data, size, NULL));
 	try_host((const char *)data, size);
 	try_url(text);
 	free(host_pattern(text, NULL));

@@ -7,7 +7,7 @@ policy_setup() {
 
 	# Says whether it is contained, and whether it got the variable WANTED.
 	fake_tool npm <<-END
-		[ -e '$HOME/.ssh/id_test' ] && echo direct || echo contained
+		cat '$HOME/.ssh/id_test' >/dev/null 2>&1 && echo direct || echo contained
 		echo "wanted=\${WANTED-}"
 	END
 	cp "$FAKE_BIN/npm" "$FAKE_BIN/npx"
