@@ -5,6 +5,7 @@
 #pragma once
 
 #include "launcher/plan.h"
+#include "lib/checks/answers.h"
 #include "lib/sandbox/sandbox.h"
 
 struct run {
@@ -14,6 +15,7 @@ struct run {
 	struct sandbox *sandbox; /* NULL until it is set up. */
 	int wait_status; /* -1 when the command did not run. */
 	int64_t duration_ms;
+	struct answers answers; /* OSV's, from recheck_stage on. */
 	bool refused; /* A check refused: exit 77, whatever the command's status. */
 };
 
@@ -33,7 +35,8 @@ struct stage {
 };
 
 extern const struct stage policy_stage; /* A project stays opted in, whatever the command does. */
-extern const struct stage recheck_stage; /* Packages that are cached or installed already. */
+extern const struct stage recheck_stage; /* Packages that are cached already. */
+extern const struct stage locked_stage; /* Packages in the lockfile, before and after. */
 extern const struct stage toolchain_stage; /* The real tool and its runtime, read-only. */
 extern const struct stage environment_stage; /* The variables that pass. */
 extern const struct stage project_stage; /* The project, or a staging folder. */

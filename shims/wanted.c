@@ -3,13 +3,16 @@
 #include <ctype.h>
 #include <glob.h>
 
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/text.h"
 #include "lib/base/toml.h"
 
 #define ANY "latest"
 #define MEMBER_MAX_DEPTH 4
+#define REQUIREMENTS_MAX (16 << 20)
 
 struct collection {
 	struct packages *wanted;
@@ -104,6 +107,40 @@ static void add_pyproject(struct collection *all, const cJSON *manifest)
 			 json_get(json_get(json_get(manifest, "tool"), "uv"), "dev-dependencies"));
 }
 
+/* Lines that are options, comments or paths hold no valid name, and so add nothing. */
+static void add_requirements_file(struct collection *all, const struct job *job, const char *given)
+{
+	autofree char *path = path_absolute(job->project.cwd, given);
+	const char *below = path_below(path, job->project.root);
+	autoclose int root = below ? open(job->project.root, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	autoclear(buf) text = { 0 };
+	autoclear(strv) lines = { 0 };
+
+	if (root < 0 || str_ends(path, ".toml") ||
+	    file_read_inside(root, below, REQUIREMENTS_MAX, &text, NULL) < 0 ||
+	    !text_normalize(&text))
+		return;
+	strv_split(&lines, buf_str(&text), "\n");
+	strv_each(line, &lines) {
+		line[strcspn(line, "#\\")] = '\0';
+		if (isalnum((unsigned char)*str_trim(line)))
+			add_python_spec(all, str_trim(line), false);
+	}
+}
+
+static void add_requirements_files(struct collection *all, const struct job *job)
+{
+	const struct verdict *verdict = &job->verdict;
+
+	strv_each(option, &verdict->options)
+		if (str_matches(option,
+				WORDS("requirement=*", "requirements=*", "with-requirements=*")))
+			add_requirements_file(all, job, strchr(option, '=') + 1);
+	strv_each(operand, &verdict->operands)
+		if (str_in(verdict->verb, WORDS("pip sync", "pip compile")))
+			add_requirements_file(all, job, operand);
+}
+
 static const struct dialect {
 	void (*add_spec)(struct collection *all, const char *spec, bool typed);
 	parse_fn *parse;
@@ -172,6 +209,8 @@ void wanted_collect(struct packages *wanted, const struct job *job, bool with_ma
 		return;
 	strv_each(spec, &job->verdict.packages)
 		dialects[all.ecosystem].add_spec(&all, spec, true);
+	if (all.ecosystem == ECOSYSTEM_PYPI)
+		add_requirements_files(&all, job);
 	if (with_manifests && job->project.root)
 		add_manifests(&all, job);
 	packages_clear(&all.typed);

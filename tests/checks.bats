@@ -52,8 +52,63 @@ hours_pass() {
 	assert_malware_refused
 	assert_line --partial "the lockfile holds evil@1.0.0"
 
-	npm uninstall evil
+	run npm rebuild
+	assert_malware_refused
+
+	run -0 npm uninstall evil
+	assert_line --partial "install scripts were off"
 	npm ci
+	[[ -e fine-ran ]]
+}
+
+@test "an install that fetches nothing still waits for OSV's word on its lockfile" {
+	use_tool bun
+	advisory MAL-2026-1 evil 1.0.0
+	mock_rule osv . delay 300
+
+	bare bun add evil
+	run bun install
+	assert_malware_refused
+
+	rm -r node_modules bun.lock "$CACHE"
+	echo '{}' >package.json
+	npm install --package-lock-only fine
+	run npm install --package-lock-only evil
+	assert_malware_refused
+}
+
+@test "locked malware does not run from the project's own cache, or under a URL that hides its name" {
+	printf '%s\n' "npmRegistryServer: $REGISTRY" 'unsafeHttpWhitelist: [127.0.0.1]' \
+		'enableTelemetry: false' 'enableScripts: true' >"$HOME/.yarnrc.yml"
+	printf '%s\n' 'enableGlobalCache: false' 'nodeLinker: node-modules' >.yarnrc.yml
+	use_tool yarn@4
+	yarn add evil
+	rm -r evil-ran node_modules .yarn/install-state.gz
+	advisory MAL-2026-1 evil 1.0.0
+	hours_pass
+	run yarn install
+	assert_malware_refused
+
+	rm -r node_modules .yarn yarn.lock "$CACHE"
+	bare npm install --package-lock-only
+	mock_rule registry '^/blobs/' redirect "$REGISTRY/evil/-/evil-1.0.0.tgz"
+	sed -i 's#/evil/-/evil-1.0.0.tgz#/blobs/sha/abcdef#' package-lock.json
+	run npm ci
+	assert_malware_refused
+}
+
+@test "a look-alike name in a requirements file is refused" {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX
+	make_python_package reqeusts 1.0.0
+	bare uv venv -q
+	printf '%s\r\n' '# Ours.' '--no-binary nothing' 'reqeusts>=1  # HTTP' >requirements.txt
+
+	run -77 uv pip install -r requirements.txt
+	assert_line --partial "a slip for the popular requests"
+	run -77 uv pip sync requirements.txt
+	nvx -y uv pip install -r requirements.txt
 }
 
 @test "a cache is judged again after an hour, and discarded when it holds malware" {
@@ -227,13 +282,17 @@ hours_pass() {
 		for enforce in false true; do
 			find . -mindepth 1 -delete
 			echo '{ "dependencies": { "built": "1" }, "trustedDependencies": ["built"] }' >package.json
-			printf '%s\n' 'dangerouslyAllowAllBuilds: true' 'sideEffectsCache: false' >pnpm-workspace.yaml
+			printf '%s\n' 'dangerouslyAllowAllBuilds: true' 'sideEffectsCache: false' \
+				'ignoreScripts: false' >pnpm-workspace.yaml
 			echo "enforce_ignore_scripts = $enforce" >.nvx.ini
 			"${tool%@*}" install
 			assert_equal "$tool $([[ -e ran ]] && echo false || echo true)" "$tool $enforce"
 		done
+		"${tool%@*}" remove built
 	done
 	run -77 npm install --ignore-scripts=false
+	run -77 pnpm rebuild
+	run -77 bun pm trust built
 }
 
 @test "enforce_ignore_scripts stops uv from building a source archive" {
@@ -244,6 +303,9 @@ hours_pass() {
 
 	echo 'enforce_ignore_scripts = true' >.nvx.ini
 	run ! uvx built
+	bare uv venv -q
+	run ! uv pip install built
+	assert_output --partial --no-build
 	[[ ! -e ran ]]
 	rm .nvx.ini
 	uvx built

@@ -114,3 +114,13 @@ installed() {
 	cmp got old.json
 	assert_equal "$(jq -c '.versions | keys' filtered)" '["1.0.0"]'
 }
+
+@test "a package that may be young brings the young versions that it pins" {
+	use_registry
+	make_package tool 1.1.0 --json '"optionalDependencies": { "lib": "1.1.0" }' --published '1 hour ago'
+
+	run -77 npm install tool
+	nvx allow package tool
+	npm install tool
+	assert_equal "$(installed)" lib@1.1.0
+}

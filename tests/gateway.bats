@@ -233,3 +233,15 @@ downloads() {
 	echo >go
 	wait $!
 }
+
+@test "a version that is published anew is fetched anew, and a name like a service's is a package" {
+	use_tool bun
+	use_registry
+	make_package whoami-cli 1.0.0
+	bun add whoami-cli
+
+	echo 'module.exports = "second";' >"$PACKAGE_DIR/index.js"
+	mkdir ../other && cd ../other && echo '{}' >package.json
+	bun add whoami-cli
+	assert_equal "$(node -p 'require("whoami-cli")')" second
+}

@@ -99,3 +99,20 @@ lock_of() {
 	user_config '[vulnerabilities]' 'on_unavailable = refuse'
 	run -77 nvx scan
 }
+
+@test "no lockfile hides its packages by a version number, a neighbour or a cut" {
+	advisory MAL-2026-1 p1 1.0.0
+	lock_of 1
+	sed -i 's/"lockfileVersion": 3/"lockfileVersion": 1/' package-lock.json
+	run -77 nvx scan
+	echo '{ "lockfileVersion": 3, "packages": {} }' >npm-shrinkwrap.json
+	run -77 nvx scan
+
+	rm package-lock.json
+	nvx scan
+	use_tool pnpm@10
+	bare pnpm install
+	nvx scan
+	sed -i '/^packages:/,$d' pnpm-lock.yaml
+	run -78 nvx scan
+}

@@ -4,6 +4,7 @@
 #include "launcher/commands.h"
 #include "launcher/plan.h"
 #include "launcher/report.h"
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -78,6 +79,25 @@ static void add_package(struct scan_report *report, const struct check_rules *ru
 	}
 }
 
+/* Versions of a manager differ in which of its lockfiles they prefer, so all in @dir count. */
+static int load_all(struct scan_report *report, struct lockfile *lockfile,
+		    const struct lockfile_format *format, const char *root, const char *dir,
+		    struct error *err)
+{
+	for (const char *const *name = format->names; *name; name++) {
+		autofree char *path = path_join(dir, *name);
+
+		/* Bun reads its binary lockfile only when there is no other. */
+		if (!file_exists_in(dir, *name) ||
+		    (lockfile->packages.table.len && str_ends(*name, ".lockb")))
+			continue;
+		if (lockfile_load(lockfile, format, root, path, err) < 0)
+			return error_default(err, STATUS_BAD_CONFIG);
+		strv_add(&report->lockfiles, path_below(path, root));
+	}
+	return 0;
+}
+
 /* The plan of an install has the rules, the private scopes and the way out. */
 static int scan_manager(struct scan_report *report, const struct manager *manager,
 			const struct invocation *call, struct error *err)
@@ -97,11 +117,10 @@ static int scan_manager(struct scan_report *report, const struct manager *manage
 
 	if (!path)
 		return 0;
-	if (lockfile_load(&lockfile, manager->lockfile, project->root, path, err) < 0)
-		return error_default(err, STATUS_BAD_CONFIG);
-	if (plan_sandbox(&plan, err) < 0)
+	path_up(path);
+	if (load_all(report, &lockfile, manager->lockfile, project->root, path, err) < 0 ||
+	    plan_sandbox(&plan, err) < 0)
 		return -1;
-	strv_add(&report->lockfiles, path_below(path, project->root));
 	strv_add_all(&report->skipped, strv_words(&lockfile.foreign));
 	strv_add_all(&rules->private_scopes, strv_words(&rules->claimed_scopes));
 	if (!rules->osv_trouble)

@@ -1,7 +1,7 @@
 /* What packages are judged by. The gateway does the judging, as each is asked for. */
+#include "launcher/checks/scripts.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
-#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -56,8 +56,7 @@ static char *format(const struct packages *packages)
 	return buf_take(&text);
 }
 
-/* A lockfile only lets nvx ask early, so one that cannot be read is the manager's to complain of.
- */
+/* A lockfile that cannot be read is the manager's to complain of. */
 static void list_packages(struct check_rules *rules, struct job *job)
 {
 	const struct lockfile_format *kind = job->verdict.manager->lockfile;
@@ -78,24 +77,6 @@ static void list_packages(struct check_rules *rules, struct job *job)
 	rules->installs_locked = class == CLASS_INSTALL;
 }
 
-static int ignore_scripts(struct plan *plan, struct error *err)
-{
-	const struct verdict *verdict = &plan->job.verdict;
-
-	if (str_eq(verdict_option(verdict, "ignore-scripts"), "false") ||
-	    verdict_has(verdict, "no-ignore-scripts"))
-		return error_exit(
-			err, STATUS_REFUSED,
-			"enforce_ignore_scripts is set, and the command turns scripts on");
-	for (const char *const *word = verdict->manager->no_scripts; word && *word; word++) {
-		if (**word != '-')
-			env_put(&plan->sandbox.env, *word);
-		else if (verdict->class == CLASS_INSTALL || verdict->class == CLASS_GLOBAL)
-			strv_add(&plan->sandbox.argv, *word);
-	}
-	return 0;
-}
-
 static int plan_checks(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
@@ -112,7 +93,7 @@ static int plan_checks(struct plan *plan, struct error *err)
 		return 0;
 	list_packages(rules, job);
 	return job->policy.enforce_ignore_scripts && !job->verdict.direct
-		       ? ignore_scripts(plan, err)
+		       ? scripts_forbid(plan, err)
 		       : 0;
 }
 

@@ -1,4 +1,4 @@
-/* Packages that need not pass the gateway: those in the cache, and those that are installed. */
+/* Packages that are in the cache already, and so need not pass the gateway. */
 #include "launcher/checks/ask.h"
 #include "launcher/stage.h"
 #include "lib/base/mem.h"
@@ -7,13 +7,6 @@
 #include "lib/checks/served.h"
 #include "lib/checks/summary.h"
 #include "lib/store/cache.h"
-#include "shims/lockfile.h"
-
-static bool is_malware(const struct judgement *judgement)
-{
-	return judgement->findings && judgement->findings->refuses &&
-	       judgement->findings->advisory->malware;
-}
 
 /* Managers spread one package over many files, so all of the cache goes. */
 static int discard(struct run *run, const struct package *package, bool malware, struct error *err)
@@ -40,7 +33,7 @@ static int judge_cache(struct run *run, const struct packages *served,
 
 		judge_package(&judgement, rules, answers, package);
 		if (judgement.refused)
-			return discard(run, package, is_malware(&judgement), err);
+			return discard(run, package, judge_is_malware(&judgement), err);
 		if (judgement.unchecked)
 			packages_add(&unchecked, package->ecosystem, package->name,
 				     package->version);
@@ -56,68 +49,26 @@ static int judge_cache(struct run *run, const struct packages *served,
 			    : 0;
 }
 
-/* *@state is set if the lockfile is to be looked at again afterwards. */
 static int prepare_recheck(struct run *run, void **state, struct error *err)
 {
 	struct gateway_spec *spec = &run->plan->gateway;
-	const struct check_rules *rules = &spec->checks;
 	autoclear(packages) served = { 0 };
-	autoclear(packages) locked = { 0 };
-	autoclear(answers) answers = { 0 };
 
-	if (served_read(rules->record_dir, &served, err) < 0)
+	(void)state;
+	if (served_read(spec->checks.record_dir, &served, err) < 0)
 		return error_wrap(err,
 				  "cannot tell what the cache holds (`nvx cleanup` may mend it)");
-	if (rules->installs_locked)
-		packages_parse(&locked, rules->locked);
-	if (!served.table.len && !locked.table.len)
+	if (!served.table.len && !*(spec->checks.locked ?: ""))
 		return 0;
-	answers_load(&answers, rules);
-	ask_osv(spec, &served, &answers);
-	packages_each(package, &locked) {
-		autoclear(judgement) judgement = { 0 };
-
-		judge_package(&judgement, rules, &answers, package);
-		spec->start_early |= judgement.unchecked && !rules->osv_trouble;
-		if (is_malware(&judgement) || spec->start_early)
-			*state = run;
-	}
-	return judge_cache(run, &served, &answers, err);
-}
-
-/* An install that finds malware already in place fetches nothing, and would end in silence. */
-static void judge_lockfile(struct run *run)
-{
-	struct job *job = &run->plan->job;
-	const struct check_rules *rules = &run->plan->gateway.checks;
-	const struct lockfile_format *format = job->verdict.manager->lockfile;
-	autofree char *path = lockfile_find(format, &job->project);
-	autoclear(lockfile) lockfile = { 0 };
-	autoclear(answers) answers = { 0 };
-	struct error err;
-
-	if (!path || lockfile_load(&lockfile, format, job->project.root, path, &err) < 0)
-		return;
-	answers_load(&answers, rules);
-	packages_each(package, &lockfile.packages) {
-		autoclear(judgement) judgement = { 0 };
-
-		judge_package(&judgement, rules, &answers, package);
-		if (!is_malware(&judgement))
-			continue;
-		autofree char *label = package_label(package);
-
-		run->refused = judge_notices(&job->notices, rules, &judgement, package, NULL);
-		notice_add(&job->notices, NOTICE_ALWAYS, "malware_locked", label, NULL,
-			   "the lockfile holds %s, and it may be installed already: remove it",
-			   label);
-	}
+	answers_load(&run->answers, &spec->checks);
+	ask_osv(spec, &served, &run->answers);
+	return judge_cache(run, &served, &run->answers, err);
 }
 
 static void finish_recheck(struct run *run, void *state)
 {
-	if (state && !run->refused && run->wait_status >= 0)
-		judge_lockfile(run);
+	(void)state;
+	answers_clear(&run->answers);
 	summary_add(&run->plan->job.notices, &run->plan->gateway.checks);
 }
 

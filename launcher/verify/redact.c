@@ -41,6 +41,9 @@ static const struct shape {
 	{ "-----BEGIN PRIVATE KEY-----", PEM, 32, false },
 	{ "-----BEGIN RSA PRIVATE KEY-----", PEM, 32, false },
 	{ "-----BEGIN EC PRIVATE KEY-----", PEM, 32, false },
+	{ "-----BEGIN DSA PRIVATE KEY-----", PEM, 32, false },
+	{ "-----BEGIN ENCRYPTED PRIVATE KEY-----", PEM, 32, false },
+	{ "-----BEGIN PGP PRIVATE KEY BLOCK-----", PEM, 32, false },
 	{ "-----BEGIN OPENSSH PRIVATE KEY-----", PEM, 32, false },
 };
 

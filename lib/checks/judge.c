@@ -85,6 +85,12 @@ void judge_package(struct judgement *judgement, const struct check_rules *rules,
 		      gravest_first);
 }
 
+bool judge_is_malware(const struct judgement *judgement)
+{
+	return judgement->findings && judgement->findings->refuses &&
+	       judgement->findings->advisory->malware;
+}
+
 char *judge_grant(const struct check_rules *rules, const char *kind, const char *value)
 {
 	autofree char *command = text_command(WORDS("nvx", "allow", kind, value));

@@ -46,4 +46,7 @@ char *judge_grant(const struct check_rules *rules, const char *kind, const char 
 bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
 			    const char *label, const char *trouble);
 
+/* Whether it is refused as malware. */
+bool judge_is_malware(const struct judgement *judgement);
+
 void judgement_clear(struct judgement *judgement);

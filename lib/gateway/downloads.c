@@ -1,6 +1,7 @@
 #include "lib/gateway/downloads.h"
 
 #include <errno.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <search.h>
 #include <stdio.h>
@@ -73,18 +74,23 @@ struct downloads *downloads_new(struct gateway *gateway)
 	return downloads;
 }
 
+static char *hex(const unsigned char *bytes, size_t len)
+{
+	char *text = xcalloc(2 * len + 1, 1);
+
+	for (size_t i = 0; i < len; i++)
+		snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+	return text;
+}
+
 char *downloads_key(const struct url *url, const struct login *login, const char *accept)
 {
 	autofree char *address = url_format(url);
 	autofree char *text =
 		xasprintf("%s\n%s\n%s", address, login ? login->field : "", accept ? accept : "");
 	unsigned char digest[SHA256_DIGEST_LENGTH];
-	char *key = xcalloc(2 * sizeof(digest) + 1, 1);
 
-	SHA256((unsigned char *)text, strlen(text), digest);
-	for (size_t i = 0; i < sizeof(digest); i++)
-		snprintf(key + 2 * i, 3, "%02x", digest[i]);
-	return key;
+	return hex(SHA256((unsigned char *)text, strlen(text), digest), sizeof(digest));
 }
 
 static bool is_sound(int fd, struct heading *heading)
@@ -132,6 +138,32 @@ ssize_t download_read(struct download *download, void *bytes, size_t size)
 	if (len > 0)
 		download->taken += (uint64_t)len;
 	return len == 0 && download->taken != download->length ? -1 : len;
+}
+
+void downloads_expect(struct downloads *downloads, const char *key, const char *digest)
+{
+	static unsigned char block[BLOCK];
+	const char *sha512 = str_after(digest, "sha512-");
+	autoclear(download) download = { 0 };
+	unsigned char sum[EVP_MAX_MD_SIZE], base64[2 * EVP_MAX_MD_SIZE];
+	unsigned sum_len = 0;
+
+	if ((!sha512 && strlen(digest) != (size_t)2 * SHA_DIGEST_LENGTH) ||
+	    !downloads_find(downloads, key, &download))
+		return;
+	EVP_MD_CTX *context = EVP_MD_CTX_new();
+
+	EVP_DigestInit(context, sha512 ? EVP_sha512() : EVP_sha1());
+	for (ssize_t len; (len = download_read(&download, block, sizeof(block))) > 0;)
+		EVP_DigestUpdate(context, block, (size_t)len);
+	EVP_DigestFinal(context, sum, &sum_len);
+	EVP_MD_CTX_free(context);
+	EVP_EncodeBlock(base64, sum, (int)sum_len);
+
+	autofree char *text = hex(sum, sum_len);
+
+	if (sha512 ? !str_starts(sha512, (char *)base64) : !str_eq_nocase(digest, text))
+		unlinkat(downloads->dir, key, 0);
 }
 
 void download_conditions(const struct download *download, struct strv *fields)

@@ -28,6 +28,9 @@ char *downloads_key(const struct url *url, const struct login *login, const char
 
 bool downloads_find(struct downloads *downloads, const char *key, struct download *download);
 
+/* Drop the entry @key unless its body has @digest, as npm spells one: it was published anew. */
+void downloads_expect(struct downloads *downloads, const char *key, const char *digest);
+
 /* Read the next bytes of the body. Returns how many, 0 at its end, or -1. */
 ssize_t download_read(struct download *download, void *bytes, size_t size);
 

@@ -148,6 +148,8 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 		      !http_field(&client->request.fields, "range");
 	autofree char *key = cached ? downloads_key(&client->url, login, NULL) : NULL;
 
+	if (key && inspection->digest)
+		downloads_expect(gateway->downloads, key, inspection->digest);
 	start_relay(exchange, login, key, shown_fields);
 }
 

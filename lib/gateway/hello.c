@@ -53,8 +53,10 @@ enum hello hello_judge(const unsigned char *bytes, size_t len, const struct host
 	bool bad = false;
 	struct span stream = { bytes, len, &bad };
 
+	if (!len)
+		return HELLO_PARTIAL;
 	if (take_number(&stream, 1) != HELLO_HANDSHAKE)
-		return bad ? HELLO_PARTIAL : HELLO_FITS;
+		return HELLO_FITS;
 	if (take_number(&stream, 2) >> 8 != 3)
 		return bad ? HELLO_PARTIAL : HELLO_FITS;
 	struct span record = take_sized(&stream, 2);

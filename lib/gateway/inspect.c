@@ -51,6 +51,18 @@ static bool record(struct inspector *inspector, const struct package *package,
 	return true;
 }
 
+static void request_unknown_file(struct visit *visit)
+{
+	autoclear(notices) notices = { 0 };
+	autofree char *url = url_format(visit->inspection->url);
+
+	url[strcspn(url, "?")] = '\0';
+	answer(visit,
+	       judge_notice_unchecked(&notices, visit->inspector->rules, url,
+				      "its URL does not say which package it is"),
+	       &notices);
+}
+
 static void conclude(struct visit *visit)
 {
 	struct inspector *inspector = visit->inspector;
@@ -58,6 +70,10 @@ static void conclude(struct visit *visit)
 	autoclear(notices) notices = { 0 };
 
 	judge_package(&judgement, inspector->rules, osv_answers(inspector->osv), visit->package);
+	if (visit->unproven && !judgement.refused) {
+		request_unknown_file(visit);
+		return;
+	}
 
 	bool refused = judge_notices(&notices, inspector->rules, &judgement, visit->package,
 				     osv_trouble(inspector->osv)) ||
@@ -168,12 +184,16 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 	visit->inspection = inspection;
 	visit->ecosystem = inspection->registry->ecosystem;
 	identify(visit);
-	if (visit->target.kind == TARGET_OTHER && inspector->locked.table.len) {
+	if (!visit->target.name && inspector->locked.table.len) {
 		autofree char *url = url_format(inspection->url);
 
-		packages_each(package, &inspector->locked)
-			if (str_eq(package->url, url))
-				visit->target.kind = TARGET_FILE;
+		packages_each(package, &inspector->locked) {
+			if (!str_eq(package->url, url))
+				continue;
+			visit->target.kind = TARGET_FILE;
+			visit->package = package;
+			visit->unproven = true;
+		}
 	}
 	return resources[visit->target.kind];
 }
@@ -188,18 +208,6 @@ static void request_metadata(struct visit *visit)
 	    !packages_have_name(&inspector->locked, visit->ecosystem, visit->target.name))
 		judge_name(&notices, inspector->rules, visit->ecosystem, visit->target.name);
 	answer(visit, notices.len, &notices);
-}
-
-static void request_unknown_file(struct visit *visit)
-{
-	autoclear(notices) notices = { 0 };
-	autofree char *url = url_format(visit->inspection->url);
-
-	url[strcspn(url, "?")] = '\0';
-	answer(visit,
-	       judge_notice_unchecked(&notices, visit->inspector->rules, url,
-				      "its URL does not say which package it is"),
-	       &notices);
 }
 
 /* A lockfile, or a manager that does not read the scope's setting, can fetch it elsewhere. */
@@ -225,8 +233,14 @@ void inspect_request(struct inspector *inspector, struct inspection *inspection)
 		request_metadata(visit);
 		return;
 	}
+	if (visit->unproven) {
+		osv_ask(inspector->osv, visit->package);
+		visit_judge(visit);
+		return;
+	}
 	if (target->kind != TARGET_OTHER)
 		identify_package(inspector, visit);
+	inspection->digest = files_digest(inspector, target);
 	if (target->kind != TARGET_FILE)
 		inspection_pass(inspection);
 	else if (visit->package)
@@ -254,6 +268,7 @@ void inspect_end(struct inspector *inspector, struct inspection *inspection)
 		return;
 	if (visit->waiting)
 		LIST_REMOVE(visit, link);
+	free(inspection->digest);
 	document_cancel(visit->fetch);
 	listing_clear(&visit->listing);
 	target_clear(&visit->target);

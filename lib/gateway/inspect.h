@@ -8,8 +8,7 @@
 #include "lib/gateway/document.h"
 
 enum resource {
-	RESOURCE_OTHER, /* Streamed, not cached, and with no credential but on a few known routes.
-			 */
+	RESOURCE_OTHER, /* Streamed, not cached, and with no credential. */
 	RESOURCE_METADATA, /* Read whole, revalidated, and shown to inspect_document(). */
 	RESOURCE_FILE, /* A package file: streamed, and kept in the shared cache. */
 };
@@ -20,6 +19,7 @@ struct inspection {
 	const struct url *url; /* Its path has no "." or ".." segment, in any spelling. */
 	const char *below; /* The path below the registry's, or NULL when it lies elsewhere. */
 	const char *accept; /* The client's header, or NULL. inspect_classify() may replace it. */
+	char *digest; /* The file's, as metadata gave it, from inspect_request(); or NULL. */
 	void *state; /* The inspector's own. */
 };
 

@@ -23,9 +23,21 @@ static const char *const services[] = {
 
 /* Refused wherever they lie on the host. */
 static const char *const accounts[] = {
-	"*/-/whoami*",	 "*/-/user/*",	       "*/-/npm/v1/user*", "*/-/npm/v1/tokens*",
-	"*/-/v1/login*", "*/-/v1/done*",       "*/-/org/*",	   "*/-/team/*",
-	"*/-rev/*",	 "*git-receive-pack*", "*[?&]write=*",	   NULL,
+	"*/-/whoami",
+	"*/-/whoami[/?;]*",
+	"*/-/user/*",
+	"*/-/npm/v1/user*",
+	"*/-/npm/v1/tokens*",
+	"*/-/v1/login*",
+	"*/-/v1/done*",
+	"*/-/org/*",
+	"*/-/team/*",
+	"*/-rev/*",
+	"*/git-receive-pack",
+	"*/git-receive-pack[?;]*",
+	"*=git-receive-pack*",
+	"*[?&]write=*",
+	NULL,
 };
 
 /* As a lenient server might read it. */

@@ -131,5 +131,11 @@ void network_settle(struct reading *reading)
 			choose(&general, reading->gateway->http_proxy);
 	}
 	choose(&reading->gateway->https_proxy, general);
+
+	/* npm's https-proxy is also for a registry that speaks plain HTTP. */
+	autofree char *configured = xstrdup(reading->gateway->https_proxy);
+
 	settle_variables(reading);
+	if (reading->gateway->ecosystem == ECOSYSTEM_NPM)
+		choose(&reading->gateway->http_proxy, configured);
 }

@@ -49,7 +49,7 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 
 	if (!root)
 		return -1;
-	if (version == 1)
+	if (version == 1 && !packages)
 		return add_tree(lockfile, root, err);
 	if (!cJSON_IsObject(packages))
 		return error_set(err, "it has no \"packages\", and is not of version 1");

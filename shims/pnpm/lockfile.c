@@ -36,6 +36,20 @@ static int add_entry(struct lockfile *lockfile, const cJSON *entry, bool slashed
 	return lockfile_add_npm(lockfile, name, type ? "git:" : version, url, err);
 }
 
+/* Whether a project of @document depends on a package that is not a folder. */
+static bool needs_packages(const cJSON *document)
+{
+	const cJSON *importer, *group, *entry;
+
+	cJSON_ArrayForEach(importer, json_get(document, "importers"))
+		cJSON_ArrayForEach(group, importer)
+			cJSON_ArrayForEach(entry, group)
+				if (json_string(entry, "version") &&
+				    !str_starts(json_string(entry, "version"), "link:"))
+					return true;
+	return false;
+}
+
 static int read_lock(struct lockfile *lockfile, const struct buf *text, struct error *err)
 {
 	autojson cJSON *documents = yaml_parse_all(text->data, text->len, err);
@@ -51,6 +65,8 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 
 		if (!version)
 			return error_set(err, "it has no lockfileVersion");
+		if (!packages && needs_packages(document))
+			return error_set(err, "it lists dependencies, and has no \"packages\"");
 		if (packages && !cJSON_IsObject(packages))
 			return error_set(err, "its \"packages\" is not a map");
 		cJSON_ArrayForEach(entry, packages)

@@ -11,9 +11,7 @@
 #include "shims/pnpm/pnpm.h"
 
 #define STORE "pnpm-store" /* In the slot's data. */
-#define LAST_STORE                                                                                 \
-	"pnpm-last-store" /* In the slot: the user's own store, as pnpm last noted it.             \
-			   */
+#define LAST_STORE "pnpm-last-store" /* In the slot: the user's own store, as last noted. */
 #define NOTES ".modules.yaml"
 #define NOTES_MAX ((size_t)64 << 20)
 

@@ -11,7 +11,7 @@ static void filter(enum ecosystem ecosystem, struct span text)
 	const struct protocol *protocol = protocol_of(ecosystem);
 	const struct check_rules rules = { .min_age_hours = 24 };
 	const struct packages locked = { 0 };
-	const struct age age = { &rules, &locked, ecosystem, "a", 1700000000 };
+	const struct age age = { &rules, &locked, ecosystem, "a", 1700000000, NULL };
 	autoclear(listing) listing = { .text = text };
 	autoclear(listing) again = { 0 };
 	autoclear(buf) out = { 0 };

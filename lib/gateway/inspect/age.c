@@ -12,7 +12,34 @@ bool age_exempt(const struct age *age, const char *version)
 {
 	return !age->rules->min_age_hours ||
 	       package_listed(&age->rules->age_trusted, age->ecosystem, age->name) ||
-	       packages_find(age->locked, age->ecosystem, age->name, version);
+	       packages_find(age->locked, age->ecosystem, age->name, version) ||
+	       (age->pinned && packages_find(age->pinned, age->ecosystem, age->name, version));
+}
+
+static void add_pins(struct packages *pinned, enum ecosystem ecosystem, struct span needs)
+{
+	span_each(member, needs) {
+		autofree char *name = span_string(member.key);
+		autofree char *range = span_string(member.value);
+
+		if (version_valid(range))
+			packages_add(pinned, ecosystem, name, range);
+	}
+}
+
+void age_collect_pins(const struct age *age, const struct listing *listing, struct packages *pinned)
+{
+	bool trusted = package_listed(&age->rules->age_trusted, age->ecosystem, age->name);
+
+	array_each(release, listing->releases, listing->release_count) {
+		if ((release->published &&
+		     age_passes(age->rules, release->published) <= age->now) ||
+		    !(trusted || (pinned->table.len && packages_find(pinned, age->ecosystem,
+								     age->name, release->version))))
+			continue;
+		add_pins(pinned, age->ecosystem, release->needs);
+		add_pins(pinned, age->ecosystem, release->optional);
+	}
 }
 
 /* Prereleases are often labelled by commit, so that only their times put them in order. */

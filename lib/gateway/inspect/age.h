@@ -12,6 +12,7 @@ struct age {
 	enum ecosystem ecosystem;
 	const char *name;
 	time_t now;
+	const struct packages *pinned; /* By a package that may be of any age; or NULL. */
 };
 
 /* When what was published at @published is old enough. */
@@ -19,6 +20,10 @@ time_t age_passes(const struct check_rules *rules, time_t published);
 
 /* Whether @version, which may be NULL for all of them, may be of any age. */
 bool age_exempt(const struct age *age, const char *version);
+
+/* If the package may be of any age, add what its young releases pin exactly to @pinned. */
+void age_collect_pins(const struct age *age, const struct listing *listing,
+		      struct packages *pinned);
 
 /*
  * Hide the young releases that are not exempt. A tag on one falls back to an earlier release of

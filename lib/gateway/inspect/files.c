@@ -17,6 +17,11 @@ struct odd_file {
 	struct target target;
 };
 
+struct digests {
+	char *name;
+	struct buf lines; /* Each is "ID" and then the digest in quotes. */
+};
+
 static char *file_key(const struct url *url)
 {
 	char *key = url_format(url);
@@ -81,11 +86,38 @@ static bool is_at(const struct release *release, const char *usual)
 	return str_eq(str_after(str_after(release->url, usual), release->version), ".tgz");
 }
 
+static void learn_digests(struct inspector *inspector, const char *name,
+			  const struct listing *listing)
+{
+	struct digests *digests = table_get(&inspector->digests, name, sizeof(*digests));
+
+	buf_clear(&digests->lines);
+	array_each(release, listing->releases, listing->release_count) {
+		if (!release->digest.at)
+			continue;
+		buf_add_char(&digests->lines, '\n');
+		buf_add_str(&digests->lines, release->id);
+		span_append(&digests->lines, release->digest);
+	}
+}
+
+char *files_digest(const struct inspector *inspector, const struct target *target)
+{
+	const struct digests *digests =
+		target->id ? table_find(&inspector->digests, target->name) : NULL;
+	autofree char *start = digests ? xasprintf("\n%s\"", target->id) : NULL;
+	const char *digest =
+		start ? str_after(strstr(buf_str(&digests->lines), start), start) : NULL;
+
+	return digest ? xstrndup(digest, strcspn(digest, "\"")) : NULL;
+}
+
 void files_learn(struct inspector *inspector, const struct registry *registry, const char *name,
 		 const struct listing *listing)
 {
 	autofree char *usual = NULL;
 
+	learn_digests(inspector, name, listing);
 	array_each(release, listing->releases, listing->release_count) {
 		autoclear(url) url = { 0 };
 		autoclear(target) target = { 0 };

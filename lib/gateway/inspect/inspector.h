@@ -19,10 +19,12 @@ struct inspector {
 	LIST_HEAD(, visit) waiting; /* For OSV. */
 
 	/* From the registries' metadata. */
+	struct packages pinned; /* See struct age. */
 	struct table dated; /* "ECOSYSTEM NAME": its young releases are known. */
 	struct table young; /* struct young */
 	struct table undated; /* The URLs of registries that have given no times. */
 	struct table odd_files; /* struct odd_file */
+	struct table digests; /* struct digests */
 	struct table file_hosts; /* "REGISTRY ORIGIN" */
 };
 
@@ -33,6 +35,7 @@ struct visit {
 	enum ecosystem ecosystem;
 	struct target target;
 	const struct package *package; /* For a file. */
+	bool unproven; /* Only the lockfile says that it is @package: enough to refuse it. */
 	struct document *document; /* For metadata, once it has come. */
 	struct listing listing;
 	struct document_request *fetch; /* Of a listing, for the times in it. */
@@ -69,6 +72,9 @@ bool metadata_read(struct listing *listing, enum ecosystem ecosystem,
 /* Learn from @listing, of the package @name, where @registry keeps its files. */
 void files_learn(struct inspector *inspector, const struct registry *registry, const char *name,
 		 const struct listing *listing);
+
+/* The digest that metadata has given for the file @target, or NULL. The caller frees it. */
+char *files_digest(const struct inspector *inspector, const struct target *target);
 
 /* Fill in @target if metadata has said that @url is a file, which its path does not show. */
 bool files_identify(const struct inspector *inspector, const struct url *url,

@@ -17,8 +17,8 @@ static struct age age_of(const struct visit *visit)
 {
 	const struct inspector *inspector = visit->inspector;
 
-	return (struct age){ inspector->rules, &inspector->locked, visit->ecosystem,
-			     visit->target.name, time(NULL) };
+	return (struct age){ inspector->rules,	 &inspector->locked, visit->ecosystem,
+			     visit->target.name, time(NULL),	     &inspector->pinned };
 }
 
 static char *key_of(const struct visit *visit, const char *id)
@@ -117,6 +117,7 @@ static bool digest(struct visit *visit)
 	struct age age = age_of(visit);
 	autofree char *name = key_of(visit, "");
 
+	age_collect_pins(&age, listing, &inspector->pinned);
 	if (is_exempt(visit, NULL))
 		return false;
 	if (!listing->dated && !known_old(visit) && (listing->releases || !listing->text.at))
@@ -251,6 +252,15 @@ static bool read_fetched(struct visit *visit, const struct document *document)
 	/* What was asked for will be denied too, and that is the cause to report. */
 	if (document->status == 401)
 		return false;
+	if ((!document->status || document->status == 429 || document->status >= 500) &&
+	    !is_exempt(visit, NULL)) {
+		gateway_notice(
+			visit->inspector->gateway, NOTICE_WARNING, "age_unchecked",
+			visit->target.name, NULL,
+			"the release age of %s was not checked: the registry failed to list it",
+			visit->target.name);
+		return false;
+	}
 	if (metadata_read(&visit->listing, visit->ecosystem, document))
 		files_learn(visit->inspector, visit->inspection->registry, visit->target.name,
 			    &visit->listing);
@@ -297,8 +307,7 @@ void metadata_filter(struct visit *visit)
 			inspection_pass(visit->inspection);
 		return;
 	}
-	/* A client cannot use what is no listing, and each file is judged whatever it makes of it.
-	 */
+	/* A client cannot use what is no listing, and each file is judged anyway. */
 	if (!metadata_read(&visit->listing, visit->ecosystem, visit->document)) {
 		inspection_pass(visit->inspection);
 		return;

@@ -133,7 +133,7 @@ static void read_times(struct listing *listing, const struct table *index, struc
 static void read_release(struct listing *listing, struct span key, struct span text)
 {
 	struct release release = { .version = span_string(key), .key = key, .text = text };
-	struct span dist = { 0 };
+	struct span dist = { 0 }, url = { 0 };
 
 	if (!release.version)
 		return;
@@ -142,8 +142,16 @@ static void read_release(struct listing *listing, struct span key, struct span t
 			dist = member.value;
 		else if (span_is(member.key, "dependencies"))
 			release.needs = member.value;
+		else if (span_is(member.key, "optionalDependencies"))
+			release.optional = member.value;
+	span_each(member, dist)
+		if (span_is(member.key, "tarball"))
+			url = member.value;
+		else if (span_is(member.key, "shasum") ||
+			 (!release.digest.at && span_is(member.key, "integrity")))
+			release.digest = member.value;
 	release.id = xstrdup(release.version);
-	release.url = span_string(span_get(dist, "tarball"));
+	release.url = span_string(url);
 	*array_push(listing->releases, listing->release_count) = release;
 }
 

@@ -33,9 +33,11 @@ struct release {
 	char *version;
 	char *url; /* As written, so perhaps relative; or NULL. */
 	time_t published; /* 0: unknown. */
-	struct span key; /* These three lie in the listing's text. */
+	struct span key; /* These lie in the listing's text. */
 	struct span text;
 	struct span needs; /* An object of names and ranges. */
+	struct span optional; /* Another. */
+	struct span digest; /* A string: "sha512-BASE64", or SHA-1 in hex. */
 	bool hidden;
 };
 
