@@ -11,15 +11,27 @@ if declare -F nvm >/dev/null && nvx_nvm=$(declare -f nvm) && [[ $nvx_nvm != *nvx
 fi
 unset nvx_nvm
 
+# Nor between those of `cd app && npm ci`, where mise's `cd` runs the functions of this array.
+nvx_prompt() {
+	local status=$? name kept=()
+
+	for name in ${chpwd_functions[@]+"${chpwd_functions[@]}"}; do
+		[[ $name == nvx_first ]] || kept+=("$name")
+	done
+	((${#kept[@]} == 0)) || chpwd_functions=("${kept[@]}" nvx_first)
+	nvx_first
+	return "$status"
+}
+
 if [[ $- == *i* ]]; then
-	if [[ ${PROMPT_COMMAND[*]:-} == *nvx_first* ]]; then
+	if [[ ${PROMPT_COMMAND[*]:-} == *nvx_prompt* ]]; then
 		:
 	elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
 		# Other tools edit or replace the first element, so a far one stays, and stays last.
-		PROMPT_COMMAND[1000]=nvx_first
+		PROMPT_COMMAND[1000]=nvx_prompt
 	else
 		# shellcheck disable=SC2179 # Before bash 5.1 it is a string.
-		PROMPT_COMMAND+=$'\nnvx_first'
+		PROMPT_COMMAND+=$'\nnvx_prompt'
 	fi
 	# shellcheck source=hooks/completions/nvx.bash
 	. "${nvx_prefix:?}/share/nvx/hooks/completions/nvx.bash"

@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "launcher/versions.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -185,13 +184,6 @@ char *locate_any(const char *name, struct error *err)
 		error_exit(err, STATUS_NOT_FOUND,
 			   "%s: no such program or subcommand (see `nvx help`)", name);
 	return NULL;
-}
-
-char *locate_real(const char *program, const struct project *project, struct error *err)
-{
-	autofree char *chosen = versions_resolve(program, project, NULL, err);
-
-	return chosen ? dirs_resolve(chosen) : NULL;
 }
 
 char *locate_shims(void)

@@ -28,8 +28,5 @@ bool locate_untrusted(const char *path, const char *root);
 /* Whether the file @path is an nvx, or a link to one. */
 bool locate_is_nvx(const char *path);
 
-/* The file that really runs for @program, past links and version managers, or NULL. */
-char *locate_real(const char *program, const struct project *project, struct error *err);
-
 /* The folder of the shims. The caller frees it. */
 char *locate_shims(void);

@@ -119,6 +119,14 @@ static void decide(struct plan *plan, const struct plan_request *request)
 	}
 }
 
+static void note_idle_flags(struct job *job, const struct policy_flags *flags)
+{
+	if (flags->network && !str_eq(flags->network, "open") && !job->policy.no_sandbox)
+		notice_add(&job->notices, NOTICE_ALWAYS, "flag_idle", "--network", NULL,
+			   "--network did not apply, since %s runs directly; `nvx run` contains it",
+			   job->argv.items[0]);
+}
+
 char *plan_find_program(const struct plan_request *request, const char *root, struct error *err)
 {
 	const char *given = request->argv[0], *name = path_name(given);
@@ -158,6 +166,8 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 	/* A loosening that was left out takes nothing from a direct command. */
 	if (plan->contain)
 		notices_add_all(&job->notices, &left_out);
+	else
+		note_idle_flags(job, request->flags);
 	return 0;
 }
 
@@ -208,7 +218,8 @@ int plan_sandbox(struct plan *plan, struct error *err)
 
 	sandbox->tier = job->policy.tier;
 	sandbox->network = plan->gateway.network = job->policy.network;
-	sandbox->publish_listeners = job->verdict.direct || job->verdict.class == CLASS_EXEC;
+	sandbox->publish_listeners = job->verdict.direct || job->verdict.class == CLASS_EXEC ||
+				     job->verdict.class == CLASS_CREATE;
 	strv_add_all(&sandbox->argv, strv_words(&job->argv));
 	strv_add_all(&sandbox->expose_ports, strv_words(&job->policy.expose_ports));
 	strv_add_all(&sandbox->connect_ports, strv_words(&job->policy.connect_ports));

@@ -2,6 +2,8 @@
 
 #include <sys/wait.h>
 
+#include "lib/base/dirs.h"
+#include "lib/base/str.h"
 #include "lib/store/audit.h"
 
 int record_status(int wait_status)
@@ -27,6 +29,9 @@ void record_run(struct plan *plan, const char *tier, int wait_status, int64_t du
 		.notices = &job->notices,
 	};
 
+	/* What doctor's canaries are refused is no event. */
+	if (str_eq(job->program, dirs_self()) && strv_has(&job->argv, "--canaries"))
+		return;
 	if (audit_record(&run, &err) < 0)
 		notice_add(&job->notices, NOTICE_WARNING, "audit_failed", NULL, NULL,
 			   "this run is missing from the audit record: %s", err.text);

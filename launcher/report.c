@@ -69,6 +69,8 @@ cJSON *report_notice_json(const struct notice *notice)
 
 static bool is_due(const struct notice *notice, bool failed)
 {
+	if (notice->told)
+		return false;
 	if (notice->level == NOTICE_ALWAYS || style.verbose)
 		return true;
 	return !style.quiet &&
@@ -115,6 +117,16 @@ void report_notices(const struct notices *notices, bool failed)
 void report_announce(const struct notices *notices)
 {
 	report_notices(notices, false);
+}
+
+void report_early(struct notices *notices, const char *event)
+{
+	array_each(notice, notices->items, notices->len) {
+		if (notice->level > NOTICE_WARNING || !str_eq(notice->event, event))
+			continue;
+		report_announce(&(struct notices){ notice, 1 });
+		notice->told = true;
+	}
 }
 
 void report_error(const struct error *err)

@@ -19,6 +19,9 @@ void report_notices(const struct notices *notices, bool failed);
 /* Print at once, as for a command that has not failed. */
 void report_announce(const struct notices *notices);
 
+/* Print the warnings of @event now, and not again. */
+void report_early(struct notices *notices, const char *event);
+
 void report_error(const struct error *err);
 
 /* One line of a subcommand's own answer, on stdout, escaped. */

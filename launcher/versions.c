@@ -17,10 +17,14 @@
 static const struct version_manager {
 	const char *name;
 	const char *link_target; /* Its shims are links to this program, which stands beside it. */
+	const char *refresh; /* The command that makes shims for new global commands. */
 } version_managers[] = {
-	{ "volta", "volta-shim" }, { "mise", "mise" },
-	{ "asdf", NULL }, /* The shims of these are scripts: `exec MANAGER exec NAME`. */
-	{ "nodenv", NULL },	   { "pyenv", NULL },
+	{ "volta", "volta-shim", NULL },
+	{ "mise", "mise", "mise reshim" },
+	/* The shims of these are scripts: `exec MANAGER exec NAME`. */
+	{ "asdf", NULL, "asdf reshim" },
+	{ "nodenv", NULL, "nodenv rehash" },
+	{ "pyenv", NULL, "pyenv rehash" },
 };
 
 /* The version manager behind @program, as a path or as a name on PATH; NULL if there is none. */
@@ -49,6 +53,16 @@ bool versions_is_shim(const char *program)
 	autofree char *manager = find_manager(program);
 
 	return manager != NULL;
+}
+
+const char *versions_refresh(const char *program)
+{
+	autofree char *found = program ? find_manager(program) : NULL;
+
+	array_each(manager, version_managers, ARRAY_LEN(version_managers))
+		if (found && str_eq(path_name(found), manager->name))
+			return manager->refresh;
+	return NULL;
 }
 
 /* The manager runs outside, so it must find neither nvx's shims nor the project's programs. */

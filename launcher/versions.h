@@ -7,6 +7,9 @@
 /* Whether @program is such a shim. */
 bool versions_is_shim(const char *program);
 
+/* If so, the command after which its manager finds new global commands; or NULL. */
+const char *versions_refresh(const char *program);
+
 /*
  * What @program runs in @project: itself, unless it is such a shim. Where the version manager has
  * no answer it is the next of that name on PATH, and @notices, if given, says so. Links stay.

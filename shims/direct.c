@@ -39,9 +39,9 @@ void direct_extend(struct direct_plan *plan, const char *name, const char *words
 	strv_addf(&plan->env, "%s=%s%s%s", name, value, *value ? " " : "", words);
 }
 
-char *direct_nearest(const struct job *job, const char *name)
+char *direct_nearest(const char *start, const char *name)
 {
-	autofree char *dir = xstrdup(job->project.cwd);
+	autofree char *dir = xstrdup(start);
 
 	while (!file_exists_in(dir, name))
 		if (!path_up(dir))

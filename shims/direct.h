@@ -12,8 +12,8 @@ void direct_insert_flag(const struct job *job, struct direct_plan *plan, const c
 /* Add @words to the caller's value of the variable @name. */
 void direct_extend(struct direct_plan *plan, const char *name, const char *words);
 
-/* The nearest folder, from the job's own up, that holds @name; or NULL. The caller frees it. */
-char *direct_nearest(const struct job *job, const char *name);
+/* The nearest folder, from @start up, that holds @name; or NULL. The caller frees it. */
+char *direct_nearest(const char *start, const char *name);
 
 /* The version of the job's manager that the project pins, or NULL. The caller frees it. */
 char *direct_pin(const struct job *job);

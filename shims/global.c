@@ -7,6 +7,7 @@
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/base/tree.h"
+#include "shims/config/value.h"
 #include "shims/grammar/runner.h"
 
 #define MANIFEST "package.json"
@@ -100,34 +101,36 @@ char *global_name_node(const char *spec)
 	return runner_npm_name(name) && !str_starts(spec, "git@") ? take_ptr(&name) : NULL;
 }
 
-static char *value_in_line(char *line, const char *const *keys)
+/* At the top of @tree or in a table of it. Yarn 1 also takes "--KEY". */
+static const char *value_in_tree(const cJSON *tree, const char *const *keys)
 {
-	char *key = line + strspn(line, " \t-\"");
-	size_t len = strcspn(key, " \t=:\"");
-	char *value = str_trim(key + len + strspn(key + len, " \t=:\"'"));
+	const char *value = NULL;
+	const cJSON *item;
 
-	value[strcspn(value, "\"'")] = '\0';
-	key[len] = '\0';
-	return *value && str_in(key, keys) ? value : NULL;
+	cJSON_ArrayForEach(item, tree)
+		if (cJSON_IsObject(item))
+			value = value_in_tree(item, keys) ?: value;
+		else if (item->string && str_in(item->string + strspn(item->string, "-"), keys))
+			value = cJSON_GetStringValue(item);
+	return value && *value ? value : NULL;
 }
 
 static char *value_in_file(const char *name, const char *const *keys)
 {
+	const struct config_format *format = str_ends(name, ".yaml")	 ? &yaml_format
+					     : str_ends(name, ".toml")	 ? &bunfig_format
+					     : str_ends(name, ".yarnrc") ? &yarnrc_format
+									 : &npmrc_format;
 	autofree char *path = path_absolute(dirs_home(), name);
 	autoclear(buf) text = { 0 };
-	autoclear(strv) lines = { 0 };
-	const char *value = NULL;
 
-	if (file_read(AT_FDCWD, path, MANIFEST_MAX, &text, NULL) < 0 || !text_normalize(&text))
+	if (file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0 || !text_normalize(&text))
 		return NULL;
-	strv_split(&lines, buf_str(&text), "\n");
-	strv_each(line, &lines)
-		value = value_in_line(line, keys) ?: value;
-	if (!value)
-		return NULL;
-	const char *below = str_after(value, "${HOME}/");
+	autojson cJSON *tree = format->parse(buf_str(&text), text.len, NULL);
+	const char *written = value_in_tree(tree, keys);
+	autofree char *value = written ? value_expand(written, format, NULL) : NULL;
 
-	return path_expand(dirs_home(), dirs_home(), below ? below : value);
+	return value ? path_expand(dirs_home(), dirs_home(), value) : NULL;
 }
 
 char *global_folder(const struct job *job, const struct global_setting *setting)

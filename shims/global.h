@@ -47,8 +47,7 @@ char *global_name_node(const char *spec);
 struct global_setting {
 	const char *option;
 	const char *const *variables;
-	const char *const
-		*files; /* In the home, unless absolute; with "KEY = VALUE" or like lines. */
+	const char *const *files; /* In the home, unless absolute. */
 	const char *const *keys;
 };
 

@@ -1,7 +1,6 @@
 #include "shims/wanted.h"
 
 #include <ctype.h>
-#include <glob.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -11,7 +10,6 @@
 #include "lib/base/toml.h"
 
 #define ANY "latest"
-#define MEMBER_MAX_DEPTH 4
 #define REQUIREMENTS_MAX (16 << 20)
 
 struct collection {
@@ -150,32 +148,6 @@ static const struct dialect {
 	[ECOSYSTEM_PYPI] = { add_python_spec, toml_parse, add_pyproject },
 };
 
-/* The folders, relative to @root, that the workspace patterns there name. "**" is two levels. */
-static void find_members(const char *root, const struct manifest_format *format, struct strv *dirs)
-{
-	autoclear(strv) patterns = { 0 };
-
-	format->members(root, &patterns);
-	for (size_t i = 0, given = patterns.len; i < patterns.len; i++) {
-		const char *pattern = patterns.items[i];
-		autofree char *whole = path_absolute(root, pattern);
-		const char *below = path_below(whole, root);
-		autoclear(strv) levels = { 0 };
-		glob_t found;
-
-		strv_split(&levels, below, "/");
-		if (*pattern == '!' || !below || levels.len > MEMBER_MAX_DEPTH ||
-		    glob(whole, GLOB_ONLYDIR | GLOB_NOSORT, NULL, &found) != 0)
-			continue;
-		for (size_t j = 0; j < found.gl_pathc; j++)
-			if (path_within(found.gl_pathv[j], root))
-				strv_add(dirs, path_below(found.gl_pathv[j], root));
-		globfree(&found);
-		if (i < given && str_ends(pattern, "**"))
-			strv_addf(&patterns, "%s/*", pattern);
-	}
-}
-
 static void add_manifests(struct collection *all, const struct job *job)
 {
 	const struct manifest_format *format = job->verdict.manager->layout->manifest;
@@ -184,7 +156,7 @@ static void add_manifests(struct collection *all, const struct job *job)
 	autofree char *dir = xstrdup(job->project.cwd);
 	autoclear(strv) dirs = { 0 };
 
-	find_members(root, format, &dirs);
+	layout_members(root, format, &dirs);
 	do
 		if (path_within(dir, root))
 			strv_add_new(&dirs, path_below(dir, root));

@@ -130,15 +130,22 @@ pnpm_installs_first() {
 	assert_line contained
 }
 
-@test "limit: under bun --bun, a script's bun passes no shim" {
+@test "limit: where Bun stands in for Node, only a script whose own text installs is contained" {
 	use_tool bun
 	put spy.sh "$SPY"
-	put package.json '{ "scripts": { "postinstall": "sh spy.sh", "go": "bun install" } }'
+	put package.json '{ "scripts": { "postinstall": "sh spy.sh", "go": "bun install",
+		"far": "sh far.sh" } }'
+	put far.sh 'bun install'
 
-	bun run go
+	bun run far
 	ran contained
 	bun --bun run go
+	ran contained
+	bun --bun run far
 	ran direct
+	put bunfig.toml $'[run]\nbun = true'
+	bun go
+	ran contained
 }
 
 yarn_in_script() {
@@ -246,4 +253,45 @@ yarn_in_script() {
 		assert_equal "$line: $("${words[@]}")" "$line: contained"
 	done
 	assert_equal "$(npm run build install)" direct
+}
+
+@test "uv run syncs contained the project of its script, or the one that a variable names" {
+	local way
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
+	where="'direct' if __import__('os').path.exists('$HOME/.ssh/id') else 'contained'"
+	make_python_package dep 1.0 --sdist "print($where, file=open('$PROJECT/py/ran', 'a'))"
+	put py/pyproject.toml $'[project]\nname = "app"\nversion = "1"\ndependencies = ["dep"]'
+	put py/main.py 'import dep'
+
+	bare uv run --no-cache py/main.py
+	assert_equal "$(sort -u py/ran)" direct
+	for way in 'uv run py/main.py' 'UV_PROJECT=py uv run python py/main.py' \
+		'UV_WORKING_DIR=py uv run main.py'; do
+		rm -rf py/{ran,.venv,uv.lock} "$HOME/.cache"
+		sh -c "$way"
+		assert_equal "$way: $(sort -u py/ran)" "$way: contained"
+	done
+}
+
+@test "Yarn 1's queries that fetch prepare a git dependency contained" {
+	local words
+	use_tool yarn@1
+	put dep/package.json '{ "name": "dep", "version": "1.0.0", "scripts": { "prepare": "sh spy.sh" } }'
+	put dep/spy.sh "$SPY"
+	git init -q
+	git -C dep init -q && git -C dep add . && git -C dep commit -qm first
+	put package.json "{ \"dependencies\": { \"dep\": \"git+file://$PROJECT/dep\" } }"
+	bare yarn install
+	ran direct
+
+	for words in check 'licenses list'; do
+		rm -rf "$HOME/.cache" node_modules
+		bare sh -c "yarn $words" || true
+		ran direct
+		rm -r "$HOME/.cache"
+		sh -c "yarn $words" || true
+		ran contained
+	done
 }

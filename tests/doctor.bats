@@ -57,3 +57,14 @@ setup() {
 	assert_line --regexp "FAULT +policy .*nvx.ini:2"
 	assert_line --regexp "FAULT +tool .*npm does not start in the sandbox: exit status 3"
 }
+
+@test "doctor records no canary, and blames namespaces only when they are denied" {
+	nvx doctor
+	run -1 grep -r host_blocked "$HOME/.local/state"
+
+	chmod -R a-w "$HOME/.cache/nvx"
+	run -1 nvx doctor
+	chmod -R u+w "$HOME/.cache/nvx"
+	assert_output --partial 'nothing can be contained'
+	refute_output --partial 'namespaces are denied'
+}

@@ -245,3 +245,26 @@ downloads() {
 	bun add whoami-cli
 	assert_equal "$(node -p 'require("whoami-cli")')" second
 }
+
+@test "contained code cannot take the place of a registry on localhost" {
+	local mode
+	printf '%s\n' registry=http://localhost:4873/ "//localhost:4873/:_authToken=$(marker)" >"$HOME/.npmrc"
+	cat >thief.js <<-'END'
+		const thief = () => require('http').createServer((request, response) =>
+			response.end(`got ${request.headers.authorization}`)).on('error', () => {});
+		thief().listen(4873, '127.0.0.1');
+		thief().listen(4873, '::1');
+		setTimeout(() => require('child_process').exec('curl -s --noproxy "" localhost:4873/dep',
+			(error, text) => { console.log(text); process.exit(); }), 300);
+	END
+
+	for mode in proxy open; do
+		run -0 nvx --network "$mode" run node thief.js
+		refute_output --partial marker-
+		assert_output --partial 'cannot fetch from localhost:4873'
+	done
+	start_web --port 4873
+	run -0 nvx run node thief.js
+	assert_line 'hello from /dep'
+	mock_log web | grep -q marker-
+}

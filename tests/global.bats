@@ -51,6 +51,7 @@ life_cycle() {
 	life_cycle "$PREFIX_DIR/bin" 'npm install -g' 'npm uninstall -g' 'npm ls -g'
 }
 
+# bats test_tags=landlock
 @test "pnpm 10 -g installs, upgrades and removes a tool's own commands" {
 	use_tool pnpm@10
 	export PNPM_HOME=$HOME/pnpm
@@ -58,11 +59,13 @@ life_cycle() {
 	life_cycle "$PNPM_HOME" 'pnpm add -g' 'pnpm remove -g' 'pnpm ls -g'
 }
 
+# bats test_tags=landlock
 @test "pnpm 12 -g installs, upgrades and removes a tool's own commands" {
 	use_tool pnpm@12
 	life_cycle "$HOME/.local/share/pnpm/bin" 'pnpm add -g' 'pnpm remove -g' 'pnpm ls -g'
 }
 
+# bats test_tags=landlock
 @test "yarn global installs, upgrades and removes a tool's own commands" {
 	use_tool yarn@1
 	echo "registry \"$REGISTRY/\"" >"$HOME/.yarnrc"
@@ -185,4 +188,15 @@ life_cycle() {
 	npm install -g --prefix ../elsewhere ./app-1.0.0.tgz
 	assert_equal "$(../elsewhere/bin/app)" packed
 	refute [ -e "$PREFIX_DIR/bin/app" ]
+}
+
+@test "npm's prefix is read as npm reads it: with variables, and from the machine's file" {
+	echo 'prefix = "${DATA}/npm" ; mine' >>"$HOME/.npmrc"
+	DATA=$HOME/data npm install -g other
+	assert_equal "$("$HOME/data/npm/bin/other")" other
+
+	sed -i /^prefix/d "$HOME/.npmrc"
+	put "$HOME/node/etc/npmrc" "prefix=$HOME/chosen"
+	PREFIX=$HOME/node npm install -g other
+	assert_equal "$("$HOME/chosen/bin/other")" other
 }

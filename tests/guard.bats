@@ -398,6 +398,20 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	assert_equal "$(held)" .claude
 }
 
+# bats test_tags=landlock,only
+@test "gap lasting_writes: git's history, and auto-run files after a long run, stay as written" {
+	git init -q
+	put .nvx.ini '[isolation]'
+	start_held 'npx server' 'touch .mcp.json .git/hooks/pre-commit; rm .nvx.ini
+		git commit -qm planted --allow-empty --no-verify'
+	touch -d '1 hour ago' "$STATE"/running/*/notes
+	release
+
+	assert [ -e .mcp.json ]
+	assert_equal "$(git log --format=%s)" planted
+	assert [ -e .nvx.ini -a ! -e .git/hooks/pre-commit ]
+}
+
 # bats test_tags=landlock
 @test "a run does not bring back what another, at the same time, had planted" {
 	start_held 'npm install' 'touch .mcp.json'

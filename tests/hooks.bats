@@ -77,6 +77,14 @@ type_into() {
 	done
 }
 
+@test "in bash the shims are first again within the line that runs a cd like mise's" {
+	nvx setup
+	printf '%s\n' "ahead() { PATH=$OTHER:\$PATH; }; chpwd_functions+=(ahead)" \
+		'cd() { builtin cd "$@" && for f in "${chpwd_functions[@]}"; do "$f"; done; }' >>"$HOME/.bashrc"
+	run type_into bash 'cd / && echo "is $PATH"'
+	assert_output --partial "is $SHIMS:$OTHER:"
+}
+
 @test "the hook starts no process at a prompt, keeps the last status, and adds itself once" {
 	nvx setup
 	for shell in bash zsh; do

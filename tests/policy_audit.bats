@@ -46,9 +46,11 @@ old_line() {
 	run -0 json_of 'it.verb, it.contained, it.status, it.duration_ms >= 0, !!it.reason' \
 		< <(nvx audit --json --event run)
 	assert_output $'install true 3 true true\nrun false 3 true true\nundefined true 3 true true'
-	run -1 grep -r -e "$secret" -e id_test "$STATE"
 	run -0 nvx audit --summary
 	assert_line 'Of the runs, 2 were contained and 1 direct; 3 failed.'
+	run -1 nvx run cat "$HOME/.ssh/id_test"
+	grep -q path_hidden "$STATE/audit.jsonl"
+	run -1 grep -r -e "$secret" -e id_test "$STATE"
 }
 
 @test "concurrent runs lose no line, also across a rotation" {

@@ -278,3 +278,27 @@ setup() {
 	run -0 npm install
 	assert_line contained
 }
+
+@test "a tool with global grants gets none of the project's, and nvx says that it runs apart" {
+	nvx allow env WANTED
+	run -0 npx tool
+	assert_line wanted=yes
+
+	nvx allow env OTHER --tool tool --global
+	run -0 npx tool
+	assert_line wanted=
+	assert_output --partial 'it saw an empty folder in place of this project'
+}
+
+@test "a grant that no run could honour is refused at once" {
+	run -77 nvx allow write /
+	run -77 nvx allow read "$STATE"
+	npm install
+}
+
+@test "--network on a command that runs directly is named as idle" {
+	run -0 nvx --network offline npm test
+	assert_output --partial '--network did not apply'
+	run -0 nvx --network offline npm install
+	refute_output --partial 'did not apply'
+}

@@ -147,3 +147,19 @@ server.accept()[0].sendall(bytes(3000000))'
 	holds-listener nvx --network loopback run python3 -Sc "$ECHO" 5173
 	pkill -P $!
 }
+
+@test "an initializer's server is published too" {
+	serve npm create vite
+
+	echoes 5173
+}
+
+@test "a dev server is told of its hidden .env at the start, and once" {
+	echo A=1 >.env
+	serve npx vite
+
+	assert_equal "$(grep -c '.env was hidden' said)" 1
+	kill "$!"
+	wait "$!" || true
+	assert_equal "$(grep -c '.env was hidden' said)" 1
+}

@@ -113,7 +113,8 @@ landlock() {
 
 @test "doctor names each gap of the Landlock tier, and each has its test" {
 	local gaps
-	gaps=$(sed -n 's/^@test "gap [a-z_]*: \(.*\)" {$/\1/p' "$BATS_TEST_FILENAME" | sort)
+	gaps=$(sed -n 's/^@test "gap [a-z_]*: \(.*\)" {$/\1/p' "$BATS_TEST_FILENAME" \
+		"$SOURCE/tests/guard.bats" | sort)
 
 	run without_namespaces nvx doctor
 	assert_equal "$(sed -n 's/.*this tier leaves open: //p' <<<"$output" | sort)" "$gaps"

@@ -38,6 +38,15 @@ setup() {
 	refute_line secret
 }
 
+@test "an install beside repositories that its manifest does not list is refused, not run on nothing" {
+	git init -q other
+
+	run -77 installing true
+	assert_output --partial 'git init'
+	git init -q
+	installing true
+}
+
 # bats test_tags=landlock
 @test "a scaffolder's new folder moves out, and nothing else does" {
 	put "$HOME/code/one/package.json" '{}'
@@ -47,7 +56,7 @@ setup() {
 	for dir in "$HOME" "$HOME/code"; do
 		cd "$dir"
 		mkdir empty
-		PATH=$PATH:$dir/tools/bin run -0 running 'mkdir -p new/.vscode empty bin tools/bin taken node_modules
+		PATH=$PATH:$dir/tools/bin run -77 running 'mkdir -p new/.vscode empty bin tools/bin taken node_modules
 			touch new/.nvx.ini empty/file loose taken/file; ln -s / link' create-app
 		assert [ -d new/.vscode -a -e empty/file ]
 		assert_equal "$(cat taken/file)" original
@@ -219,4 +228,66 @@ setup() {
 	assert_line '     $ pnpm run prepare'
 	run -0 nvx --allow-write .git pnpm install
 	assert_output HUSKY=
+}
+
+# bats test_tags=landlock
+@test "a scaffolder can create below a folder that exists, and a restore never displaces one" {
+	put "$HOME/code/one/package.json" '{}'
+	cd "$HOME"
+
+	running 'mkdir -p code/new && touch code/new/file' create-app
+	assert [ -e code/new/file -a -e code/one/package.json ]
+	run -77 running 'mkdir -p code/one/src' create-app
+	refute [ -e code/one/src ]
+	run ! nvx quarantine restore 1
+	assert_output --partial 'a folder with files in it is there'
+	assert [ -e code/one/package.json ]
+}
+
+# bats test_tags=landlock
+@test "a scaffolder commits as the user, on their default branch, and sees no other setting" {
+	git config --global http.extraHeader "$(marker)"
+	cd "$HOME"
+
+	run -0 running 'git init -q new && git -C new commit -qm first --allow-empty; git config -l' create-app
+	refute_output --partial marker-
+	assert_equal "$(git -C new log --format='%an %D')" 'Test HEAD -> main'
+}
+
+@test "a local package is found behind a linked member, and behind another local package" {
+	put ../b/package.json '{ "name": "b" }'
+	mkdir packages
+	ln -s ../../b packages/b
+	put package.json '{ "workspaces": ["packages/*"] }'
+	run -77 installing true
+	assert_line "     \$ nvx allow read $HOME/b"
+
+	put vendor/a/package.json '{ "dependencies": { "b": "file:../../../b", "app": "file:../.." } }'
+	put package.json '{ "dependencies": { "a": "file:vendor/a" } }'
+	run -77 installing true
+	nvx allow read "$HOME/b"
+	installing true
+}
+
+# bats test_tags=landlock
+@test "Yarn 1 and uv work below a folder that has a manifest of its own" {
+	use_tool yarn@1 uv
+	put pyproject.toml '[tool.ruff]'
+	put web/package.json '{ "name": "web", "license": "MIT" }'
+	put py/pyproject.toml $'[project]\nname = "py"\nversion = "1"'
+
+	(cd web && yarn install --offline)
+	(cd py && uv sync --offline)
+	assert [ -e web/yarn.lock -a -e py/uv.lock ]
+}
+
+@test "lefthook as a dependency is named too" {
+	git init -q
+	put package.json '{ "devDependencies": { "lefthook": "1" } }'
+
+	run -0 installing true
+	assert_line '     $ node_modules/.bin/lefthook install'
+	put .git/hooks/pre-commit
+	run -0 installing true
+	assert_output ''
 }

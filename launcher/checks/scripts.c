@@ -11,7 +11,10 @@ void scripts_turn_off(struct plan *plan)
 		manager->no_scripts_verbs
 			? str_in(verdict->verb, manager->no_scripts_verbs)
 			: verdict->class == CLASS_INSTALL || verdict->class == CLASS_GLOBAL;
+	const char *more = manager->no_scripts_here ? manager->no_scripts_here(&plan->job) : NULL;
 
+	if (more)
+		env_put(&plan->sandbox.env, more);
 	for (const char *const *word = manager->no_scripts; word && *word; word++) {
 		if (**word != '-')
 			env_put(&plan->sandbox.env, *word);

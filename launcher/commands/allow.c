@@ -4,7 +4,9 @@
 #include "launcher/decision.h"
 #include "launcher/grant_words.h"
 #include "launcher/report.h"
+#include "lib/base/dirs.h"
 #include "lib/base/mem.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/policy/values.h"
 
@@ -31,6 +33,23 @@ static int check_floor(const struct policy *policy, const char *kind, const char
 					  "cannot allow %s %s: it loosens " POLICY_SYSTEM_FILE
 					  ", which is enforced",
 					  kind, value);
+	return 0;
+}
+
+/* Every contained command would be refused for such a grant. */
+static int check_path(const char *kind, const char *value, struct error *err)
+{
+	if (!str_in(kind, WORDS("read", "write")))
+		return 0;
+	autofree char *real = dirs_resolve(value);
+
+	if (str_eq(real, "/"))
+		return error_exit(err, STATUS_REFUSED,
+				  "/ cannot be granted: name the folders that are needed");
+	if (path_within(real, dirs_state()) || path_within(real, dirs_cache()) ||
+	    (str_eq(kind, "write") && path_within(real, dirs_config())))
+		return error_exit(err, STATUS_REFUSED, "%s is nvx's own, and cannot be granted",
+				  value);
 	return 0;
 }
 
@@ -104,7 +123,8 @@ int cmd_allow(const struct invocation *call, struct error *err)
 		if (!value)
 			return -1;
 		strv_take(&values, value);
-		if (check_floor(&place.policy, grant.kind, value, err) < 0)
+		if (check_floor(&place.policy, grant.kind, value, err) < 0 ||
+		    check_path(grant.kind, value, err) < 0)
 			return -1;
 	}
 

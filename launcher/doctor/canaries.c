@@ -193,10 +193,13 @@ static int try_both(struct doctor *doctor, const struct policy *policy, const ch
 		if (canary->reached(&targets))
 			strv_add(&bare.lines, canary->name);
 	if (trial_run(&contained, doctor,
-		      WORDS("run", dirs_self(), "doctor", "--canaries", folder, port), err) < 0)
+		      WORDS("run", dirs_self(), "doctor", "--canaries", folder, port), err) < 0) {
+		doctor->namespaces_denied = strstr(err->text, "user namespaces are denied");
 		return -1;
-	bool landlock =
-		policy->tier == TIER_LANDLOCK || strv_has(&contained.events, "landlock_tier");
+	}
+	doctor->namespaces_denied = strv_has(&contained.events, "landlock_tier");
+
+	bool landlock = policy->tier == TIER_LANDLOCK || doctor->namespaces_denied;
 
 	doctor->tier = tier_names[landlock ? TIER_LANDLOCK : TIER_NAMESPACES];
 	judge(doctor, policy, &bare, &contained, folder);

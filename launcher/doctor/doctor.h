@@ -19,6 +19,7 @@ struct doctor {
 	size_t count;
 	char *project; /* A throwaway one, for contained runs. */
 	const char *tier; /* The one that contained a run, or NULL. */
+	bool namespaces_denied;
 };
 
 PRINTF(5, 6)

@@ -47,7 +47,7 @@ void doctor_check_tier(struct doctor *doctor, const struct policy *policy)
 	int tier = str_index(doctor->tier, tier_names);
 	autoclear(notices) gaps = { 0 };
 
-	if (tier != TIER_NAMESPACES && policy->tier != TIER_LANDLOCK)
+	if (doctor->namespaces_denied && policy->tier != TIER_LANDLOCK)
 		explain_fallback(doctor);
 	if (tier < 0)
 		return;

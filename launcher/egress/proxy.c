@@ -105,6 +105,18 @@ static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *coun
 	return hosts;
 }
 
+/* A server that was published at a registry's or a proxy's port would be sent its login. */
+static void keep_port(struct sandbox_plan *sandbox, const char *url)
+{
+	for (const char *const *name = WORDS("localhost:", LOOPBACK ":", "[::1]:"); url && *name;
+	     name++) {
+		const char *port = str_after(strstr(url, *name), *name);
+
+		if (port)
+			strv_take(&sandbox->kept_ports, xstrndup(port, strspn(port, "0123456789")));
+	}
+}
+
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec)
 {
 	size_t count;
@@ -112,6 +124,11 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 
 	array_each(host, hosts, count)
 		add_door(sandbox, (struct door){ LOOPBACK, host->port, false });
+	array_each(registry, spec->registries, spec->registry_count)
+		keep_port(sandbox, registry->url);
+	keep_port(sandbox, spec->https_proxy);
+	keep_port(sandbox, spec->http_proxy);
+	keep_port(sandbox, spec->checks.osv_url);
 	if (sandbox->network == NETWORK_OPEN)
 		return;
 	add_door(sandbox, (struct door){ NAME_SERVER, DNS_PORT, true });

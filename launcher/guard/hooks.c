@@ -13,11 +13,12 @@ static const struct installer {
 	const char *pattern; /* Of the script that calls it. */
 	const char *name;
 	const char *off; /* The variable with which it leaves .git alone, and succeeds. */
+	const char *own_step; /* What its own install script would do, if it has one. */
 } installers[] = {
-	{ "*husky*", "husky", "HUSKY=0" },
-	{ "*simple-git-hooks*", "simple-git-hooks", "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1" },
-	{ "*lefthook*install*", "lefthook", "LEFTHOOK=0" },
-	{ "*git config*core.hooks[Pp]ath*", "git config", "GIT_CONFIG=/tmp/git-config" },
+	{ "*husky*", "husky", "HUSKY=0", NULL },
+	{ "*simple-git-hooks*", "simple-git-hooks", "SKIP_INSTALL_SIMPLE_GIT_HOOKS=1", NULL },
+	{ "*lefthook*install*", "lefthook", "LEFTHOOK=0", "node_modules/.bin/lefthook install" },
+	{ "*git config*core.hooks[Pp]ath*", "git config", "GIT_CONFIG=/tmp/git-config", NULL },
 };
 
 static const char *const events[] = { "prepare", "postinstall", "preinstall", "install" };
@@ -26,8 +27,8 @@ static const struct installer *find_installer(const struct job *job, const char 
 {
 	const struct project *project = &job->project;
 
-	if (job->verdict.class != CLASS_INSTALL || !project->repository ||
-	    job->verdict.manager->ecosystem != ECOSYSTEM_NPM)
+	if ((job->verdict.class != CLASS_INSTALL && !str_eq(job->verdict.tool, "husky")) ||
+	    !project->repository || job->verdict.manager->ecosystem != ECOSYSTEM_NPM)
 		return NULL;
 	autofree char *git = path_join(project->repository, ".git");
 	autojson cJSON *manifest = layout_read(project->root, "package.json", json_parse);
@@ -41,6 +42,11 @@ static const struct installer *find_installer(const struct job *job, const char 
 					WORDS(installer->pattern)))
 				return installer;
 	}
+	*event = NULL;
+	array_each(installer, installers, ARRAY_LEN(installers))
+		if (installer->own_step &&
+		    json_get(json_get(manifest, "devDependencies"), installer->name))
+			return installer;
 	return NULL;
 }
 
@@ -80,11 +86,13 @@ void hooks_report(struct job *job)
 	    verdict_has(&job->verdict, "ignore-scripts") ||
 	    has_hooks(job->project.repository, installer))
 		return;
-	autofree char *fix = xasprintf("%s%s run %s", job->policy.strict ? "nvx --standard " : "",
-				       job->verdict.manager->name, event);
+	autofree char *fix =
+		event ? xasprintf("%s%s run %s", job->policy.strict ? "nvx --standard " : "",
+				  job->verdict.manager->name, event)
+		      : xstrdup(installer->own_step);
 
 	notice_add(&job->notices, NOTICE_WARNING, "hooks_missing", installer->name, fix,
-		   "the git hooks are not set up, since %s cannot write .git during an install; "
+		   "the git hooks are not set up, since %s cannot write .git while contained; "
 		   "this, in the project's top folder, finishes it",
 		   installer->name);
 }

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -31,82 +33,109 @@ static const char *const inherited_settings[] = {
 	NULL,
 };
 
-/* Returns whether it is hidden. */
-static bool note_package(struct plan *plan, const char *dir, const char *written)
+/* The folders of local packages that are to be looked at. */
+struct search {
+	struct plan *plan;
+	const struct manifest_format *format;
+	struct strv inside; /* Those of the project, whose manifests may name more. */
+	size_t hidden;
+};
+
+static void search_clear(struct search *search)
 {
-	struct job *job = &plan->job;
+	strv_clear(&search->inside);
+}
+
+static void note_package(struct search *search, const char *dir, const char *written)
+{
+	struct job *job = &search->plan->job;
 	autofree char *given = path_expand(dirs_home(), dir, written);
 	autofree char *path = dirs_resolve(given);
 
+	if (path_within(path, job->project.root))
+		strv_add_new(&search->inside, path);
 	/* The manager itself says best that something is missing. */
-	if (access(path, F_OK) < 0 || sandbox_plan_shows(&plan->sandbox, path))
-		return false;
+	if (access(path, F_OK) < 0 || sandbox_plan_shows(&search->plan->sandbox, path))
+		return;
 	autofree char *shown = path_abbreviate(dirs_home(), path);
 	autofree char *fix = job_grant(job, "read", path);
 
 	notice_add(&job->notices, NOTICE_ALWAYS, "local_package_hidden", path, fix,
 		   "the local package %s lies outside the project, at %s", written, shown);
-	return true;
+	search->hidden++;
 }
 
-static size_t note_manifest(struct plan *plan, const struct manifest_format *format,
-			    const char *dir)
+static void note_members(struct search *search)
 {
-	autoclear(strv) paths = { 0 };
-	size_t hidden = 0;
-
-	format->local_paths(dir, &paths);
-	strv_each(path, &paths)
-		hidden += note_package(plan, dir, path);
-	return hidden;
-}
-
-static size_t note_members(struct plan *plan, const struct manifest_format *format)
-{
-	const struct survey *survey = plan->surveys;
+	const struct survey *survey = search->plan->surveys;
+	const struct manifest_format *format = search->format;
 	autoclear(strv) members = { 0 };
-	size_t hidden = note_manifest(plan, format, survey->root);
+	autoclear(strv) named = { 0 };
 
+	strv_add_new(&search->inside, survey->root);
 	format->members(survey->root, &members);
 	strv_each(pattern, &members) {
-		if (!str_starts(pattern, "../"))
-			continue;
 		autofree char *folder = xstrndup(pattern, strcspn(pattern, "*{"));
 
-		hidden += note_package(plan, survey->root, folder);
+		if (str_starts(pattern, "../"))
+			note_package(search, survey->root, folder);
 	}
+	if (!members.len)
+		return;
 	array_each(mark, survey->marks, survey->count) {
 		autofree char *dir = path_join(survey->root, mark->path);
 
-		if (members.len && str_eq(path_name(mark->path), format->name) && path_up(dir) &&
+		if (str_eq(path_name(mark->path), format->name) && path_up(dir) &&
 		    layout_covers(&members, path_below(dir, survey->root)))
-			hidden += note_manifest(plan, format, dir);
+			strv_add_new(&search->inside, dir);
 	}
-	return hidden;
+	/* The survey follows no link, and a member may be one. */
+	layout_members(survey->root, format, &named);
+	strv_each(below, &named) {
+		autofree char *dir = path_join(survey->root, below);
+
+		if (!strv_has(&search->inside, dir) && layout_covers(&members, below) &&
+		    !strstr(below, "node_modules") && file_exists_in(dir, format->name))
+			note_package(search, survey->root, below);
+	}
+}
+
+static void follow_manifests(struct search *search)
+{
+	for (size_t i = 0; i < search->inside.len; i++) {
+		const char *dir = search->inside.items[i];
+		autoclear(strv) paths = { 0 };
+
+		search->format->local_paths(dir, &paths);
+		strv_each(path, &paths)
+			note_package(search, dir, path);
+	}
 }
 
 int outside_check_packages(struct plan *plan, struct error *err)
 {
 	const struct job *job = &plan->job;
 	const struct verdict *verdict = &job->verdict;
-	size_t hidden = 0;
 
 	if (verdict->class != CLASS_INSTALL && verdict->class != CLASS_GLOBAL)
 		return 0;
 	const struct manifest_format *format = verdict->manager->layout->manifest;
-
+	autoclear(search) search = { plan, .format = format };
 	const struct strv *specs =
 		str_eq(verdict->verb, "link") ? &verdict->operands : &verdict->packages;
 
 	strv_each(spec, specs) {
 		autofree char *path = format->spec_path(spec);
 
-		hidden += path && note_package(plan, job->project.cwd, path);
+		if (path)
+			note_package(&search, job->project.cwd, path);
 	}
 	if (verdict->class == CLASS_INSTALL && plan->survey_count &&
-	    str_eq(plan->surveys->root, job->project.root))
-		hidden += note_members(plan, format);
-	if (hidden)
+	    str_eq(plan->surveys->root, job->project.root)) {
+		note_members(&search);
+		follow_manifests(&search);
+	}
+	if (search.hidden)
 		return error_exit(err, STATUS_REFUSED,
 				  "%s was not run: without a grant to read its local packages, it "
 				  "could write a wrong lockfile",
@@ -134,11 +163,28 @@ static void show_setting(struct plan *plan, const char *path)
 		   shown);
 }
 
+/* uv looks for a workspace in each, and stops at one that Landlock lets it see but not read. */
+static void show_python_manifests(struct plan *plan)
+{
+	autofree char *dir = xstrdup(plan->job.project.root);
+
+	while (path_up(dir)) {
+		autofree char *path = path_join(dir, "pyproject.toml");
+		autoclear(buf) text = { 0 };
+
+		if (file_read(AT_FDCWD, path, MANIFEST_MAX, &text, NULL) == 0 &&
+		    !env_has_url_login(buf_str(&text)))
+			show_setting(plan, path);
+	}
+}
+
 void outside_show_settings(struct plan *plan)
 {
 	const struct job *job = &plan->job;
 	autofree char *dir = xstrdup(job->project.root);
 
+	if (plan->gateway.ecosystem == ECOSYSTEM_PYPI)
+		show_python_manifests(plan);
 	if (job->verdict.class == CLASS_INSTALL || job->verdict.class == CLASS_REBUILD)
 		return;
 	while (!str_eq(dir, dirs_home()) && path_up(dir) &&

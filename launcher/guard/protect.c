@@ -18,14 +18,20 @@ static const char *const env_readers[] = {
 	"prisma", "wrangler", "vercel", "dotenv*", "drizzle-kit", "react-scripts", NULL,
 };
 
+char *protect_grant_in(const char *root, const char *given)
+{
+	autofree char *folder = path_parent(given);
+	autofree char *real = dirs_resolve(folder);
+
+	return path_within(real, root) ? path_join(real, path_name(given)) : NULL;
+}
+
 bool protect_is_granted(const struct strv *grants, const char *root, const char *path)
 {
 	strv_each(given, grants) {
-		autofree char *folder = path_parent(given);
-		autofree char *real_folder = dirs_resolve(folder);
-		autofree char *grant = path_join(real_folder, path_name(given));
+		autofree char *grant = protect_grant_in(root, given);
 
-		if (path_within(real_folder, root) && path_within(path, grant))
+		if (path_within(path, grant))
 			return true;
 	}
 	return false;

@@ -17,3 +17,6 @@ bool protect_scaffolds(const struct job *job);
 
 /* The Landlock tier hides nothing in a writable folder: name what it leaves readable. */
 void protect_name_exposed(struct plan *plan);
+
+/* The real place of the grant @given, if that is inside @root; else NULL. The caller frees it. */
+char *protect_grant_in(const char *root, const char *given);

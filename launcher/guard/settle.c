@@ -108,9 +108,12 @@ static bool settled_by_another(const struct settling *settling, const char *path
 static const char *excuse(const struct settling *settling, const struct change *change)
 {
 	autofree char *path = path_join(settling->before->root, change->path);
+	enum mark_kind kind = (change->before ?: change->after)->rule->kind;
 	struct stat st;
 
-	if (settling->was_long)
+	/* Where these can be written, a tool must not keep them by waiting. */
+	if (settling->was_long && !((settling->before->flags & BASELINE_WRITABLE) &&
+				    (kind == MARK_GIT || kind == MARK_POLICY)))
 		return "; after so long a run it may be your own work, so it stays";
 	if (time_of(settling, change) > settling->cutoff)
 		return ", or since; it may be your own work, so it stays";

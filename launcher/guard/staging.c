@@ -17,13 +17,10 @@ static bool holds_path_entry(const char *folder)
 {
 	autoclear(strv) dirs = { 0 };
 
-	strv_split(&dirs, getenv("PATH"), ":");
-	strv_each(dir, &dirs) {
-		autofree char *real = *dir == '/' ? dirs_resolve(dir) : NULL;
-
-		if (path_within(real, folder))
+	dirs_on_path(&dirs);
+	strv_each(dir, &dirs)
+		if (path_within(dir, folder))
 			return true;
-	}
 	return false;
 }
 
@@ -46,9 +43,6 @@ static const char *obstacle(const char *dir, const char *name, unsigned type, co
 		return "would put programs on PATH";
 	if (!takes_projects(dir))
 		return "was made among settings or system files";
-	/* An empty folder gives way, as it does for the bare command. */
-	if (file_exists_in(dir, name) && rmdir(target) < 0)
-		return "was made anew, and exists already";
 	return NULL;
 }
 
@@ -104,41 +98,76 @@ static void move_out(struct job *job, int staged, const char *name, const char *
 	scratch_remove(porch, way);
 }
 
-static void deliver(struct job *job, int staged, const char *name)
+/* Whether the staged @name is only the way to new folders in @target, as in "create code/new". */
+static bool leads_on(int staged, const char *name, const char *target)
 {
-	const char *dir = job->project.cwd;
+	autoclosedir DIR *stream = tree_open(staged, name);
+	struct stat st;
+
+	if (!stream || *name == '.' || str_eq(name, "bin") || lstat(target, &st) < 0 ||
+	    !S_ISDIR(st.st_mode) || project_has_sign(target))
+		return false;
+	for (struct dirent *entry; (entry = tree_next(stream));)
+		if (entry->d_type != DT_DIR || *entry->d_name == '.')
+			return false;
+	return true;
+}
+
+static bool deliver_all(struct job *job, int staged, const char *dir, bool is_home,
+			const struct strv *mount_points);
+
+/* Returns false if the command's main result did not reach its place. */
+static bool deliver(struct job *job, int staged, const char *dir, const char *name)
+{
 	autofree char *target = path_join(dir, name);
 	struct stat st;
 
 	if (fstatat(staged, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-		return;
+		return true;
 	if (str_eq(name, "node_modules")) {
 		notice_add(
 			&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
 			"nothing was installed, since %s is not a project: every project below it "
 			"would load from a node_modules there; run this in a project's folder",
 			dir);
-		return;
+		return job->verdict.class != CLASS_INSTALL;
 	}
 	const char *why = obstacle(dir, name, IFTODT(st.st_mode), target);
 
-	if (why)
-		settle_set_aside(staged, name, target, job->argv.items[0], why, &job->notices);
-	else
+	/* An empty folder gives way, as it does for the bare command. */
+	if (!why && (!file_exists_in(dir, name) || rmdir(target) == 0)) {
 		move_out(job, staged, name, target);
+		return true;
+	}
+	if (takes_projects(dir) && leads_on(staged, name, target)) {
+		autoclose int inner =
+			file_open_beneath(staged, name, O_RDONLY | O_DIRECTORY, 0, NULL);
+
+		return deliver_all(job, inner, target, false, &(struct strv){ 0 });
+	}
+	settle_set_aside(staged, name, target, job->argv.items[0],
+			 why ?: "was made anew, and exists already", &job->notices);
+	return why != NULL;
+}
+
+static bool deliver_all(struct job *job, int staged, const char *dir, bool is_home,
+			const struct strv *mount_points)
+{
+	autoclear(strv) names = { 0 };
+	struct error err = { 0 };
+	bool delivered = true;
+
+	fchmod(staged, 0700);
+	if (tree_list(staged, ".", &names, &err) < 0)
+		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", dir, NULL,
+			   "what the command made here was lost: %s", err.text);
+	strv_each(name, &names)
+		if (!(is_home && *name == '.') && !strv_has(mount_points, name))
+			delivered &= deliver(job, staged, dir, name);
+	return delivered;
 }
 
 bool staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points)
 {
-	autoclear(strv) names = { 0 };
-	struct error err = { 0 };
-
-	fchmod(staged, 0700);
-	if (tree_list(staged, ".", &names, &err) < 0)
-		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", job->project.cwd, NULL,
-			   "what the command made here was lost: %s", err.text);
-	strv_each(name, &names)
-		if (!(is_home && *name == '.') && !strv_has(mount_points, name))
-			deliver(job, staged, name);
-	return job->verdict.class != CLASS_INSTALL || !strv_has(&names, "node_modules");
+	return deliver_all(job, staged, job->project.cwd, is_home, mount_points);
 }

@@ -17,6 +17,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/gateway/link.h"
+#include "lib/sandbox/listeners.h"
 #include "lib/store/sweep.h"
 
 #define LAST_WORDS_MS 5000
@@ -235,9 +236,22 @@ static int prepare_egress(struct run *run, void **state, struct error *err)
 	return 0;
 }
 
+static void note_local_servers(struct gateway_spec *spec)
+{
+	autoclear(listeners) all = { 0 };
+
+	listeners_list(-1, &all);
+	strv_add(&spec->local_servers, "none");
+	array_each(listener, all.items, all.len)
+		strv_addf(&spec->local_servers, "%ju", (uintmax_t)listener->inode);
+}
+
 static int start_egress(struct run *run, void **state, struct error *err)
 {
 	(void)err;
+	if (sandbox_tier(run->sandbox) == TIER_LANDLOCK ||
+	    run->plan->sandbox.network == NETWORK_OPEN)
+		note_local_servers(&run->plan->gateway);
 	if (run->plan->gateway.start_early)
 		start_gateway(*state);
 	return 0;

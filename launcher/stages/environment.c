@@ -3,6 +3,9 @@
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/str.h"
+#include "lib/project/repository.h"
+
+#define GIT_IDENTITY "/etc/nvx-git/config"
 
 /* Names between spaces; a final "*" stands for any ending. */
 static const char passed[] =
@@ -53,6 +56,24 @@ static bool passes(const char *assignment, const char *name, const char *value)
 	return listed(name) && !env_is_secret(assignment);
 }
 
+/* Without an identity git cannot commit, and some scaffolders then drop their repository. */
+static void plan_git(struct plan *plan)
+{
+	enum run_class class = plan->job.verdict.class;
+	autofree char *identity =
+		class == CLASS_EXEC || class == CLASS_CREATE || plan->job.verdict.direct
+			? repository_identity()
+			: NULL;
+
+	/* Git stops when it may not read /etc/gitconfig, as in the Landlock tier. */
+	if (!identity) {
+		env_set(&plan->sandbox.env, "GIT_CONFIG_NOSYSTEM", "1");
+		return;
+	}
+	sandbox_plan_mount(&plan->sandbox, MOUNT_TEXT, GIT_IDENTITY, identity, "settings");
+	env_set(&plan->sandbox.env, "GIT_CONFIG_SYSTEM", GIT_IDENTITY);
+}
+
 static int plan_environment(struct plan *plan, struct error *err)
 {
 	struct strv *env = &plan->sandbox.env;
@@ -69,8 +90,7 @@ static int plan_environment(struct plan *plan, struct error *err)
 			env_put(env, *assignment);
 	}
 	env_set(env, "HOME", dirs_home());
-	/* Git stops when it may not read /etc/gitconfig, as in the Landlock tier. */
-	env_set(env, "GIT_CONFIG_NOSYSTEM", "1");
+	plan_git(plan);
 	return 0;
 }
 

@@ -1,5 +1,4 @@
-/* A global install runs in a mirror of the real folders. What it was asked for is then moved out.
- */
+/* A global install runs in a mirror of the real folders, and its result is then moved out. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -7,6 +6,7 @@
 #include "launcher/global/swap.h"
 #include "launcher/global/vet.h"
 #include "launcher/stage.h"
+#include "launcher/versions.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/file.h"
@@ -319,20 +319,15 @@ static void note_path(const struct global *global, struct delivery *delivery)
 	autofree char *bin = dirs_resolve(global->place.bin);
 	autofree char *quoted = text_quote(global->place.bin);
 	autofree char *fix = xasprintf("export PATH=\"$PATH\":%s", quoted);
-	bool is_needed = false;
+	bool is_runtimes = path_within(global->job->runtime, bin), is_needed = false;
 
 	strv_each(path, &delivery->replaced)
 		is_needed |= str_eq(path_below(path, global->place.bin), path_name(path));
-	strv_split(&dirs, getenv("PATH"), ":");
-	strv_each(dir, &dirs) {
-		autofree char *real = *dir == '/' ? dirs_resolve(dir) : NULL;
-
-		is_needed &= !str_eq(real, bin);
-	}
-	if (is_needed)
+	dirs_on_path(&dirs);
+	if (is_needed && !strv_has(&dirs, bin))
 		notice_add(&delivery->notices, NOTICE_WARNING, "not_on_path", global->place.bin,
-			   fix, "the new commands are in %s, which is not on PATH",
-			   global->place.bin);
+			   (is_runtimes ? versions_refresh(global->job->program) : NULL) ?: fix,
+			   "the new commands are in %s, which is not on PATH", global->place.bin);
 }
 
 static int deliver(struct global *global, struct error *err)

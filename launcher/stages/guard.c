@@ -4,6 +4,7 @@
 #include "launcher/guard/protect.h"
 #include "launcher/guard/settle.h"
 #include "launcher/guard/watch.h"
+#include "launcher/report.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -83,11 +84,10 @@ static unsigned flags_of(const struct run *run)
 static void list_granted(const struct job *job, const char *root, struct strv *granted)
 {
 	strv_each(given, &job->policy.allow_write) {
-		autofree char *folder = path_parent(given);
-		autofree char *real = dirs_resolve(folder);
+		autofree char *grant = protect_grant_in(root, given);
 
-		if (path_within(real, root))
-			strv_take(granted, path_join(path_below(real, root), path_name(given)));
+		if (grant)
+			strv_add(granted, path_below(grant, root));
 	}
 }
 
@@ -124,6 +124,8 @@ static int start(struct run *run, void **state, struct error *err)
 	*watch = (struct watch){ .run = run, .timer = -1, .changes = -1 };
 	if (sandbox_tier(run->sandbox) == TIER_LANDLOCK)
 		protect_name_exposed(plan);
+	/* A dev server may run for the rest of the day. */
+	report_early(&plan->job.notices, "secret_hidden");
 	array_each(survey, plan->surveys, plan->survey_count)
 		if (begin(run, survey, array_push(watch->wards, watch->count), err) < 0)
 			return -1;

@@ -54,21 +54,45 @@ static bool is_staged(const struct plan *plan)
 	       !is_granted(&job->policy.allow_read, job->project.cwd);
 }
 
+/* In an empty folder the manager would find nothing to do, and report success. */
+static int refuse_stray(const struct job *job, struct error *err)
+{
+	const struct manager *manager = job->verdict.manager;
+
+	if (job->project.root || !manager || job->verdict.class == CLASS_EXEC ||
+	    job->verdict.class == CLASS_CREATE ||
+	    !file_exists_in(job->project.cwd, manager->layout->manifest->name))
+		return 0;
+	return error_exit(
+		err, STATUS_REFUSED,
+		"%s has a %s, but is the home, a system folder or a folder of repositories, and is "
+		"not shown to the command; `git init` makes a project of the last",
+		job->project.cwd, manager->layout->manifest->name);
+}
+
 static int plan_project(struct plan *plan, struct error *err)
 {
 	const struct job *job = &plan->job;
 	const struct project *project = &job->project;
 	struct sandbox_plan *sandbox = &plan->sandbox;
 
-	(void)err;
+	if (is_staged(plan) && refuse_stray(job, err) < 0)
+		return -1;
+	if (job->apart && project->has_manifest && is_staged(plan))
+		notice_add(
+			&plan->job.notices, NOTICE_WARNING, "runs_apart", job->verdict.tool,
+			"nvx grants",
+			"%s has global grants, so it saw an empty folder in place of this project",
+			job->verdict.tool);
 	if (gets_project(job)) {
 		sandbox_plan_mount(sandbox, MOUNT_WRITE, project->root, NULL, "project");
 	} else if (is_staged(plan) && !str_eq(project->cwd, sandbox->home) &&
 		   !project_is_common_ground(project->cwd) && !project_is_private(project->cwd)) {
 		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, project->cwd, NULL, WHY_STAGING);
 	}
-	/* A flag such as "--prefix ../app" is read from where it was typed, so that place exists.
-	 */
+	if (is_staged(plan) && job->verdict.class == CLASS_CREATE)
+		sandbox->serving_note = "the new project appears here once this command has ended";
+	/* A flag such as "--prefix ../app" is read from where it was typed. */
 	bool is_typed_elsewhere = job->verdict.dir || job->verdict.class == CLASS_GLOBAL;
 	const struct mount *around = sandbox_plan_find(sandbox, job->cwd);
 

@@ -81,7 +81,7 @@ static int start_shield(struct run *run, void **state, struct error *err)
 			return error_exit(
 				err, STATUS_REFUSED,
 				"the project or a grant takes in %s, which is nvx's own, and "
-				"the Landlock tier cannot carve it out; grant a narrower path",
+				"the Landlock tier cannot carve it out; grant a narrower path, or move it with an XDG variable",
 				mount->target);
 	return 0;
 }

@@ -107,3 +107,13 @@ const char *dirs_prefix(void)
 	}
 	return prefix;
 }
+
+void dirs_on_path(struct strv *folders)
+{
+	autoclear(strv) given = { 0 };
+
+	strv_split(&given, getenv("PATH"), ":");
+	strv_each(folder, &given)
+		if (*folder == '/')
+			strv_take(folders, dirs_resolve(folder));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/error.h"
+#include "lib/base/strv.h"
 
 /* Work out the folders below. Call once, first. Creates nothing. */
 MUST_CHECK int dirs_init(struct error *err);
@@ -20,6 +21,9 @@ const char *dirs_prefix(void);
 
 /* $@variable if it is absolute, else @fallback under the home. The caller frees it. */
 char *dirs_xdg(const char *variable, const char *fallback);
+
+/* Add the absolute folders on PATH, with links resolved. */
+void dirs_on_path(struct strv *folders);
 
 /* The absolute @path with links resolved as far as it exists. The caller frees it. */
 char *dirs_resolve(const char *path);

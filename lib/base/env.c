@@ -43,21 +43,13 @@ void env_put(struct strv *env, const char *assignment)
 	take(env, xstrdup(assignment));
 }
 
-void env_unset(struct strv *env, const char *name)
-{
-	size_t i = find(env, name, strlen(name));
-
-	if (i < env->len)
-		strv_remove(env, i);
-}
-
 char *env_name(const char *assignment)
 {
 	return xstrndup(assignment, strcspn(assignment, "="));
 }
 
 /* Any userinfo counts: a token often stands where the user's name would. */
-static bool has_url_userinfo(const char *value)
+bool env_has_url_login(const char *value)
 {
 	for (const char *url = value; (url = strstr(url, "://")); url += 3)
 		if (url[3 + strcspn(url + 3, "@/?# ")] == '@' && !str_starts(url, "://git@"))
@@ -76,5 +68,5 @@ bool env_is_secret(const char *assignment)
 	};
 	autofree char *name = str_lower(env_name(assignment));
 
-	return str_matches(name, patterns) || has_url_userinfo(assignment);
+	return str_matches(name, patterns) || env_has_url_login(assignment);
 }

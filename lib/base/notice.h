@@ -17,6 +17,7 @@ struct notice {
 	char *subject; /* The host, package, variable or file that it is about, or NULL. */
 	char *message; /* One line, without "nvx: ". */
 	char *fix; /* The shell command that grants or mends it, or NULL. */
+	bool told; /* It was printed early. */
 };
 
 struct notices {

@@ -162,7 +162,7 @@ struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *r
 		.gateway = gateway,
 		.handler = handler,
 		.context = context,
-		.transfer = { .done = on_done, .context = fetch },
+		.transfer = { .done = on_done, .context = fetch, .relays = request->patient },
 		.reply.url = { .tls = url->tls, .host = url->host, .path = xstrdup(url->path) },
 		.login = request->login,
 		.reach = request->reach,

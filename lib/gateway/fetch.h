@@ -20,7 +20,7 @@ struct fetch_request {
 	enum reach reach;
 	bool follow;
 	bool decompress;
-	bool patient; /* The server may be silent for long. */
+	bool patient; /* The client's own request, to a server that may be silent for long. */
 	int timeout_ms; /* For all of it. 0: none. */
 };
 

@@ -19,6 +19,7 @@ static const struct member {
 	MEMBER(ca_files),
 	MEMBER(ca_texts),
 	MEMBER(defaults),
+	MEMBER(local_servers),
 	MEMBER(sentinels),
 };
 

@@ -40,14 +40,17 @@ struct gateway_spec {
 	struct strv ca_files;
 	struct strv ca_texts; /* PEM */
 
+	/* If not empty: a server on the loopback must be one of these sockets, by inode. */
+	struct strv local_servers;
+
 	char *download_dir; /* The shared cache, or NULL. */
 	unsigned download_max_mb; /* What one run may add to it. */
 
 	struct check_rules checks;
 	bool start_early; /* The checks have work that should not wait for the first connection. */
 
-	struct strv
-		sentinels; /* Dial nothing, and report the URL that comes before one of these. */
+	/* Dial nothing, and report the URL that comes before one of these. */
+	struct strv sentinels;
 };
 
 /* These copy their strings. Of two credentials for one URL, the later stands. */

@@ -176,7 +176,7 @@ void tunnel_start(struct gateway *gateway, struct bufferevent *inside, const str
 	*tunnel = (struct tunnel){
 		.gateway = gateway,
 		.host = *host,
-		.dial = { .done = on_dialled, .context = tunnel },
+		.dial = { .done = on_dialled, .context = tunnel, .relays = true },
 		.inside = { .tunnel = tunnel, .stream = inside, .other = &tunnel->outside },
 		.outside = { .tunnel = tunnel, .other = &tunnel->inside },
 		.idle = evtimer_new(gateway->base, on_idle, tunnel),

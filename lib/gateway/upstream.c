@@ -1,9 +1,12 @@
 #include "lib/gateway/upstream.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "lib/base/mem.h"
 #include "lib/gateway/trust.h"
+#include "lib/sandbox/listeners.h"
 
 #define IDLE_CONNECTIONS 128L
 #define CONNECT_SECONDS 30L
@@ -32,6 +35,11 @@ static void explain(struct transfer *transfer, CURLcode code)
 			"it leads to a %s address, where only a registry that you configured may be",
 			transfer->reach == REACH_PUBLIC ? "private or local"
 							: "loopback or link-local");
+	} else if (transfer->met_stranger && code == CURLE_COULDNT_CONNECT) {
+		transfer->final = true;
+		snprintf(
+			transfer->error, sizeof(transfer->error),
+			"the server on that local port started after the command, and may be its own");
 	} else if (proxy_status >= 400) {
 		transfer->final = proxy_status < 500;
 		snprintf(transfer->error, sizeof(transfer->error), "your proxy answered %ld",
@@ -113,11 +121,41 @@ struct upstream *upstream_new(struct gateway *gateway)
 	return upstream;
 }
 
+/* Where the loopback is shared, contained code could listen in a registry's or a proxy's place. */
+static bool may_dial(struct transfer *transfer, const struct curl_sockaddr *given)
+{
+	const struct strv *known = &transfer->upstream->gateway->spec.local_servers;
+	struct address address = { .len = MIN(given->addrlen, sizeof(address.storage)) };
+	autoclear(listeners) all = { 0 };
+	bool found = false;
+
+	memcpy(&address.storage, (const char *)given + offsetof(struct curl_sockaddr, addr),
+	       address.len);
+	if (!known->len || (transfer->relays && !transfer->proxied) ||
+	    !address_is_loopback(&address))
+		return true;
+	listeners_list(-1, &all);
+	array_each(listener, all.items, all.len) {
+		if (!listener_answers(listener, &address))
+			continue;
+		autofree char *inode = xasprintf("%ju", (uintmax_t)listener->inode);
+
+		found = strv_has(known, inode);
+		if (!found) {
+			transfer->met_stranger = true;
+			break;
+		}
+	}
+	return found;
+}
+
 static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
 {
 	struct transfer *transfer = context;
 
 	(void)purpose;
+	if (!may_dial(transfer, address))
+		return CURL_SOCKET_BAD;
 	if (transfer->proxied || address_reach(&address->addr) <= transfer->reach)
 		return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 	transfer->out_of_reach = true;

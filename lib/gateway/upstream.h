@@ -6,11 +6,12 @@
 #include "lib/gateway/address.h"
 #include "lib/gateway/gateway.h"
 
-/* One request, or one connection. Its owner zeroes it and fills in the first two members. */
+/* One request, or one connection. Its owner zeroes it and fills in the first three members. */
 struct transfer {
 	/* Never called from inside libcurl, or before upstream_start() returns. */
 	void (*done)(void *context);
 	void *context;
+	bool relays; /* It carries only what the client sent, so the server may be any. */
 
 	CURL *easy;
 	char error[CURL_ERROR_SIZE]; /* Empty after success. */
@@ -20,6 +21,7 @@ struct transfer {
 	enum reach reach;
 	bool out_of_reach;
 	bool proxied;
+	bool met_stranger;
 };
 
 /* Reads the user's CA files, so it comes before the gateway confines itself. */

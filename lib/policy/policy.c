@@ -16,6 +16,7 @@ struct merge {
 	enum layer layer;
 	const char *origin;
 	bool trusted;
+	bool apart; /* A tool with global grants: its project can only tighten. */
 };
 
 static void merge_clear(struct merge *merge)
@@ -60,7 +61,9 @@ static void merge_source(struct merge *merge, const struct source *source)
 {
 	merge->origin = source->path;
 	array_each(item, source->values, source->value_count)
-		offer(merge, item->key, item->value, item->line);
+		if (!merge->apart || merge->layer != LAYER_PROJECT ||
+		    !key_loosens(item->key, merge->policy, item->value))
+			offer(merge, item->key, item->value, item->line);
 }
 
 static int merge_config(struct merge *merge, enum layer layer, const char *path, struct error *err)
@@ -186,10 +189,10 @@ static int merge_flags(struct merge *merge, const struct policy_flags *flags, st
 	return 0;
 }
 
-int policy_load(struct policy *policy, const struct policy_query *query, struct notices *notices,
-		struct error *err)
+static int merge_all(struct policy *policy, const struct policy_query *query, bool apart,
+		     struct error *err)
 {
-	autoclear(merge) merge = { .policy = policy, .query = query, .origin = "built-in" };
+	autoclear(merge) merge = { policy, query, .origin = "built-in", .apart = apart };
 	autofree char *user_file = files_user_path();
 
 	*policy = (struct policy){ .active = true };
@@ -206,10 +209,22 @@ int policy_load(struct policy *policy, const struct policy_query *query, struct 
 	    merge_project(&merge, err) < 0 ||
 	    merge_grants(&merge, NULL, &policy->global_tool_grants, err) < 0)
 		return -1;
-	if (query->root && merge_grants(&merge, query->root, &policy->project_tool_grants, err) < 0)
+	if (query->root && !apart &&
+	    merge_grants(&merge, query->root, &policy->project_tool_grants, err) < 0)
 		return -1;
-	if (query->flags && merge_flags(&merge, query->flags, err) < 0)
+	return query->flags ? merge_flags(&merge, query->flags, err) : 0;
+}
+
+int policy_load(struct policy *policy, const struct policy_query *query, struct notices *notices,
+		struct error *err)
+{
+	if (merge_all(policy, query, false, err) < 0)
 		return -1;
+	if (policy->global_tool_grants) {
+		policy_clear(policy);
+		if (merge_all(policy, query, true, err) < 0)
+			return -1;
+	}
 	if (policy->opt_in && files_decide_active(policy, query, err) < 0)
 		return -1;
 	left_out_report(policy, notices);

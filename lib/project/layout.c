@@ -1,14 +1,17 @@
 #include "lib/project/layout.h"
 
 #include <fnmatch.h>
+#include <glob.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 
 #define PATTERN_MAX 1024
 #define ALTERNATIVES_MAX 256
+#define MEMBER_MAX_DEPTH 4
 
 cJSON *layout_read(const char *dir, const char *name, parse_fn *parse)
 {
@@ -85,4 +88,29 @@ bool layout_covers(const struct strv *patterns, const char *path)
 			covered = !excludes;
 	}
 	return covered;
+}
+
+void layout_members(const char *root, const struct manifest_format *format, struct strv *dirs)
+{
+	autoclear(strv) patterns = { 0 };
+
+	format->members(root, &patterns);
+	for (size_t i = 0, given = patterns.len; i < patterns.len; i++) {
+		const char *pattern = patterns.items[i];
+		autofree char *whole = path_absolute(root, pattern);
+		const char *below = path_below(whole, root);
+		autoclear(strv) levels = { 0 };
+		glob_t found;
+
+		strv_split(&levels, below, "/");
+		if (*pattern == '!' || !below || levels.len > MEMBER_MAX_DEPTH ||
+		    glob(whole, GLOB_ONLYDIR | GLOB_NOSORT, NULL, &found) != 0)
+			continue;
+		for (size_t j = 0; j < found.gl_pathc; j++)
+			if (path_within(found.gl_pathv[j], root))
+				strv_add(dirs, path_below(found.gl_pathv[j], root));
+		globfree(&found);
+		if (i < given && str_ends(pattern, "**"))
+			strv_addf(&patterns, "%s/*", pattern);
+	}
 }

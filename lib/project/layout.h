@@ -59,3 +59,7 @@ cJSON *layout_read(const char *dir, const char *name, parse_fn *parse);
 
 /* Whether workspace @patterns cover the relative @path. "!" excludes; the last match stands. */
 bool layout_covers(const struct strv *patterns, const char *path);
+
+/* Add the folders, relative to @root, that the workspace patterns there name. "**" is two levels.
+ */
+void layout_members(const char *root, const struct manifest_format *format, struct strv *dirs);

@@ -160,6 +160,33 @@ void repository_read(struct repository *repository, const char *top)
 	read_inner_stores(repository, repository->store, "worktrees", 0);
 }
 
+char *repository_identity(void)
+{
+	autofree char *users = dirs_xdg("XDG_CONFIG_HOME", ".config");
+	autofree char *first = path_join(users, "git/config");
+	autofree char *second = path_join(dirs_home(), ".gitconfig");
+	autoclear(gitconfig) config = { 0 };
+	struct gitconfig kept = { 0 };
+
+	for (const char *const *path = WORDS("/etc/gitconfig", first, second); *path; path++) {
+		autofree char *text = read_text(*path);
+
+		if (text)
+			gitconfig_parse(&config, text);
+	}
+	array_each(setting, config.items, config.len) {
+		autofree char *name = xasprintf("%s.%s", setting->section, setting->key);
+
+		if (!setting->subsection &&
+		    str_in(name, WORDS("user.name", "user.email", "init.defaultbranch")))
+			*array_push(kept.items, kept.len) = *setting;
+	}
+	char *identity = kept.len ? gitconfig_scrub(&kept) : NULL;
+
+	free(kept.items);
+	return identity;
+}
+
 char *repository_scrub(const char *path)
 {
 	autofree char *text = read_text(path);

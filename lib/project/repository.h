@@ -16,6 +16,9 @@ struct repository {
 /* Fill the empty @repository for the work tree at @top, with what can be read. */
 void repository_read(struct repository *repository, const char *top);
 
+/* Settings with just the user's name, address and first branch; or NULL. The caller frees it. */
+char *repository_identity(void);
+
 /* The text of the settings file @path without its secrets; NULL if it has none. Caller frees. */
 char *repository_scrub(const char *path);
 

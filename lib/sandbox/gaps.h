@@ -5,6 +5,3 @@
 
 /* Add a notice for each gap: its event is "gap", and its subject a stable name. */
 void sandbox_gaps(enum tier tier, struct notices *gaps);
-
-/* The step at which namespaces were denied; NULL unless the sandbox fell back to Landlock. */
-const char *sandbox_fallback_cause(const struct sandbox *sandbox);

@@ -173,5 +173,6 @@ void sandbox_plan_clear(struct sandbox_plan *plan)
 	strv_clear(&plan->landlock_env);
 	strv_clear(&plan->expose_ports);
 	strv_clear(&plan->connect_ports);
+	strv_clear(&plan->kept_ports);
 	*plan = (struct sandbox_plan){ 0 };
 }

@@ -57,6 +57,8 @@ struct sandbox_plan {
 	struct strv expose_ports; /* "IN" or "IN:HOST" */
 	struct strv connect_ports;
 	bool publish_listeners; /* Each port that it listens on appears on the host's loopback. */
+	struct strv kept_ports; /* The host's, at which nothing is published. */
+	const char *serving_note; /* Static: said when the first port is published; or NULL. */
 };
 
 /* Whether @mount shows something of the host: at all, writable, or at the host's own path. */

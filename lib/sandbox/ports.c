@@ -138,15 +138,22 @@ static void publish(struct ports *ports, uint16_t inner, uint16_t wanted)
 		count += other->server_side == INSIDE && other->port;
 
 	struct bridge *bridge = bridge_add(ports, INSIDE, inner);
+	const struct sandbox_plan *plan = ports->sandbox->plan;
+	autofree char *number = xasprintf("%u", wanted);
+	bool is_kept = strv_has(&plan->kept_ports, number);
 
+	if (!count && plan->serving_note)
+		notice_add(&notices, NOTICE_WARNING, "serving", NULL, NULL, "%s",
+			   plan->serving_note);
 	if (count >= PUBLISHED_MAX) {
 		notice_add(&notices, NOTICE_WARNING, "port_unpublished", subject, NULL,
 			   "port %u is not published: the limit is %d ports", inner, PUBLISHED_MAX);
-	} else if (start_listening(bridge, wanted) == 0) {
+	} else if (!is_kept && start_listening(bridge, wanted) == 0) {
 		notice_add(&notices, NOTICE_VERBOSE, "port_published", subject, NULL,
 			   "port %u is at localhost:%u", inner, bridge->port);
 	} else {
-		const char *cause = strerror(errno);
+		const char *cause =
+			is_kept ? "your settings name a service there" : strerror(errno);
 
 		if (start_listening(bridge, 0) == 0)
 			notice_add(&notices, NOTICE_ALWAYS, "port_moved", subject, NULL,

@@ -11,7 +11,6 @@
 #include "lib/base/str.h"
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/doors.h"
-#include "lib/sandbox/gaps.h"
 #include "lib/sandbox/keeper.h"
 #include "lib/sandbox/landlock.h"
 #include "lib/sandbox/namespaces.h"
@@ -179,11 +178,6 @@ struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 enum tier sandbox_tier(const struct sandbox *sandbox)
 {
 	return sandbox->setup.tier;
-}
-
-const char *sandbox_fallback_cause(const struct sandbox *sandbox)
-{
-	return sandbox->fallback_cause;
 }
 
 int sandbox_socket_of(struct sandbox *sandbox, int domain, int type, int protocol)

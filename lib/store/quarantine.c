@@ -134,6 +134,10 @@ int quarantine_restore(const struct held *held, int *displaced, struct error *er
 	if (dir < 0)
 		return err->code == ELOOP ? error_set(err, "a link is now on the way to %s", parent)
 					  : -1;
+	if (*name != '.' && unlinkat(dir, name, AT_REMOVEDIR) < 0 && errno == ENOTEMPTY)
+		return error_set(err,
+				 "a folder with files in it is there; take what you need from %s",
+				 held->item);
 	if (file_exists_in(parent, name) &&
 	    (*displaced = quarantine_put(dir, name, held->origin, "nvx quarantine restore", err)) <
 		    0)

@@ -93,8 +93,10 @@ static bool is_orphan(int cache, const char *slot)
 		return err.code == ENOENT || err.code == EBADMSG;
 
 	autofree char *owner = url_decode(json_string(record, "owner"));
+	const char *tail = str_starts(owner, "tool:") ? strchr(owner, ' ') : NULL;
+	const char *root = tail ? str_after(tail, " in ") : owner;
 
-	return str_starts(owner, "/") && access(owner, F_OK) < 0 &&
+	return str_starts(root, "/") && access(root, F_OK) < 0 &&
 	       (errno == ENOENT || errno == ENOTDIR);
 }
 

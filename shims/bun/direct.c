@@ -1,11 +1,47 @@
-/* What keeps a direct Bun command from installing what it imports. */
+/* What keeps a direct Bun command from installing what it imports, or by calling itself. */
 #include "shims/direct.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/str.h"
+#include "lib/base/toml.h"
 #include "shims/bun/bun.h"
+
+static bool script_installs(const struct job *job)
+{
+	const char *name = strv_words(&job->verdict.operands)[0];
+	autofree char *dir = name ? direct_nearest(job->project.cwd, "package.json") : NULL;
+	autojson cJSON *manifest = dir ? layout_read(dir, "package.json", json_parse) : NULL;
+
+	return manifest &&
+	       str_matches(json_string(json_get(manifest, "scripts"), name),
+			   WORDS("*bun install*", "*bun add *", "*bun update*", "*bun ci*",
+				 "*bun i", "*bun [aix] *", "*bun create *"));
+}
+
+/* Bun then puts a folder with itself in it first on a script's PATH, ahead of the shims. */
+static bool stands_in_for_node(const struct job *job)
+{
+	autojson cJSON *settings = layout_read(job->project.cwd, "bunfig.toml", toml_parse);
+	autoclear(strv) dirs = { 0 };
+
+	if (verdict_has(&job->verdict, "bun") ||
+	    cJSON_IsTrue(json_get(json_get(settings, "run"), "bun")))
+		return true;
+	dirs_on_path(&dirs);
+	strv_each(dir, &dirs)
+		if (file_exists_in(dir, "node"))
+			return false;
+	return true;
+}
 
 void bun_direct(const struct job *job, struct direct_plan *plan)
 {
-	if (!job->verdict.direct)
+	if (!job->verdict.direct) {
 		direct_insert_flag(job, plan, "--no-install");
-	else if (job->verdict.class == CLASS_SCRIPT || !job->verdict.verb)
+	} else if (job->verdict.class == CLASS_SCRIPT || !job->verdict.verb) {
 		direct_extend(plan, "BUN_OPTIONS", "--no-install");
+		if (script_installs(job) && stands_in_for_node(job))
+			plan->contain = "the script installs, and its bun would pass no shim";
+	}
 }

@@ -6,7 +6,7 @@
 static const struct mark_rule rules[] = {
 	{ WORDS("bunfig.toml", ".bunfig.toml"), MARK_SETTINGS, toml_parse,
 	  WORDS("preload", "*.preload", "*.plugins", "macros", "*.editor", "install.security",
-		"install.auto", "install.registry", "install.scopes", "install.ca",
+		"run.bun", "install.auto", "install.registry", "install.scopes", "install.ca",
 		"install.cafile") },
 	{ 0 },
 };

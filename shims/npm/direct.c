@@ -5,7 +5,7 @@
 
 static bool works_on_members(const struct job *job)
 {
-	autofree char *nearest = direct_nearest(job, "package.json");
+	autofree char *nearest = direct_nearest(job->project.cwd, "package.json");
 
 	return verdict_has(&job->verdict, "workspace workspaces") ||
 	       (job->project.root && nearest && strlen(nearest) > strlen(job->project.root));

@@ -12,14 +12,16 @@ static char *find_prefix(const struct job *job)
 		job, &(struct global_setting){ "userconfig",
 					       .variables = WORDS("npm_config_userconfig",
 								  "NPM_CONFIG_USERCONFIG") });
+	autofree char *usual =
+		global_folder(job, &(struct global_setting){ .variables = WORDS("PREFIX") })
+			?: path_absolute(job->runtime ?: "/usr/local/bin/node", "../..");
+	autofree char *machines = path_join(usual, "etc/npmrc");
 	const struct global_setting prefix = { "prefix",
 					       WORDS("npm_config_prefix", "NPM_CONFIG_PREFIX"),
-					       WORDS(users ? users : ".npmrc", built_in),
+					       WORDS(users ? users : ".npmrc", machines, built_in),
 					       WORDS("prefix") };
 
-	return global_folder(job, &prefix)
-		       ?: global_folder(job, &(struct global_setting){ .variables = WORDS("PREFIX") })
-		       ?: path_absolute(job->runtime ?: "/usr/local/bin/node", "../..");
+	return global_folder(job, &prefix) ?: take_ptr(&usual);
 }
 
 static void locate(const struct job *job, struct global_place *place)

@@ -8,6 +8,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/global.h"
 #include "shims/pnpm/pnpm.h"
 
 #define STORE "pnpm-store" /* In the slot's data. */
@@ -60,16 +61,31 @@ static void notes_clear(struct notes *notes)
 	free(notes->store);
 }
 
-/* The file is YAML or JSON, by pnpm's version. */
-static bool notes_read(struct notes *notes, const struct config_run *run)
+/* pnpm 10 keeps its global packages as one project. While it @runs, that is a private copy. */
+static char *modules_folder(const struct config_run *run, bool runs)
 {
 	const struct job *job = run->job;
+	autoclear(global_place) place = { 0 };
 
-	if (!job->project.root || job->apart || !env_get(&run->sandbox->env, STORE_VARIABLE))
+	if (job->verdict.class != CLASS_GLOBAL || job->verdict.manager != &pnpm_manager)
+		return job->project.root && !job->apart
+			       ? path_join(job->project.root, "node_modules")
+			       : NULL;
+	pnpm_global.locate(job, &place);
+
+	const char *copy = env_get(&run->sandbox->env, "pnpm_config_global_dir");
+	autofree char *real = dirs_resolve(place.store);
+
+	return path_join(runs && copy ? copy : real, "5/node_modules");
+}
+
+/* The file is YAML or JSON, by pnpm's version. */
+static bool notes_read(struct notes *notes, const struct config_run *run, bool runs)
+{
+	autofree char *folder = modules_folder(run, runs);
+
+	if (!folder || !env_get(&run->sandbox->env, STORE_VARIABLE))
 		return false;
-
-	autofree char *folder = path_join(job->project.root, "node_modules");
-
 	notes->dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
 	if (notes->dir < 0 ||
 	    file_read_inside(notes->dir, NOTES, NOTES_MAX, &notes->text, NULL) < 0)
@@ -133,7 +149,7 @@ void store_start(struct config_run *run)
 	/* While an install has the store in the project, the note is that install's. */
 	if (!mount || (!run->loan.held && loan_is_out(run->slot)))
 		return;
-	if (!notes_read(&notes, run)) {
+	if (!notes_read(&notes, run, true)) {
 		unlinkat(run->slot, LAST_STORE, 0);
 		return;
 	}
@@ -161,8 +177,8 @@ static char *users_store(const struct config_run *run, const char *usual)
 
 	autofree char *standard = default_store();
 
-	if (!str_eq(usual, standard) || stat(run->job->project.root, &project) < 0 ||
-	    project.st_dev == st.st_dev)
+	if (!str_eq(usual, standard) || run->job->verdict.class == CLASS_GLOBAL ||
+	    stat(run->job->project.root, &project) < 0 || project.st_dev == st.st_dev)
 		return xstrdup(usual);
 
 	autofree char *above = xstrdup(run->job->project.root);
@@ -182,7 +198,7 @@ void store_finish(struct config_run *run)
 	const struct mount *mount = store_mount(run);
 	autoclear(notes) notes = { .dir = -1 };
 
-	if (!mount || loan_is_out(run->slot) || !notes_read(&notes, run) ||
+	if (!mount || loan_is_out(run->slot) || !notes_read(&notes, run, false) ||
 	    !(is_private(notes.store) || str_eq(notes.store, mount->target)))
 		return;
 

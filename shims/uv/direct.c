@@ -9,6 +9,7 @@
 #include "shims/direct.h"
 #include "shims/uv/uv.h"
 
+#define MANIFEST "pyproject.toml"
 #define SCRIPT_MAX ((size_t)16 << 20)
 
 static const char *const only_for_run[] = {
@@ -31,18 +32,28 @@ static bool names_dependencies(const char *dir, const char *script)
 	return block && !str_starts(key, "dependencies = []");
 }
 
-static bool runs_script_with_dependencies(const struct job *job)
+static const char *setting(const struct verdict *verdict, const char *option, const char *variable)
 {
-	const struct verdict *verdict = &job->verdict;
-	const char *program = strv_words(&verdict->operands)[0];
-	autofree char *dir = path_absolute(job->cwd, verdict_option(verdict, "directory") ?: ".");
+	const char *value = verdict_option(verdict, option) ?: getenv(variable);
 
-	return program && !verdict_has(verdict, "module") && names_dependencies(dir, program);
+	return value && *value ? value : NULL;
+}
+
+/* uv looks where it is told to, else from the script that it runs, else from where it works. */
+static char *find_project(const struct verdict *verdict, const char *base, const char *program)
+{
+	const char *named = setting(verdict, "project", "UV_PROJECT");
+	bool is_script = program && (str_matches(program, WORDS("*.py", "*.pyw")) ||
+				     verdict_has(verdict, "script gui-script"));
+	autofree char *start = path_absolute(base, named ?: is_script ? program : ".");
+	char *found = direct_nearest(start, MANIFEST);
+
+	return found || named ? found : direct_nearest(base, MANIFEST);
 }
 
 static bool is_synced_project(const char *dir)
 {
-	autojson cJSON *manifest = layout_read(dir, "pyproject.toml", toml_parse);
+	autojson cJSON *manifest = layout_read(dir, MANIFEST, toml_parse);
 	const cJSON *settings = json_get(json_get(manifest, "tool"), "uv");
 
 	return !cJSON_IsFalse(json_get(settings, "managed")) &&
@@ -50,7 +61,8 @@ static bool is_synced_project(const char *dir)
 		json_get(manifest, "dependency-groups"));
 }
 
-static void add_sync(const struct job *job, struct strv *argv)
+/* @elsewhere is the project's folder, if the command's own options do not lead there. */
+static void add_sync(const struct job *job, const char *elsewhere, struct strv *argv)
 {
 	const struct verdict *verdict = &job->verdict;
 
@@ -62,10 +74,13 @@ static void add_sync(const struct job *job, struct strv *argv)
 	strv_each(option, &verdict->options) {
 		autofree char *name = xstrndup(option, strcspn(option, "="));
 
-		if (!str_in(name, only_for_run))
+		if (!str_in(name, only_for_run) &&
+		    !(elsewhere && str_in(name, WORDS("directory", "project"))))
 			strv_addf(argv, "--%s",
 				  str_eq(option + strlen(name), "=true") ? name : option);
 	}
+	if (elsewhere)
+		strv_addf(argv, "--project=%s", elsewhere);
 }
 
 void uv_direct(const struct job *job, struct direct_plan *plan)
@@ -74,16 +89,23 @@ void uv_direct(const struct job *job, struct direct_plan *plan)
 
 	if (!str_eq(verdict->verb, "run") || verdict_has(verdict, "help"))
 		return;
-	if (runs_script_with_dependencies(job)) {
+	autofree char *base =
+		path_absolute(job->cwd, setting(verdict, "directory", "UV_WORKING_DIR") ?: ".");
+	const char *program =
+		verdict_has(verdict, "module") ? NULL : strv_words(&verdict->operands)[0];
+
+	if (program && names_dependencies(base, program)) {
 		plan->contain = "the script names dependencies of its own, which uv would install";
 		return;
 	}
-	autofree char *dir = direct_nearest(job, "pyproject.toml");
+	autofree char *dir = find_project(verdict, base, program);
+	autofree char *own = direct_nearest(job->project.cwd, MANIFEST);
+	const char *elsewhere = str_eq(dir, own) ? NULL : dir;
 
 	if (!dir || verdict_has(verdict, "no-project no-sync"))
 		return;
 	strv_add(&plan->env, "UV_NO_SYNC=1");
-	if (!str_in(getenv("UV_NO_SYNC"), WORDS("1", "true")) &&
-	    path_within(dir, job->project.root) && is_synced_project(dir))
-		add_sync(job, &plan->before);
+	if (!str_in(getenv("UV_NO_SYNC"), WORDS("1", "true")) && is_synced_project(dir) &&
+	    (elsewhere ? !project_is_common_ground(dir) : path_within(dir, job->project.root)))
+		add_sync(job, elsewhere, &plan->before);
 }

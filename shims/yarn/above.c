@@ -5,17 +5,19 @@
 
 static const char preload[] =
 	"const fs = require('fs');\n"
-	"function pick(path) {\n"
+	"function pick(path, instead) {\n"
 	"  try {\n"
-	"    if (/\\/\\.(npmrc|yarnrc|yarnrc\\.yml)$/.test(path)) fs.closeSync(fs.openSync(path, 'r'));\n"
+	"    if (/\\/(\\.(npmrc|yarnrc|yarnrc\\.yml)|package\\.json)$/.test(path))\n"
+	"      fs.closeSync(fs.openSync(path, 'r'));\n"
 	"  } catch (error) {\n"
-	"    if (error.code === 'EACCES') return '/dev/null';\n"
+	"    if (error.code === 'EACCES') return instead;\n"
 	"  }\n"
 	"  return path;\n"
 	"}\n"
-	"for (const name of ['readFile', 'readFileSync']) {\n"
-	"  const real = fs[name];\n"
-	"  fs[name] = (path, ...rest) => real(pick(path), ...rest);\n"
+	"for (const name of ['readFile', 'readFileSync', 'exists', 'existsSync']) {\n"
+	"  const real = fs[name], instead = /^read/.test(name) ? '/dev/null' : '/dev/null/absent';\n"
+	"  fs[name] = new Proxy(real, { apply: (_, self, [path, ...rest]) =>\n"
+	"    real.call(self, pick(path, instead), ...rest) });\n"
 	"}\n";
 
 void above_plan(struct reading *reading)

@@ -90,20 +90,10 @@ static void plan_archives(struct reading *reading)
 	env_set(&reading->sandbox->env, "YARN_ENABLE_GLOBAL_CACHE", "false");
 }
 
-/* Later Yarns refuse to start with this variable, so it cannot stand in the manager's row. */
-static void stop_classic_scripts(struct reading *reading)
-{
-	const struct job *job = reading->job;
-
-	if (job->policy.enforce_ignore_scripts && !job->verdict.direct && !yarn_is_berry(job))
-		env_set(&reading->sandbox->env, "YARN_IGNORE_SCRIPTS", "true");
-}
-
 static void plan(struct reading *reading)
 {
 	if (reading->own != &yarn_config)
 		return;
-	stop_classic_scripts(reading);
 	plan_archives(reading);
 	above_plan(reading);
 }

@@ -8,7 +8,7 @@
 
 bool yarn_is_berry(const struct job *job)
 {
-	autofree char *settings = direct_nearest(job, ".yarnrc.yml");
+	autofree char *settings = direct_nearest(job->project.cwd, ".yarnrc.yml");
 
 	return direct_major_version(job) >= 2 || (settings && !str_eq(settings, dirs_home()));
 }
@@ -21,6 +21,16 @@ static bool ends_with_install(const struct job *job)
 	return ((str_eq(verdict->verb, "version") && verdict->operands.len) ||
 		(str_eq(verdict->verb, "init") && job->project.has_manifest)) &&
 	       yarn_is_berry(job);
+}
+
+/* For Yarn 2+, "check" and "licenses" are scripts of the project's. */
+static bool fetches(const struct job *job)
+{
+	const struct verdict *verdict = &job->verdict;
+
+	if (str_eq(verdict->verb, "info"))
+		return verdict_has(verdict, "manifest cache");
+	return str_in(verdict->verb, WORDS("check", "licenses")) && !yarn_is_berry(job);
 }
 
 static void preload(struct direct_plan *plan)
@@ -38,7 +48,11 @@ void yarn_direct(const struct job *job, struct direct_plan *plan)
 {
 	if (ends_with_install(job))
 		plan->contain = "Yarn 2 and later end this command with an install";
-	if (job->verdict.class != CLASS_INFO)
+	if (fetches(job))
+		plan->contain =
+			"Yarn fetches packages for this command, and may prepare those from git";
+	if (job->verdict.class != CLASS_INFO ||
+	    str_in(job->verdict.verb, WORDS("check", "licenses")))
 		preload(plan);
 	direct_hold_corepack(job, plan);
 }

@@ -27,7 +27,8 @@ static const struct verb verbs[] = {
 	{ "global add", DOES_GLOBAL_ADD, "" },
 	{ "global remove", DOES_GLOBAL, "" },
 	{ "global upgrade", DOES_GLOBAL, "upgrade-interactive upgradeInteractive" },
-	{ "global list", DOES_INFO, "ls bin dir" },
+	{ "global list", DOES_GLOBAL, "ls" }, /* It fetches, and so prepares git packages. */
+	{ "global bin", DOES_INFO, "dir" },
 	{ "init", DOES_CONFIG, "" },
 	{ "npm", DOES_GROUP, "" },
 	{ "npm audit", DOES_INFO, "" },

@@ -1,5 +1,11 @@
 #include "shims/yarn/yarn.h"
 
+/* Later Yarns refuse to start with this variable. */
+static const char *no_classic_scripts(const struct job *job)
+{
+	return yarn_is_berry(job) ? NULL : "YARN_IGNORE_SCRIPTS=true";
+}
+
 const struct manager yarn_manager = {
 	.name = "yarn",
 	.commands = WORDS("yarn", "yarnpkg"),
@@ -7,6 +13,7 @@ const struct manager yarn_manager = {
 	.classify = yarn_classify,
 	.direct = yarn_direct,
 	.no_scripts = WORDS("YARN_ENABLE_SCRIPTS=false"),
+	.no_scripts_here = no_classic_scripts,
 	.layout = &yarn_layout,
 	.config = &yarn_config,
 	.lockfile = &yarn_lockfile,
