@@ -33,9 +33,11 @@ bool expose_is_writable(const struct job *job, const char *path)
 char *expose_planted_link(const struct job *job, const char *path)
 {
 	autoclear(sandbox_plan) way = { 0 };
-	autofree char *real = dirs_resolve(path);
 
-	sandbox_plan_expose(&way, MOUNT_READ, path, "");
+	if (!sandbox_plan_expose(&way, MOUNT_READ, path, ""))
+		return NULL;
+	const char *real = way.mounts[way.mount_count - 1].target;
+
 	array_each(step, way.mounts, way.mount_count) {
 		autofree char *area =
 			step->kind == MOUNT_LINK ? writable_area(job, step->target, true) : NULL;

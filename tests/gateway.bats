@@ -268,3 +268,21 @@ downloads() {
 	assert_line 'hello from /dep'
 	mock_log web | grep -q marker-
 }
+
+@test "listings that are revalidated ahead are as current, and only those that the cache holds" {
+	local name
+	use_registry
+	for name in a b c; do make_package "$name" 1.0.0; done
+	echo '{ "dependencies": { "a": "1", "b": "1", "c": "1", "own": "1" } }' >package.json
+	local get="for name in a b c; do curl -s $REGISTRY/\$name >\$name.json; sleep 0.2; done"
+	inside "$get"
+
+	make_package c 1.1.0
+	: >"$MOCKS/registry.log"
+	inside "curl -s $REGISTRY/a >a.json; sleep 1"
+	assert_equal "$(mock_log registry | cut -d' ' -f2 | sort | xargs)" '/a /b /c'
+	make_package b 1.1.0
+	inside "$get"
+	grep -q 1.1.0 b.json
+	grep -q 1.1.0 c.json
+}

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <pwd.h>
 
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -38,6 +39,9 @@ int dirs_init(struct error *err)
 char *dirs_resolve(const char *path)
 {
 	autofree char *whole = path_absolute("/", path);
+
+	if (*path == '/' && file_is_exact(path))
+		return take_ptr(&whole);
 	char *real = realpath(path, NULL);
 
 	if (real)

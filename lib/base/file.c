@@ -43,6 +43,13 @@ int file_open_exact(const char *path, int flags, struct error *err)
 	return open_resolving(AT_FDCWD, path, flags, 0600, RESOLVE_NO_SYMLINKS, err);
 }
 
+bool file_is_exact(const char *path)
+{
+	autoclose int fd = file_open_exact(path, O_PATH, NULL);
+
+	return fd >= 0;
+}
+
 static int fail_as(struct error *err, int code)
 {
 	errno = code;

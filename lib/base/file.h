@@ -17,6 +17,9 @@ MUST_CHECK int file_open_beneath(int dir, const char *path, int flags, mode_t mo
 /* Open the absolute @path in the same way: it must hold no link. */
 MUST_CHECK int file_open_exact(const char *path, int flags, struct error *err);
 
+/* Whether the absolute @path exists and holds no link. Cheaper than resolving it. */
+bool file_is_exact(const char *path);
+
 /* Append what is left of @fd to @out; more than @max bytes is an error (EFBIG) about @name. */
 MUST_CHECK int file_read_fd(int fd, const char *name, size_t max, struct buf *out,
 			    struct error *err);

@@ -2,9 +2,12 @@
 
 #include <string.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/mem.h"
 #include "lib/gateway/downloads.h"
 #include "lib/gateway/routes.h"
+
+#define REVALIDATED_MS 60000
 
 /* The body is decompressed, and a cookie may be as good as the credential that earned it. */
 static const char *const kept_fields[] = {
@@ -23,6 +26,14 @@ struct document_request {
 
 	char *key; /* NULL when it is not for the cache. */
 	struct download cached;
+	bool ahead; /* Nobody wants the body yet. */
+	struct event *soon; /* In place of a fetch. */
+	struct url url;
+};
+
+struct revalidated {
+	char *key;
+	int64_t until_ms;
 };
 
 static enum fetch_flow on_data(void *context, const struct fetch_reply *reply, const char *bytes,
@@ -88,7 +99,12 @@ static void on_done(void *context, const struct fetch_reply *reply)
 		document->error = reply->error;
 		document->final = reply->final;
 	}
-	if (!document->error && reply->status == 304 && request->cached.open) {
+	if (!document->error && reply->status == 304 && request->ahead) {
+		struct revalidated *entry =
+			table_get(&request->gateway->revalidated, request->key, sizeof(*entry));
+
+		entry->until_ms = clock_ms() + REVALIDATED_MS;
+	} else if (!document->error && reply->status == 304 && request->cached.open) {
 		take_cached(request);
 	} else if (!document->error) {
 		document->status = reply->status;
@@ -112,28 +128,75 @@ static struct document_request *request_new(struct gateway *gateway, document_do
 	return request;
 }
 
-struct document_request *document_get(struct gateway *gateway, const struct url *url,
-				      const char *accept, document_done *done, void *context)
+static void on_soon(int fd, short what, void *context)
+{
+	struct document_request *request = context;
+
+	(void)fd;
+	(void)what;
+	on_done(request, &(struct fetch_reply){ .status = 304, .url = request->url });
+}
+
+static struct document_request *look_up(struct gateway *gateway, const struct url *url,
+					const char *accept, document_done *done, void *context)
 {
 	struct document_request *request = request_new(gateway, done, context);
+
+	request->url =
+		(struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
+	request->key = downloads_key(url, routes_login(gateway, url), accept ? accept : "*/*");
+	downloads_find(gateway->downloads, request->key, &request->cached);
+	return request;
+}
+
+static void ask(struct document_request *request, const char *accept)
+{
+	struct gateway *gateway = request->gateway;
 	autoclear(strv) fields = { 0 };
 	struct fetch_request asked = {
 		.method = "GET",
-		.url = url,
+		.url = &request->url,
 		.fields = &fields,
-		.login = routes_login(gateway, url),
-		.reach = routes_reach(gateway, &url->host),
+		.login = routes_login(gateway, &request->url),
+		.reach = routes_reach(gateway, &request->url.host),
 		.follow = true,
 		.decompress = true,
 	};
 
 	if (accept)
 		strv_addf(&fields, "accept: %s", accept);
-	request->key = downloads_key(url, asked.login, accept ? accept : "*/*");
-	if (downloads_find(gateway->downloads, request->key, &request->cached))
-		download_conditions(&request->cached, &fields);
+	download_conditions(&request->cached, &fields);
 	request->fetch = fetch_start(gateway, &asked, &handler, request);
+}
+
+struct document_request *document_get(struct gateway *gateway, const struct url *url,
+				      const char *accept, document_done *done, void *context)
+{
+	struct document_request *request = look_up(gateway, url, accept, done, context);
+	struct revalidated *entry = table_find(&gateway->revalidated, request->key);
+
+	if (!entry || entry->until_ms < clock_ms() || !request->cached.open) {
+		ask(request, accept);
+		return request;
+	}
+	entry->until_ms = 0;
+	request->soon = evtimer_new(gateway->base, on_soon, request);
+	event_active(request->soon, EV_TIMEOUT, 0);
 	return request;
+}
+
+bool document_revalidate(struct gateway *gateway, const struct url *url, const char *accept,
+			 document_done *done, void *context)
+{
+	struct document_request *request = look_up(gateway, url, accept, done, context);
+
+	if (!request->cached.open) {
+		document_cancel(request);
+		return false;
+	}
+	request->ahead = true;
+	ask(request, accept);
+	return true;
 }
 
 struct document_request *document_query(struct gateway *gateway, const struct url *url,
@@ -165,6 +228,9 @@ void document_cancel(struct document_request *request)
 	if (!request)
 		return;
 	request->gateway->document_bytes -= request->counted;
+	if (request->soon)
+		event_free(request->soon);
+	url_clear(&request->url);
 	fetch_free(request->fetch);
 	download_clear(&request->cached);
 	strv_clear(&request->document.headers);

@@ -26,6 +26,13 @@ typedef void document_done(void *context, struct document *document);
 struct document_request *document_get(struct gateway *gateway, const struct url *url,
 				      const char *accept, document_done *done, void *context);
 
+/*
+ * Ask now whether the cache's entry still holds. If so, the next document_get() within a minute
+ * need not ask. False, and no call of @done, if there is no entry. The document has no body.
+ */
+bool document_revalidate(struct gateway *gateway, const struct url *url, const char *accept,
+			 document_done *done, void *context);
+
 /* POST @json to a service that the user configured, or GET when it is NULL. Copies both. */
 struct document_request *document_query(struct gateway *gateway, const struct url *url,
 					const char *json, int timeout_ms, document_done *done,

@@ -4,6 +4,7 @@
 #include <event2/event.h>
 
 #include "lib/base/notice.h"
+#include "lib/checks/table.h"
 #include "lib/gateway/spec.h"
 
 struct gateway {
@@ -12,6 +13,7 @@ struct gateway {
 	struct strv writable; /* The folders that it keeps when it confines itself. */
 	size_t clients; /* Connections from the sandbox, tunnels among them. */
 	size_t document_bytes; /* Held by documents under way. */
+	struct table revalidated; /* See document_revalidate(). */
 
 	struct control *control;
 	struct routes *routes;

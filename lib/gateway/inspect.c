@@ -198,6 +198,22 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 	return resources[visit->target.kind];
 }
 
+/* With a lockfile, few listings are asked for. */
+static void look_ahead(struct inspector *inspector, const struct visit *visit)
+{
+	autoclear(strv) names = { 0 };
+
+	if (inspector->ahead.gateway || inspector->locked.table.len ||
+	    !str_eq(inspector->gateway->spec.agent, "npm/") || visit->target.kind != TARGET_LISTING)
+		return;
+	packages_each(package, &inspector->wanted)
+		if (!str_eq(package->name, visit->target.name))
+			strv_add(&names, package->name);
+	strv_sort(&names);
+	ahead_begin(&inspector->ahead, inspector->gateway, visit->inspection->registry,
+		    visit->inspection->accept, &names);
+}
+
 /* A name that is newly asked for can be refused before the registry hears of it. */
 static void request_metadata(struct visit *visit)
 {
@@ -230,6 +246,7 @@ void inspect_request(struct inspector *inspector, struct inspection *inspection)
 	const struct target *target = &visit->target;
 
 	if (target->kind == TARGET_LISTING || target->kind == TARGET_MANIFEST) {
+		look_ahead(inspector, visit);
 		request_metadata(visit);
 		return;
 	}

@@ -47,7 +47,7 @@ struct gateway_spec {
 	unsigned download_max_mb; /* What one run may add to it. */
 
 	struct check_rules checks;
-	bool start_early; /* The checks have work that should not wait for the first connection. */
+	bool start_early; /* It will be needed, and should not wait for the first connection. */
 
 	/* Dial nothing, and report the URL that comes before one of these. */
 	struct strv sentinels;

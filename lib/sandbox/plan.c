@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -75,7 +76,8 @@ bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const 
 			 const char *why)
 {
 	autoclear(strv) links = { 0 };
-	autofree char *real = resolve(path, &links);
+	autofree char *real =
+		file_is_exact(path) ? path_absolute("/", path) : resolve(path, &links);
 
 	if (!real)
 		return false;

@@ -101,10 +101,19 @@ static const struct config_source sources[] = {
 
 static const struct config_cache caches[] = {
 	{ NPM_CACHE, ".npm" },
-	{ "node-code",
-	  "/tmp/node-compile-cache" }, /* Without it, a manager compiles itself anew. */
+	/* Without it, a manager compiles itself anew. */
+	{ "node-code", "/tmp/node-compile-cache" },
 	{ 0 },
 };
+
+/* npm takes longer to start than the gateway does, and nearly always dials. */
+static void plan(struct reading *reading)
+{
+	reading->gateway->start_early |=
+		reading->gateway->network >= NETWORK_PROXY &&
+		str_matches(reading->job->real_program, WORDS("*/np[mx]-cli.js"));
+	headers_plan(reading);
+}
 
 const struct manager_config npm_config = {
 	.sources = sources,
@@ -114,6 +123,6 @@ const struct manager_config npm_config = {
 	.agent = "npm/",
 	.sentinel = WORDS("view", "--no-update-notifier", SENTINEL_PACKAGE),
 	.runners = WORDS("npx"),
-	.plan = headers_plan,
+	.plan = plan,
 	.finish = log_keep,
 };

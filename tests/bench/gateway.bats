@@ -63,7 +63,7 @@ gateway_memory() {
 		const versions = {}, time = {};
 		for (let i = 0; i < 10000; i++) {
 			versions[`1.0.${i}`] = { name: "huge", dependencies: Object.fromEntries(
-				Array.from({ length: 200 }, (_, j) => [`needed-${j}`, "^1.0"])) };
+				Array.from({ length: 220 }, (_, j) => [`needed-${j}`, "^1.0"])) };
 			time[`1.0.${i}`] = new Date(i < 9999 ? 1e12 : Date.now());
 		}
 		console.log(JSON.stringify({ "dist-tags": { latest: "1.0.9999" }, versions, time }));

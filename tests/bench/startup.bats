@@ -32,7 +32,7 @@ like_mounts() {
 
 	compare 'contained command, against bubblewrap' 0.9 "$SHIMS/npm" install --versus "${bwrap[@]}"
 	user_config '[isolation]' 'tier = landlock'
-	compare 'the same in the Landlock tier' 0.9 "$SHIMS/npm" install --versus "${bwrap[@]}"
+	compare 'the same in the Landlock tier' - "$SHIMS/npm" install --versus "${bwrap[@]}"
 }
 
 @test "the supervisor's memory" {

@@ -5,6 +5,7 @@
 
 #include "lib/gateway/inspect.h"
 #include "lib/gateway/inspect/age.h"
+#include "lib/gateway/inspect/ahead.h"
 #include "lib/gateway/inspect/forecast.h"
 
 struct inspector {
@@ -16,6 +17,7 @@ struct inspector {
 	struct table recorded; /* The keys of those that are in the cache's record. */
 	struct osv *osv;
 	struct forecast forecast;
+	struct ahead ahead;
 	LIST_HEAD(, visit) waiting; /* For OSV. */
 
 	/* From the registries' metadata. */

@@ -52,9 +52,7 @@ struct document_request *metadata_fetch(struct gateway *gateway, const struct re
 					const char *name, document_done *done, void *context)
 {
 	const struct protocol *protocol = protocol_of(registry->ecosystem);
-	autofree char *path = protocol->listing_path(name);
-	autofree char *text =
-		xasprintf("%s%s%s", registry->url, str_ends(registry->url, "/") ? "" : "/", path);
+	autofree char *text = listing_url(registry->ecosystem, registry->url, name);
 	autoclear(url) url = { 0 };
 
 	if (url_parse(&url, text, NULL) < 0)

@@ -38,6 +38,13 @@ void target_clear(struct target *target)
 	*target = (struct target){ 0 };
 }
 
+char *listing_url(enum ecosystem ecosystem, const char *registry, const char *name)
+{
+	autofree char *path = protocol_of(ecosystem)->listing_path(name);
+
+	return xasprintf("%s%s%s", registry, str_ends(registry, "/") ? "" : "/", path);
+}
+
 const struct tag *listing_tag(const struct listing *listing, const char *name)
 {
 	array_each(tag, listing->tags, listing->tag_count)

@@ -91,6 +91,9 @@ void target_identify(struct target *target, enum ecosystem ecosystem, const stru
 		     const char *below);
 void target_clear(struct target *target);
 
+/* Where the registry at @registry has the listing of @name. The caller frees it. */
+char *listing_url(enum ecosystem ecosystem, const char *registry, const char *name);
+
 /* The tag @name, or NULL. */
 const struct tag *listing_tag(const struct listing *listing, const char *name);
 void listing_clear(struct listing *listing);
