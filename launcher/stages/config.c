@@ -8,6 +8,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/text.h"
 #include "shims/config/browsers.h"
 
 #define each_step(step, run)                                                                       \
@@ -39,10 +40,13 @@ static void lend_cache(struct config_run *run)
 	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD))
 		return;
 	if (loan_take(&run->loan, run->slot, job->project.root, &err) < 0) {
-		notice_add(&job->notices, err.code == EEXIST ? NOTICE_WARNING : NOTICE_VERBOSE,
-			   "cache_not_lent", NULL, NULL,
-			   "%s copies packages instead of linking them: %s", manager->name,
-			   err.text);
+		autofree char *stale = path_join(job->project.root, LOAN_FOLDER);
+		autofree char *fix =
+			err.code == EEXIST ? text_command(WORDS("rm", "-rf", stale)) : NULL;
+
+		notice_add(&job->notices, fix ? NOTICE_WARNING : NOTICE_VERBOSE, "cache_not_lent",
+			   NULL, fix, "%s copies packages instead of linking them: %s",
+			   manager->name, err.text);
 		return;
 	}
 	autofree char *path =

@@ -43,9 +43,10 @@ assert_whole() {
 @test "installs that are killed at random moments spoil no cache" {
 	use_tool bun
 	for _ in {1..100}; do
-		rm -rf node_modules "$HOME/.cache/nvx/slots"
+		rm -rf node_modules
+		((RANDOM % 2)) || rm -rf .nvx-cache "$HOME/.cache/nvx/slots"
 		((RANDOM % 4)) || rm -rf "$HOME/.cache/nvx/downloads"
-		timeout -s KILL "0.$(printf %03d $((RANDOM % 250 + 1)))" bun install >/dev/null 2>&1 || true
+		{ timeout -s KILL "0.$(printf %03d $((RANDOM % 120 + 1)))" bun install; } >/dev/null 2>&1 || true
 	done
 	rm -rf node_modules
 	bun install
