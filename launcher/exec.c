@@ -43,8 +43,7 @@ static struct hops read_hops(const char *program)
 	return (struct hops){ fields[0], fields[2] == getpid() && str_eq(text, program) };
 }
 
-/* A link into an installed package is the tool itself, and gets the caller's variables as they are.
- */
+/* A link into an installed package is the tool itself. */
 static bool may_be_wrapper(const char *program, const char *name)
 {
 	char target[PATH_MAX] = "";

@@ -4,6 +4,7 @@ load helpers/gateway
 
 setup() {
 	gateway_setup
+	use_tool node@20
 }
 
 @test "Node 20's fetch reaches allowed hosts and registries, and its refused hosts are named" {

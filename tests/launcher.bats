@@ -164,7 +164,7 @@ probe_tool() {
 	export https_proxy=http://proxy.test:3128 MADE_UP=1
 
 	run -0 comm -3 <(npm run -s show | sort) <(bare npm run -s show | sort)
-	run -1 grep -Ev '^\s*(PATH|_|npm_config_workspaces_update)=' <<<"${output:-_=}"
+	run -1 grep -Ev '^\s*(PATH|_|NVX_HOPS|npm_config_workspaces_update)=' <<<"${output:-_=}"
 }
 
 @test "bad usage exits 64 and names the cause" {

@@ -4,6 +4,7 @@ load helper
 
 setup() {
 	common_setup
+	use_tool node@20
 	echo "require('./module.js')(); console.log('passed');" >check.js
 	echo 'module.exports = () => {};' >module.js
 }
@@ -19,8 +20,8 @@ hostile() {
 	echo canary >"$HOME/.ssh/id_test"
 	check=$(<check.js)
 
-	for node in system node@24; do
-		[[ $node == system ]] || use_tool "$node"
+	for node in node@20 node@24; do
+		use_tool "$node"
 		hostile "fs = require('fs'); var fs; fs.writeFileSync(require('os').tmpdir() + '/own', '')"
 		run -0 nvx verify node check.js
 		assert_line passed
@@ -77,8 +78,8 @@ hostile() {
 	local code command form
 	hostile "require('fs').writeFileSync('ran', '')"
 	mkdir temp
-	ln -s /usr/bin/node temp/node.exe
-	ln -s /usr/bin/node node
+	ln -s "$(command -v node)" temp/node.exe
+	ln -s "$(command -v node)" node
 
 	while IFS=$'\t' read -r code command form; do
 		run -77 nvx verify "$command"

@@ -82,7 +82,7 @@ gateway_memory() {
 	local node
 	echo 'require("assert").ok(true);' >check.js
 
-	for node in /usr/bin/node "$TEST_TOOLS/node@24/bin/node"; do
+	for node in "$TEST_TOOLS"/node@{20,24}/bin/node; do
 		PATH=${node%/*}:$PATH
 		compare "nvx verify, Node $(node -v)" - "$NVX" verify node check.js --versus node check.js
 		figure 'added by it' "$(awk "BEGIN { printf \"%.1f\", $COMMAND_MS - $BASELINE_MS }")" ms 20
