@@ -289,6 +289,8 @@ hours_pass() {
 			assert_equal "$tool $([[ -e ran ]] && echo false || echo true)" "$tool $enforce"
 		done
 		"${tool%@*}" remove built
+		[[ $tool != pnpm@* ]] || pnpm add -- built
+		[[ ! -e ran ]]
 	done
 	run -77 npm install --ignore-scripts=false
 	run -77 pnpm rebuild

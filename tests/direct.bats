@@ -264,11 +264,13 @@ yarn_in_script() {
 	make_python_package dep 1.0 --sdist "print($where, file=open('$PROJECT/py/ran', 'a'))"
 	put py/pyproject.toml $'[project]\nname = "app"\nversion = "1"\ndependencies = ["dep"]'
 	put py/main.py 'import dep'
+	put py/cli/__main__.py 'import dep'
+	python3 -m zipapp -o py/zipped py/cli
 
 	bare uv run --no-cache py/main.py
 	assert_equal "$(sort -u py/ran)" direct
 	for way in 'uv run py/main.py' 'UV_PROJECT=py uv run python py/main.py' \
-		'UV_WORKING_DIR=py uv run main.py'; do
+		'UV_WORKING_DIR=py uv run main.py' 'uv run py/cli' 'uv run py/zipped'; do
 		rm -rf py/{ran,.venv,uv.lock} "$HOME/.cache"
 		sh -c "$way"
 		assert_equal "$way: $(sort -u py/ran)" "$way: contained"

@@ -24,3 +24,12 @@ setup() {
 	assert_line --partial "blocked other.test, which is not an allowed host"
 	assert_equal "$(mock_log web)" "GET /a -"
 }
+
+@test "a current Node's fetch reaches a registry at a numeric address" {
+	use_tool node@24
+	make_package tiny 1.0.0
+	use_registry --host 198.51.100.10
+
+	run -0 inside "node -e \"fetch('$REGISTRY/tiny').then((reply) => console.log(reply.status))\""
+	assert_line 200
+}

@@ -22,7 +22,7 @@ downloads() {
 @test "a private registry gets its token, which no install script sees" {
 	use_token
 	rm "$FAKE_BIN/npm"
-	make_package spy 1.0.0 --script postinstall \
+	make_package spy 1.0.0 --script preinstall \
 		'{ env; cat ~/.npmrc /proc/*/environ; echo ran; } >"$INIT_CWD/seen" 2>&1; true'
 
 	bare npm install spy

@@ -163,3 +163,12 @@ server.accept()[0].sendall(bytes(3000000))'
 	wait "$!" || true
 	assert_equal "$(grep -c '.env was hidden' said)" 1
 }
+
+@test "nothing is published at the port of a proxy on localhost" {
+	echo proxy=http://me:secret@localhost:5173/ >"$HOME/.npmrc"
+	serve npx vite
+
+	[[ $(<said) =~ 'port 5173 is at localhost:'([0-9]+)', since 5173 cannot be had here: your settings' ]]
+	echoes "${BASH_REMATCH[1]}"
+	refused 5173
+}

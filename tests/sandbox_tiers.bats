@@ -117,7 +117,17 @@ landlock() {
 		"$SOURCE/tests/guard.bats" | sort)
 
 	run without_namespaces nvx doctor
-	assert_equal "$(sed -n 's/.*this tier leaves open: //p' <<<"$output" | sort)" "$gaps"
+	assert_equal "$(sed -n '/on this kernel/d; s/.*this tier leaves open: //p' <<<"$output" | sort)" "$gaps"
+}
+
+@test "before Landlock ABI 3, a file cannot be shortened by its name" {
+	local shorten='import os; os.truncate("package.json", 2)'
+	user_config '[isolation]' 'tier = landlock'
+
+	python3 -Sc "$shorten"
+	run -1 with_abi 2 nvx run python3 -Sc "$shorten"
+	run with_abi 2 nvx doctor
+	assert_output --partial 'programs fail that shorten a file by its name'
 }
 
 @test "gap project_secrets: a .env file or a token in the project can be read" {

@@ -231,15 +231,16 @@ setup() {
 }
 
 # bats test_tags=landlock
-@test "a scaffolder can create below a folder that exists, and a restore never displaces one" {
+@test "a scaffolder can create below a folder that exists only where it is told to, and a restore never displaces one" {
 	put "$HOME/code/one/package.json" '{}'
 	cd "$HOME"
 
-	running 'mkdir -p code/new && touch code/new/file' create-app
-	assert [ -e code/new/file -a -e code/one/package.json ]
+	fake_tool npx 'mkdir code/new code/other && touch code/new/file'
+	npx create-app code/new
+	assert [ -e code/new/file -a -e code/one/package.json -a ! -e code/other ]
 	run -77 running 'mkdir -p code/one/src' create-app
 	refute [ -e code/one/src ]
-	run ! nvx quarantine restore 1
+	run ! nvx quarantine restore 2
 	assert_output --partial 'a folder with files in it is there'
 	assert [ -e code/one/package.json ]
 }
@@ -247,6 +248,8 @@ setup() {
 # bats test_tags=landlock
 @test "a scaffolder commits as the user, on their default branch, and sees no other setting" {
 	git config --global http.extraHeader "$(marker)"
+	mv "$HOME/.gitconfig" "$HOME/.gitconfig.own"
+	git config --global include.path .gitconfig.own
 	cd "$HOME"
 
 	run -0 running 'git init -q new && git -C new commit -qm first --allow-empty; git config -l' create-app

@@ -3,6 +3,22 @@
 #include "lib/base/env.h"
 #include "lib/base/str.h"
 
+/* As the last of the manager's flags, so before any "--". */
+static void add_flag(struct strv *argv, const char *flag)
+{
+	int end = str_index("--", strv_words(argv));
+
+	if (strv_has(argv, flag))
+		return;
+	strv_add(argv, flag);
+	for (size_t i = argv->len - 1; end >= 0 && i > (size_t)end; i--) {
+		char *moved = argv->items[i];
+
+		argv->items[i] = argv->items[i - 1];
+		argv->items[i - 1] = moved;
+	}
+}
+
 void scripts_turn_off(struct plan *plan)
 {
 	const struct verdict *verdict = &plan->job.verdict;
@@ -11,6 +27,9 @@ void scripts_turn_off(struct plan *plan)
 		manager->no_scripts_verbs
 			? str_in(verdict->verb, manager->no_scripts_verbs)
 			: verdict->class == CLASS_INSTALL || verdict->class == CLASS_GLOBAL;
+	/* uv refuses to be told the same thing in two ways. */
+	bool says_so = manager->no_scripts_verbs &&
+		       str_eq(verdict_option(verdict, "only-binary"), ":all:");
 	const char *more = manager->no_scripts_here ? manager->no_scripts_here(&plan->job) : NULL;
 
 	if (more)
@@ -18,8 +37,8 @@ void scripts_turn_off(struct plan *plan)
 	for (const char *const *word = manager->no_scripts; word && *word; word++) {
 		if (**word != '-')
 			env_put(&plan->sandbox.env, *word);
-		else if (takes_flags && !strv_has(&plan->sandbox.argv, *word))
-			strv_add(&plan->sandbox.argv, *word);
+		else if (takes_flags && !says_so)
+			add_flag(&plan->sandbox.argv, *word);
 	}
 }
 

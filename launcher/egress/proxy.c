@@ -65,9 +65,6 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 		env_set(env, *name, url);
 	for (const char *const *name = WORDS("NO_PROXY", "no_proxy"); *name; name++)
 		env_set(env, *name, "localhost,127.0.0.1,::1");
-	/* It slows every Node's start, so it is only for where no name server of ours answers. */
-	env_set(sandbox->network == NETWORK_OPEN ? env : &sandbox->landlock_env,
-		"NODE_USE_ENV_PROXY", "1");
 	array_each(row, ca_variables, ARRAY_LEN(ca_variables))
 		env_set(env, row->variable, row->file);
 	rewrite_git_urls(env);
@@ -105,7 +102,7 @@ static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *coun
 	return hosts;
 }
 
-/* A server that was published at a registry's or a proxy's port would be sent its login. */
+/* A server published there would get a proxy's login, or answer for OSV. Registries have doors. */
 static void keep_port(struct sandbox_plan *sandbox, const char *url)
 {
 	for (const char *const *name = WORDS("localhost:", LOOPBACK ":", "[::1]:"); url && *name;
@@ -117,15 +114,29 @@ static void keep_port(struct sandbox_plan *sandbox, const char *url)
 	}
 }
 
+/* NODE_USE_ENV_PROXY slows every Node's start, and our name server mostly does as well. */
+static bool needs_node_proxy(const struct gateway_spec *spec)
+{
+	array_each(registry, spec->registries, spec->registry_count) {
+		autoclear(url) url = { 0 };
+
+		if (url_parse(&url, registry->url, NULL) == 0 && !host_is_loopback(&url.host) &&
+		    (strchr(url.host.name, ':') ||
+		     !url.host.name[strspn(url.host.name, "0123456789.")]))
+			return true;
+	}
+	return spec->network == NETWORK_OPEN || spec->allow_hosts.len;
+}
+
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec)
 {
 	size_t count;
 	autofree struct host *hosts = loopback_hosts(spec, &count);
 
+	env_set(needs_node_proxy(spec) ? &sandbox->env : &sandbox->landlock_env,
+		"NODE_USE_ENV_PROXY", "1");
 	array_each(host, hosts, count)
 		add_door(sandbox, (struct door){ LOOPBACK, host->port, false });
-	array_each(registry, spec->registries, spec->registry_count)
-		keep_port(sandbox, registry->url);
 	keep_port(sandbox, spec->https_proxy);
 	keep_port(sandbox, spec->http_proxy);
 	keep_port(sandbox, spec->checks.osv_url);

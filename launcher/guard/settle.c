@@ -109,11 +109,13 @@ static const char *excuse(const struct settling *settling, const struct change *
 {
 	autofree char *path = path_join(settling->before->root, change->path);
 	enum mark_kind kind = (change->before ?: change->after)->rule->kind;
+	bool is_new_repository = !change->before && str_eq(path_name(path), ".git");
 	struct stat st;
 
 	/* Where these can be written, a tool must not keep them by waiting. */
-	if (settling->was_long && !((settling->before->flags & BASELINE_WRITABLE) &&
-				    (kind == MARK_GIT || kind == MARK_POLICY)))
+	if (settling->was_long &&
+	    !((settling->before->flags & BASELINE_WRITABLE) &&
+	      ((kind == MARK_GIT && !is_new_repository) || kind == MARK_POLICY)))
 		return "; after so long a run it may be your own work, so it stays";
 	if (time_of(settling, change) > settling->cutoff)
 		return ", or since; it may be your own work, so it stays";

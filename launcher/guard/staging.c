@@ -98,19 +98,45 @@ static void move_out(struct job *job, int staged, const char *name, const char *
 	scratch_remove(porch, way);
 }
 
-/* Whether the staged @name is only the way to new folders in @target, as in "create code/new". */
-static bool leads_on(int staged, const char *name, const char *target)
+/* The places below a folder that the command line names, as in "create code/new". */
+static void list_typed(const struct job *job, struct strv *places)
 {
-	autoclosedir DIR *stream = tree_open(staged, name);
-	struct stat st;
+	for (size_t i = 1; i < job->argv.len; i++) {
+		autofree char *place =
+			path_expand(dirs_home(), job->project.cwd, job->argv.items[i]);
+		const char *below = path_below(place, job->project.cwd);
 
-	if (!stream || *name == '.' || str_eq(name, "bin") || lstat(target, &st) < 0 ||
-	    !S_ISDIR(st.st_mode) || project_has_sign(target))
-		return false;
-	for (struct dirent *entry; (entry = tree_next(stream));)
-		if (entry->d_type != DT_DIR || *entry->d_name == '.')
-			return false;
-	return true;
+		if (below && strchr(below, '/') && *below != '.' && !strstr(below, "/."))
+			strv_take(places, take_ptr(&place));
+	}
+}
+
+/* Whether @path is one of those places, or on the way to one; with @strictly, only the latter. */
+static bool is_typed(const struct job *job, const char *path, bool strictly)
+{
+	autoclear(strv) places = { 0 };
+
+	list_typed(job, &places);
+	strv_each(place, &places)
+		if (path_within(place, path) && !(strictly && str_eq(place, path)))
+			return true;
+	return false;
+}
+
+void staging_prepare(const struct job *job, int staged)
+{
+	autoclear(strv) places = { 0 };
+
+	list_typed(job, &places);
+	strv_each(place, &places) {
+		path_up(place);
+		if (!file_is_dir(place))
+			continue;
+		int made = file_make_dirs_beneath(staged, path_below(place, job->project.cwd), 0777,
+						  NULL);
+
+		cleanup_fd(&made);
+	}
 }
 
 static bool deliver_all(struct job *job, int staged, const char *dir, bool is_home,
@@ -132,18 +158,23 @@ static bool deliver(struct job *job, int staged, const char *dir, const char *na
 			dir);
 		return job->verdict.class != CLASS_INSTALL;
 	}
-	const char *why = obstacle(dir, name, IFTODT(st.st_mode), target);
+	/* A folder that exists is entered only on the user's word: any may hold code that they run.
+	 */
+	if (S_ISDIR(st.st_mode) && takes_projects(dir) && is_typed(job, target, true) &&
+	    file_is_dir(target)) {
+		autoclose int inner =
+			file_open_beneath(staged, name, O_RDONLY | O_DIRECTORY, 0, NULL);
+
+		return deliver_all(job, inner, target, false, &(struct strv){ 0 });
+	}
+	const char *why = str_eq(dir, job->project.cwd) || is_typed(job, target, false)
+				  ? obstacle(dir, name, IFTODT(st.st_mode), target)
+				  : "was made in a folder that exists, and was not asked for";
 
 	/* An empty folder gives way, as it does for the bare command. */
 	if (!why && (!file_exists_in(dir, name) || rmdir(target) == 0)) {
 		move_out(job, staged, name, target);
 		return true;
-	}
-	if (takes_projects(dir) && leads_on(staged, name, target)) {
-		autoclose int inner =
-			file_open_beneath(staged, name, O_RDONLY | O_DIRECTORY, 0, NULL);
-
-		return deliver_all(job, inner, target, false, &(struct strv){ 0 });
 	}
 	settle_set_aside(staged, name, target, job->argv.items[0],
 			 why ?: "was made anew, and exists already", &job->notices);

@@ -158,6 +158,17 @@ static int prepare(struct run *run, void **state, struct error *err)
 	return 0;
 }
 
+static int start(struct run *run, void **state, struct error *err)
+{
+	const struct staging *staging = *state;
+
+	(void)err;
+	if (staging)
+		staging_prepare(&run->plan->job,
+				staging->path ? staging->folder : sandbox_home(run->sandbox));
+	return 0;
+}
+
 static void finish(struct run *run, void *state)
 {
 	autofree struct staging *staging = state;
@@ -177,4 +188,4 @@ static void finish(struct run *run, void *state)
 	}
 }
 
-const struct stage project_stage = { .plan = plan_project, .prepare = prepare, .finish = finish };
+const struct stage project_stage = { plan_project, prepare, start, finish };

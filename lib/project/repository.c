@@ -160,6 +160,28 @@ void repository_read(struct repository *repository, const char *top)
 	read_inner_stores(repository, repository->store, "worktrees", 0);
 }
 
+/* A conditional include is about a repository that may not exist yet, and is left out. */
+static void read_unconditional(struct gitconfig *config, const char *path, int depth)
+{
+	autofree char *text =
+		depth < NESTING_MAX && config->len < FILES_MAX ? read_text(path) : NULL;
+	autofree char *folder = path_parent(path);
+	size_t first = config->len;
+
+	if (text)
+		gitconfig_parse(config, text);
+	for (size_t i = first, end = config->len; i < end; i++) {
+		const struct git_setting *item = &config->items[i];
+		autofree char *named =
+			item->value && str_eq(item->section, "include") && str_eq(item->key, "path")
+				? path_expand(dirs_home(), folder, item->value)
+				: NULL;
+
+		if (named)
+			read_unconditional(config, named, depth + 1);
+	}
+}
+
 char *repository_identity(void)
 {
 	autofree char *users = dirs_xdg("XDG_CONFIG_HOME", ".config");
@@ -168,12 +190,8 @@ char *repository_identity(void)
 	autoclear(gitconfig) config = { 0 };
 	struct gitconfig kept = { 0 };
 
-	for (const char *const *path = WORDS("/etc/gitconfig", first, second); *path; path++) {
-		autofree char *text = read_text(*path);
-
-		if (text)
-			gitconfig_parse(&config, text);
-	}
+	for (const char *const *path = WORDS("/etc/gitconfig", first, second); *path; path++)
+		read_unconditional(&config, *path, 0);
 	array_each(setting, config.items, config.len) {
 		autofree char *name = xasprintf("%s.%s", setting->section, setting->key);
 

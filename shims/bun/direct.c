@@ -13,10 +13,9 @@ static bool script_installs(const struct job *job)
 	autofree char *dir = name ? direct_nearest(job->project.cwd, "package.json") : NULL;
 	autojson cJSON *manifest = dir ? layout_read(dir, "package.json", json_parse) : NULL;
 
-	return manifest &&
-	       str_matches(json_string(json_get(manifest, "scripts"), name),
-			   WORDS("*bun install*", "*bun add *", "*bun update*", "*bun ci*",
-				 "*bun i", "*bun [aix] *", "*bun create *"));
+	return manifest && str_matches(json_string(json_get(manifest, "scripts"), name),
+				       WORDS("*bun install*", "*bun add *", "*bun update*",
+					     "*bun ci*", "*bun i", "*bun [ai] *", "*bun create *"));
 }
 
 /* Bun then puts a folder with itself in it first on a script's PATH, ahead of the shims. */

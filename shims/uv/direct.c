@@ -39,13 +39,28 @@ static const char *setting(const struct verdict *verdict, const char *option, co
 	return value && *value ? value : NULL;
 }
 
+/* Whether uv gives @path to Python: a script, a package's folder or a zip archive. */
+static bool is_python(const char *path)
+{
+	autofree char *name = str_lower(xstrdup(path_name(path)));
+	autoclear(buf) bytes = { 0 };
+	struct error err = { 0 };
+
+	if (str_matches(name, WORDS("*.py", "*.py[wcz]")) || file_exists_in(path, "__main__.py"))
+		return true;
+	if (file_read(AT_FDCWD, path, SCRIPT_MAX, &bytes, &err) < 0)
+		return err.code == EFBIG;
+	return memmem(buf_str(&bytes), bytes.len, "PK\5\6", 4) &&
+	       memmem(buf_str(&bytes), bytes.len, "__main__.py", strlen("__main__.py"));
+}
+
 /* uv looks where it is told to, else from the script that it runs, else from where it works. */
 static char *find_project(const struct verdict *verdict, const char *base, const char *program)
 {
 	const char *named = setting(verdict, "project", "UV_PROJECT");
-	bool is_script = program && (str_matches(program, WORDS("*.py", "*.pyw")) ||
-				     verdict_has(verdict, "script gui-script"));
-	autofree char *start = path_absolute(base, named ?: is_script ? program : ".");
+	autofree char *path = program ? path_absolute(base, program) : NULL;
+	bool is_script = path && (verdict_has(verdict, "script gui-script") || is_python(path));
+	autofree char *start = path_absolute(base, named ?: is_script ? path : ".");
 	char *found = direct_nearest(start, MANIFEST);
 
 	return found || named ? found : direct_nearest(base, MANIFEST);

@@ -1,9 +1,11 @@
-/* The first byte picks the command; the rest is its words, between NULs. */
+/* The first byte picks the command; the rest is its words, between NULs, and serves as specs and
+ * patterns. */
 #include <assert.h>
 #include <string.h>
 
 #include "lib/base/mem.h"
 #include "shims/manager.h"
+#include "shims/wanted.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -25,5 +27,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(verdict.direct == (verdict.class >= CLASS_SCRIPT && !verdict.refusal));
 	assert(!verdict.tool || (!verdict.direct && verdict.packages.len == 1));
 	assert(!verdict.tool_is_bare || verdict.tool);
+
+	autoclear(packages) wanted = { 0 };
+	const struct job job = { .verdict = verdict, .project.cwd = (char *)"/" };
+
+	wanted_collect(&wanted, &job, false);
+	layout_covers(&verdict.operands, argv.items[argv.len - 1]);
 	return 0;
 }
