@@ -64,14 +64,24 @@ no_op() {
 	no_op pnpm@10
 }
 
-@test "npx, and an MCP server's start" {
-	use_manager npm@11
+# runner_start NPM LABEL
+runner_start() {
+	use_manager "$1"
 	make_package bench-server 1.0.0 --bin bench-server $'#!/usr/bin/env node\nconsole.log("{}")'
-	compare 'warm npx TOOL' 1.05 npx -y bench-server
+	compare "warm npx TOOL, $2" 1.05 npx -y bench-server
 	cd ~
 	nvx allow env SERVER_KEY --tool bench-server --global
-	compare 'warm MCP server' - npx -y bench-server
+	compare "warm MCP server, $2" - npx -y bench-server
 	figure 'warm MCP server, added' "$(awk "BEGIN { printf \"%.1f\", $COMMAND_MS - $BASELINE_MS }")" ms 50
+}
+
+@test "npx, and an MCP server's start" {
+	runner_start npm@11 'Node 24'
+}
+
+@test "the same on Node 20" {
+	use_tool node@20
+	runner_start npm@10 'Node 20'
 }
 
 # megabytes FOLDER [bare]: install five like projects with FOLDER as the home, and print its size.
