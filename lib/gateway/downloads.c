@@ -66,6 +66,9 @@ struct downloads *downloads_new(struct gateway *gateway)
 	struct downloads *downloads = xcalloc(1, sizeof(*downloads));
 	const char *path = gateway->spec.download_dir;
 
+	/* OpenSSL's first digest takes 4 ms, which is better spent while the command still starts.
+	 */
+	SHA256((const unsigned char *)"", 0, (unsigned char[SHA256_DIGEST_LENGTH]){ 0 });
 	downloads->gateway = gateway;
 	downloads->dir = gateway_keep_dir(gateway, path)
 				 ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
