@@ -148,14 +148,21 @@ static cJSON *parse_dotenv(const char *text, size_t len, struct error *err)
 	return parse_lines(text, len, read_dotenv_line, err);
 }
 
+/* With both quotes, or to the end of @text. */
+static size_t quoted_length(const char *text)
+{
+	size_t len = 1;
+
+	while (text[len] && text[len] != '"')
+		len += text[len] == '\\' && text[len + 1] ? 2 : 1;
+	return len + (text[len] == '"');
+}
+
 /* KEY VALUE, or "KEY:" above indented lines. */
 static cJSON *read_yarnrc_line(cJSON *top, cJSON *table, char *line)
 {
 	char *start = str_trim(line);
-	size_t len = *start == '"' ? strcspn(start + 1, "\"") + 1 : strcspn(start, " \t:");
-
-	len += *start == '"' && start[len];
-
+	size_t len = *start == '"' ? quoted_length(start) : strcspn(start, " \t:");
 	autofree char *word = xstrndup(start, len);
 	autofree char *key = unquote(word, "");
 	autofree char *value = unquote(start + len + (start[len] == ':'), "#");
