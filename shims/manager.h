@@ -30,8 +30,7 @@ struct manager {
 
 	/* What keeps it from running scripts and builds: "NAME=VALUE", or a flag for an install. */
 	const char *const *no_scripts;
-	const char *const *no_scripts_verbs; /* Those that take the flag, if not every install. */
-	const char *(*no_scripts_here)(const struct job *job); /* One more variable, or NULL. */
+	const char *(*no_scripts_here)(const struct job *job); /* One more of either, or NULL. */
 
 	const struct project_layout *layout;
 	const struct manager_config *config;

@@ -19,27 +19,26 @@ static void add_flag(struct strv *argv, const char *flag)
 	}
 }
 
+static void add_word(struct sandbox_plan *sandbox, const char *word)
+{
+	if (*word == '-')
+		add_flag(&sandbox->argv, word);
+	else
+		env_put(&sandbox->env, word);
+}
+
 void scripts_turn_off(struct plan *plan)
 {
 	const struct verdict *verdict = &plan->job.verdict;
 	const struct manager *manager = verdict->manager;
-	bool takes_flags =
-		manager->no_scripts_verbs
-			? str_in(verdict->verb, manager->no_scripts_verbs)
-			: verdict->class == CLASS_INSTALL || verdict->class == CLASS_GLOBAL;
-	/* uv refuses to be told the same thing in two ways. */
-	bool says_so = manager->no_scripts_verbs &&
-		       str_eq(verdict_option(verdict, "only-binary"), ":all:");
+	bool installs = verdict->class == CLASS_INSTALL || verdict->class == CLASS_GLOBAL;
 	const char *more = manager->no_scripts_here ? manager->no_scripts_here(&plan->job) : NULL;
 
 	if (more)
-		env_put(&plan->sandbox.env, more);
-	for (const char *const *word = manager->no_scripts; word && *word; word++) {
-		if (**word != '-')
-			env_put(&plan->sandbox.env, *word);
-		else if (takes_flags && !says_so)
-			add_flag(&plan->sandbox.argv, *word);
-	}
+		add_word(&plan->sandbox, more);
+	for (const char *const *word = manager->no_scripts; word && *word; word++)
+		if (**word != '-' || installs)
+			add_word(&plan->sandbox, *word);
 }
 
 int scripts_forbid(struct plan *plan, struct error *err)

@@ -25,12 +25,15 @@ static char *find_lockfile(const struct job *job, struct stat *st)
 }
 
 /* A scope that the project alone calls private is asked about only once it is served. */
-static void add_public(struct packages *public, const struct packages *locked,
-		       const struct check_rules *rules)
+static void ask_about_public(struct run *run, const struct packages *locked)
 {
+	struct gateway_spec *spec = &run->plan->gateway;
+	autoclear(packages) public = { 0 };
+
 	packages_each(package, locked)
-		if (!package_in_scopes(package, &rules->claimed_scopes))
-			packages_add(public, package->ecosystem, package->name, package->version);
+		if (!package_in_scopes(package, &spec->checks.claimed_scopes))
+			packages_add(&public, package->ecosystem, package->name, package->version);
+	ask_osv(spec, &public, &run->answers);
 }
 
 /* Refuse the run for the malware in @locked, and name what OSV does not answer for. */
@@ -38,11 +41,9 @@ static void judge_all(struct run *run, const struct packages *locked, bool ask)
 {
 	struct notices *notices = &run->plan->job.notices;
 	const struct check_rules *rules = &run->plan->gateway.checks;
-	autoclear(packages) public = { 0 };
 
-	add_public(&public, locked, rules);
 	if (ask)
-		ask_osv(&run->plan->gateway, &public, &run->answers);
+		ask_about_public(run, locked);
 	packages_each(package, locked) {
 		autoclear(judgement) judgement = { 0 };
 		autofree char *label = package_label(package);

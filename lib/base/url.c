@@ -78,6 +78,11 @@ char *url_decode(const char *text)
 	return buf_take(&out);
 }
 
+struct url url_copy(const struct url *url)
+{
+	return (struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
+}
+
 void url_clear(struct url *url)
 {
 	free(url->userinfo);

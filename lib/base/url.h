@@ -24,4 +24,7 @@ const char *url_below(const struct url *url, const struct url *base);
 /* @text with %XX decoded, or NULL if an escape is malformed or a NUL. The caller frees it. */
 char *url_decode(const char *text);
 
+/* Its scheme, host and path, for url_clear() to release. */
+struct url url_copy(const struct url *url);
+
 void url_clear(struct url *url);

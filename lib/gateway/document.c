@@ -91,10 +91,8 @@ static void on_done(void *context, const struct fetch_reply *reply)
 {
 	struct document_request *request = context;
 	struct document *document = &request->document;
-	const struct url *url = &reply->url;
 
-	document->url =
-		(struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
+	document->url = url_copy(&reply->url);
 	if (reply->error && !document->error) {
 		document->error = reply->error;
 		document->final = reply->final;
@@ -142,8 +140,7 @@ static struct document_request *look_up(struct gateway *gateway, const struct ur
 {
 	struct document_request *request = request_new(gateway, done, context);
 
-	request->url =
-		(struct url){ .tls = url->tls, .host = url->host, .path = xstrdup(url->path) };
+	request->url = url_copy(url);
 	request->key = downloads_key(url, routes_login(gateway, url), accept ? accept : "*/*");
 	downloads_find(gateway->downloads, request->key, &request->cached);
 	return request;

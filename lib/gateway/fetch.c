@@ -163,7 +163,7 @@ struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *r
 		.handler = handler,
 		.context = context,
 		.transfer = { .done = on_done, .context = fetch, .relays = request->patient },
-		.reply.url = { .tls = url->tls, .host = url->host, .path = xstrdup(url->path) },
+		.reply.url = url_copy(url),
 		.login = request->login,
 		.reach = request->reach,
 		.follow = request->follow,

@@ -1,13 +1,26 @@
 #include "shims/uv/uv.h"
 
+#include "lib/base/str.h"
+
+/* `uv pip` does not read the variable, and refuses to be told the same thing in two ways. */
+static const char *no_pip_builds(const struct job *job)
+{
+	const struct verdict *verdict = &job->verdict;
+
+	if (!str_in(verdict->verb, WORDS("pip install", "pip sync", "pip compile")) ||
+	    str_eq(verdict_option(verdict, "only-binary"), ":all:"))
+		return NULL;
+	return "--no-build";
+}
+
 const struct manager uv_manager = {
 	.name = "uv",
 	.commands = WORDS("uv", "uvx", "pyx"),
 	.ecosystem = ECOSYSTEM_PYPI,
 	.classify = uv_classify,
 	.direct = uv_direct,
-	.no_scripts = WORDS("UV_NO_BUILD=1", "--no-build"),
-	.no_scripts_verbs = WORDS("pip install", "pip sync", "pip compile"),
+	.no_scripts = WORDS("UV_NO_BUILD=1"),
+	.no_scripts_here = no_pip_builds,
 	.layout = &uv_layout,
 	.config = &uv_config,
 	.lockfile = &uv_lockfile,

@@ -23,14 +23,16 @@ static bool ends_with_install(const struct job *job)
 	       yarn_is_berry(job);
 }
 
-/* For Yarn 2+, "check" and "licenses" are scripts of the project's. */
+/* Queries of Yarn 1, which for Yarn 2+ are scripts of the project's. */
+static const char *const scripts_in_berry[] = { "check", "licenses", NULL };
+
 static bool fetches(const struct job *job)
 {
 	const struct verdict *verdict = &job->verdict;
 
 	if (str_eq(verdict->verb, "info"))
 		return verdict_has(verdict, "manifest cache");
-	return str_in(verdict->verb, WORDS("check", "licenses")) && !yarn_is_berry(job);
+	return str_in(verdict->verb, scripts_in_berry) && !yarn_is_berry(job);
 }
 
 static void preload(struct direct_plan *plan)
@@ -51,8 +53,7 @@ void yarn_direct(const struct job *job, struct direct_plan *plan)
 	if (fetches(job))
 		plan->contain =
 			"Yarn fetches packages for this command, and may prepare those from git";
-	if (job->verdict.class != CLASS_INFO ||
-	    str_in(job->verdict.verb, WORDS("check", "licenses")))
+	if (job->verdict.class != CLASS_INFO || str_in(job->verdict.verb, scripts_in_berry))
 		preload(plan);
 	direct_hold_corepack(job, plan);
 }
