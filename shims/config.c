@@ -18,27 +18,18 @@ bool config_concerns(const struct job *job, const struct manager *manager)
 	return !job->verdict.manager || job->verdict.manager->ecosystem == manager->ecosystem;
 }
 
-static int read_config(struct reading *reading, const struct manager_config *config,
-		       struct error *err)
-{
-	for (const struct config_source *source = config->sources; source->kind; source++)
-		if (source_read(reading, config, source, err) < 0)
-			return -1;
-	return 0;
-}
-
 /* The settings of the manager that runs stand over the others'. */
 static int read_all(struct reading *reading, struct error *err)
 {
 	const struct manager_config *own = reading->own;
 
-	if (own && (read_config(reading, own, err) < 0 ||
-		    (own->base && read_config(reading, own->base, err) < 0)))
+	if (own && (sources_read(reading, own, err) < 0 ||
+		    (own->base && sources_read(reading, own->base, err) < 0)))
 		return -1;
 	for (const struct manager *const *each = managers; *each; each++)
 		if (config_concerns(reading->job, *each) &&
 		    !reading_is_own(reading, (*each)->config) &&
-		    read_config(reading, (*each)->config, err) < 0)
+		    sources_read(reading, (*each)->config, err) < 0)
 			return -1;
 	return 0;
 }

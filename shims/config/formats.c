@@ -313,10 +313,12 @@ static cJSON *parse_netrc(const char *text, size_t len, struct error *err)
 	return top;
 }
 
-const struct config_format npmrc_format = { parse_npmrc, print_npmrc, .expands = true };
+const struct config_format npmrc_format = { parse_npmrc, print_npmrc, .expands = true,
+					    .paths_from_cwd = true };
 const struct config_format dotenv_format = { .parse = parse_dotenv, .print = print_npmrc };
 const struct config_format yarnrc_format = { parse_yarnrc, print_yarnrc, .expands = true };
 const struct config_format yaml_format = { yaml_parse, print_yaml, .expands = true };
 const struct config_format toml_format = { .parse = toml_parse, .print = print_toml };
-const struct config_format bunfig_format = { toml_parse, print_toml, true, true };
+const struct config_format bunfig_format = { toml_parse, print_toml, .expands = true,
+					     .expands_bare = true };
 const struct config_format netrc_format = { .parse = parse_netrc };

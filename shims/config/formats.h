@@ -12,6 +12,7 @@ struct config_format {
 	void (*print)(const cJSON *tree, struct buf *out);
 	bool expands; /* "${NAME}" is a variable. */
 	bool expands_bare; /* So is "$NAME". */
+	bool paths_from_cwd; /* Else a relative path starts from the file's folder. */
 };
 
 extern const struct config_format npmrc_format, yarnrc_format, yaml_format, toml_format,

@@ -17,6 +17,9 @@ struct origin *reading_origin(struct reading *reading, const struct manager_conf
 	origin->source = source;
 	origin->name = name;
 	origin->dir = dir;
+	origin->base = source->format && source->format->paths_from_cwd
+			       ? reading->job->project.cwd ?: reading->job->cwd
+			       : dir;
 	return *array_push(reading->origins, reading->origin_count) = origin;
 }
 
@@ -66,11 +69,14 @@ char *reading_path(const struct reading *reading, const struct manager_config *c
 {
 	const struct finding *found = find(reading, config, keys, true);
 
-	if (!found || !*found->value)
-		return NULL;
-	autofree char *value = value_expand(found->value, found->origin->source->format, NULL);
+	return found && *found->value ? finding_path(found) : NULL;
+}
 
-	return path_expand(dirs_home(), found->origin->dir, value);
+char *finding_path(const struct finding *finding)
+{
+	autofree char *value = value_expand(finding->value, finding->origin->source->format, NULL);
+
+	return path_expand(dirs_home(), finding->origin->base, value);
 }
 
 cJSON *reading_copy(struct reading *reading, const char *name, const struct config_format *format)

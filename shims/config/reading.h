@@ -15,7 +15,8 @@ struct origin {
 	const struct config_source *source;
 	enum author author;
 	char *name; /* For messages and claims. */
-	char *dir; /* What its relative paths start from. */
+	char *dir; /* The folder of its file, or the current one. */
+	const char *base; /* What its relative paths start from. */
 	bool holds_secret;
 	bool names_way_out; /* A proxy or a CA. */
 };
@@ -42,6 +43,7 @@ struct reading {
 	const struct manager_config *own; /* Of the manager that runs, or NULL. */
 	struct sandbox_plan *sandbox;
 	struct gateway_spec *gateway;
+	const char *wanted; /* Keys that are noted even in a manifest that has no rule for them. */
 
 	struct origin **origins;
 	size_t origin_count;
@@ -68,6 +70,9 @@ const struct finding *reading_find(const struct reading *reading,
 /* The path that the user's strongest such setting names, or NULL. The caller frees it. */
 char *reading_path(const struct reading *reading, const struct manager_config *config,
 		   const char *keys);
+
+/* The absolute path that the manager takes @finding's value for. The caller frees it. */
+char *finding_path(const struct finding *finding);
 
 /* The tree of the file @name in the sandbox's home, which is made if need be. */
 cJSON *reading_copy(struct reading *reading, const char *name, const struct config_format *format);

@@ -187,7 +187,8 @@ static bool sift_value(struct sieve *sieve, const struct entry *entry)
 	autofree char *userinfo = value_userinfo(value);
 	bool secret = role_is_login(rule.role) || rule.role == ROLE_UNSUPPORTED;
 
-	if (origin->source->manifest && !rule.keys)
+	if (origin->source->manifest && !rule.keys &&
+	    !key_fits(entry->key, sieve->reading->wanted ?: ""))
 		return true;
 	if (rule.owner == OWNER_VALUE)
 		note_list(sieve, entry, rule.role);

@@ -68,6 +68,7 @@ struct config_source {
 	const char *prefix; /* What its keys start with, which the rules leave out. */
 	const char *copy; /* Where in the sandbox's home a user's file goes, if not at @name. */
 	bool no_copy;
+	bool outranks; /* It is stronger than the source before it, which may say where it is. */
 	bool above; /* A project's file that the tool also looks for above the root. */
 	bool manifest; /* A project's file that the tool writes, and so is never replaced. */
 

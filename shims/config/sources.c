@@ -276,8 +276,8 @@ static struct origin *new_origin(struct reading *reading, const struct manager_c
 	return reading_origin(reading, config, source, xstrdup(name), xstrdup(reading->job->cwd));
 }
 
-int source_read(struct reading *reading, const struct manager_config *config,
-		const struct config_source *source, struct error *err)
+static int read_source(struct reading *reading, const struct manager_config *config,
+		       const struct config_source *source, struct error *err)
 {
 	switch (source->kind) {
 	case SOURCE_FLAGS:
@@ -297,4 +297,31 @@ int source_read(struct reading *reading, const struct manager_config *config,
 	default:
 		return read_users(reading, config, source, err);
 	}
+}
+
+/* Move the findings from @first on before those from @to on. */
+static void move_up(struct reading *reading, size_t first, size_t to)
+{
+	for (struct finding *all = reading->findings; first < reading->finding_count; first++) {
+		struct finding moved = all[first];
+
+		memmove(all + to + 1, all + to, (first - to) * sizeof(moved));
+		all[to++] = moved;
+	}
+}
+
+int sources_read(struct reading *reading, const struct manager_config *config, struct error *err)
+{
+	size_t previous = 0;
+
+	for (const struct config_source *source = config->sources; source->kind; source++) {
+		size_t first = reading->finding_count;
+
+		if (read_source(reading, config, source, err) < 0)
+			return -1;
+		if (source->outranks)
+			move_up(reading, first, previous);
+		previous = first;
+	}
+	return 0;
 }

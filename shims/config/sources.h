@@ -3,9 +3,9 @@
 
 #include "shims/config/reading.h"
 
-/* Read @source, which is one of @config's. Fails for a bad file that the command itself reads. */
-MUST_CHECK int source_read(struct reading *reading, const struct manager_config *config,
-			   const struct config_source *source, struct error *err);
+/* Read each of @config's sources. Fails for a bad file that the command itself reads. */
+MUST_CHECK int sources_read(struct reading *reading, const struct manager_config *config,
+			    struct error *err);
 
 /* Read the file that the project @source names in the folder @dir, if there is one. */
 MUST_CHECK int source_read_in(struct reading *reading, const struct manager_config *config,

@@ -62,7 +62,6 @@ static char *locate_users(const struct reading *reading)
 	return users_path(reading, "userconfig");
 }
 
-/* A distribution moves the global file with one in npm's own folder. */
 static char *locate_builtin(const struct reading *reading)
 {
 	const char *program = reading->job->real_program;
@@ -72,16 +71,21 @@ static char *locate_builtin(const struct reading *reading)
 		       : NULL;
 }
 
+/* A distribution moves the global file with the built-in one, which is weaker all the same. */
 static char *locate_global(const struct reading *reading)
 {
 	const struct finding *named = reading_find(reading, &npm_config, "prefix");
+	const char *variable = getenv("PREFIX");
 	char *path = users_path(reading, "globalconfig");
 	autofree char *prefix = NULL;
 
 	if (path)
 		return path;
-	if (named && named->origin->source->kind != SOURCE_FLAGS)
+	if (named && (named->origin->source->kind != SOURCE_FLAGS ||
+		      reading->job->verdict.class == CLASS_GLOBAL))
 		prefix = reading_path(reading, &npm_config, "prefix");
+	if (!prefix && variable && *variable)
+		prefix = path_absolute(reading->job->cwd, variable);
 	if (!prefix && reading->job->runtime)
 		prefix = path_absolute(reading->job->runtime, "../..");
 	return prefix ? path_join(prefix, "etc/npmrc") : NULL;
@@ -94,7 +98,7 @@ static const struct config_source sources[] = {
 	{ SOURCE_USER, ".npmrc", npmrc_rules, &npmrc_format, .locate = locate_users },
 	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .no_copy = true,
 	  .locate = locate_builtin },
-	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".npmrc",
+	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".npmrc", .outranks = true,
 	  .locate = locate_global },
 	{ 0 },
 };

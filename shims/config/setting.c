@@ -1,0 +1,53 @@
+#include "shims/config/setting.h"
+
+#include "lib/base/mem.h"
+#include "shims/config/sources.h"
+#include "shims/config/value.h"
+
+static const struct finding *strongest(const struct reading *reading, const char *keys,
+				       enum setting_sources sources)
+{
+	array_each(finding, reading->findings, reading->finding_count)
+		if ((sources == SETTING_ALL || finding->origin->author == AUTHOR_USER) &&
+		    *finding->value && key_fits(finding->key, keys))
+			return finding;
+	return NULL;
+}
+
+struct setting setting_find(const struct job *job, const char *keys, enum setting_sources sources)
+{
+	const struct manager_config *own =
+		job->verdict.manager ? job->verdict.manager->config : NULL;
+	struct job quiet = *job;
+	autoclear(sandbox_plan) sandbox = { 0 };
+	autoclear(reading) reading = { &quiet, sources == SETTING_ALL ? job->project.root : NULL,
+				       own, &sandbox, .wanted = keys };
+	struct error ignored = { 0 };
+
+	quiet.notices = (struct notices){ 0 };
+	if (own && sources_read(&reading, own, &ignored) == 0 && own->base)
+		(void)!sources_read(&reading, own->base, &ignored);
+	notices_clear(&quiet.notices);
+
+	const struct finding *found = strongest(&reading, keys, sources);
+
+	if (!found)
+		return (struct setting){ 0 };
+	return (struct setting){
+		.value = value_expand(found->value, found->origin->source->format, NULL),
+		.path = finding_path(found),
+		.origin = xstrdup(found->origin->name),
+		.key = xstrdup(found->key),
+		.kind = found->origin->source->kind,
+		.author = found->origin->author,
+	};
+}
+
+void setting_clear(struct setting *setting)
+{
+	free(setting->value);
+	free(setting->path);
+	free(setting->origin);
+	free(setting->key);
+	*setting = (struct setting){ 0 };
+}
