@@ -14,7 +14,8 @@ static const struct finding *strongest(const struct reading *reading, const char
 	return NULL;
 }
 
-struct setting setting_find(const struct job *job, const char *keys, enum setting_sources sources)
+struct manager_setting setting_find(const struct job *job, const char *keys,
+				    enum setting_sources sources)
 {
 	const struct manager_config *own =
 		job->verdict.manager ? job->verdict.manager->config : NULL;
@@ -32,8 +33,8 @@ struct setting setting_find(const struct job *job, const char *keys, enum settin
 	const struct finding *found = strongest(&reading, keys, sources);
 
 	if (!found)
-		return (struct setting){ 0 };
-	return (struct setting){
+		return (struct manager_setting){ 0 };
+	return (struct manager_setting){
 		.value = value_expand(found->value, found->origin->source->format, NULL),
 		.path = finding_path(found),
 		.origin = xstrdup(found->origin->name),
@@ -43,11 +44,11 @@ struct setting setting_find(const struct job *job, const char *keys, enum settin
 	};
 }
 
-void setting_clear(struct setting *setting)
+void manager_setting_clear(struct manager_setting *setting)
 {
 	free(setting->value);
 	free(setting->path);
 	free(setting->origin);
 	free(setting->key);
-	*setting = (struct setting){ 0 };
+	*setting = (struct manager_setting){ 0 };
 }

@@ -4,7 +4,7 @@
 #include "shims/config/reading.h"
 
 /* All NULL when no source has the setting. */
-struct setting {
+struct manager_setting {
 	char *value; /* With its variables replaced. A flag without a value has "true". */
 	char *path; /* The value as the absolute path that the manager takes it for. */
 	char *origin; /* For messages: "the command line", "the environment", "~/.npmrc". */
@@ -24,6 +24,7 @@ enum setting_sources {
  * prefix, so UV_TOOL_DIR is "tooldir". It reads the files anew. One that cannot be read ends the
  * search, and config_plan() reports it.
  */
-struct setting setting_find(const struct job *job, const char *keys, enum setting_sources sources);
+struct manager_setting setting_find(const struct job *job, const char *keys,
+				    enum setting_sources sources);
 
-void setting_clear(struct setting *setting);
+void manager_setting_clear(struct manager_setting *setting);
