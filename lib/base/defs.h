@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/kernel.h"
+
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 #define ARRAY_LEN(array) (sizeof(array) / sizeof((array)[0]))

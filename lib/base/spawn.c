@@ -4,45 +4,55 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 
 #include "lib/base/clock.h"
 
 #define OUTPUT_MAX (64 << 20)
 
-static int start(const struct spawn *spawn, int output, pid_t *pid)
+/* Make @from, or /dev/null if it is 0, the stream @to. */
+static bool redirect(int from, int to)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
+	int fd = from ? from : open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	return fd >= 0 && dup2(fd, to) >= 0 && fcntl(to, F_SETFD, 0) == 0;
+}
+
+static void execute(const struct spawn *spawn, int output)
+{
 	sigset_t none;
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, spawn->output ? spawn->output : output,
-					 STDOUT_FILENO);
-	if (spawn->input)
-		posix_spawn_file_actions_adddup2(&actions, spawn->input, STDIN_FILENO);
-	else
-		posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	if (!spawn->keep_stderr)
-		posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	if (spawn->cwd)
-		posix_spawn_file_actions_addchdir_np(&actions, spawn->cwd);
 	sigemptyset(&none);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes,
-				 POSIX_SPAWN_SETSIGMASK |
-					 (spawn->own_session ? POSIX_SPAWN_SETSID : 0));
+	if (redirect(spawn->output ? spawn->output : output, STDOUT_FILENO) &&
+	    redirect(spawn->input, STDIN_FILENO) &&
+	    (spawn->keep_stderr || redirect(0, STDERR_FILENO)) &&
+	    (!spawn->cwd || chdir(spawn->cwd) == 0) && (!spawn->own_session || setsid() >= 0) &&
+	    sigprocmask(SIG_SETMASK, &none, NULL) == 0)
+		execve(spawn->argv[0], (char *const *)spawn->argv,
+		       spawn->env ? (char *const *)spawn->env : environ);
+}
 
-	int code =
-		posix_spawn(pid, spawn->argv[0], &actions, &attributes, (char *const *)spawn->argv,
-			    spawn->env ? (char *const *)spawn->env : environ);
+/* Not posix_spawn(), which can change the folder only from glibc 2.29 on. */
+static int start(const struct spawn *spawn, int output, pid_t *pid)
+{
+	int ends[2], code;
 
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return -1;
+	autoclose int failure = ends[0];
+
+	if ((*pid = fork()) == 0) {
+		execute(spawn, output);
+		_exit(write(ends[1], &errno, sizeof(errno)) < 0);
+	}
+	close(ends[1]);
+	if (*pid < 0)
+		return -1;
+	if (TEMP_FAILURE_RETRY(read(failure, &code, sizeof(code))) <= 0)
+		return 0;
+	TEMP_FAILURE_RETRY(waitpid(*pid, NULL, 0));
 	errno = code;
-	return code ? -1 : 0;
+	return -1;
 }
 
 static int collect(int fd, int timeout_ms, struct buf *out)

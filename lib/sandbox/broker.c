@@ -6,10 +6,6 @@
 
 #include "lib/sandbox/broker/answers.h"
 
-/* Linux 6.6: hand the processor straight to the other side. */
-#define NOTIFY_SET_FLAGS SECCOMP_IOW(4, __u64)
-#define NOTIFY_SYNC_WAKE_UP 1UL
-
 static int answer_socket(const struct call *call)
 {
 	if (call_int(call, 0) == AF_UNIX)
@@ -65,15 +61,15 @@ static const struct answer {
 
 static void reply(const struct broker *broker, uint64_t id, int result)
 {
-	struct seccomp_notif_resp response = { .id = id };
+	struct notify_response response = { .id = id };
 
 	if (result == CALL_PROCEED)
-		response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+		response.flags = NOTIFY_CONTINUE;
 	else if (result < 0)
 		response.error = result;
 	else
 		response.val = result;
-	ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+	ioctl(broker->listener, NOTIFY_SEND, &response);
 }
 
 void broker_serve(struct broker *broker)
@@ -81,7 +77,7 @@ void broker_serve(struct broker *broker)
 	struct call call = { .broker = broker };
 	int result = -EPERM;
 
-	if (ioctl(broker->listener, SECCOMP_IOCTL_NOTIF_RECV, &call.held) < 0)
+	if (ioctl(broker->listener, NOTIFY_RECV, &call.held) < 0)
 		return;
 	array_each(answer, answers, ARRAY_LEN(answers))
 		if (answer->number == call.held.data.nr)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
-#include <linux/ioprio.h>
 #include <linux/sockios.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -20,9 +19,10 @@
 #define INSIDE_OPTION 0x6e767821
 #define INSIDE_ERRNO 3672
 
-#ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-#define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
-#endif
+/* The kernel's values, which older headers lack. */
+#define NEW_LISTENER (1UL << 3)
+#define WAIT_KILLABLE_RECV (1UL << 5)
+#define IOPRIO_WHO_PROCESS 1
 
 #define API_WITH_NOTIFY 5
 
@@ -233,11 +233,9 @@ int filter_enter(const struct setup *setup, int *listener, struct error *err)
 {
 	unsigned traits = traits_of(setup);
 
-	*listener = load(traits,
-			 SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV,
-			 err);
+	*listener = load(traits, NEW_LISTENER | WAIT_KILLABLE_RECV, err);
 	if (*listener < 0 && err->code == EINVAL) /* Before Linux 5.19. */
-		*listener = load(traits, SECCOMP_FILTER_FLAG_NEW_LISTENER, err);
+		*listener = load(traits, NEW_LISTENER, err);
 	if (*listener >= 0)
 		return 0;
 	if (err->code != EBUSY)

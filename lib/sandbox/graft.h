@@ -1,15 +1,18 @@
 /* Mounting by descriptor, so that no path is looked up twice. A tree is a mount, open. */
 #pragma once
 
-#include <sys/mount.h>
-
 #include "lib/base/error.h"
 
-#define GRAFT_WRITE (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
-#define GRAFT_READ (GRAFT_WRITE | MOUNT_ATTR_RDONLY)
-#define GRAFT_DEVICE                                                                               \
-	(MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY) /* The device itself stays writable.               \
-						 */
+/* The kernel's MOUNT_ATTR_ flags, and the sets of them that nvx uses. */
+enum {
+	GRAFT_RDONLY = 1,
+	GRAFT_NOSUID = 2,
+	GRAFT_NODEV = 4,
+	GRAFT_NOEXEC = 8,
+	GRAFT_WRITE = GRAFT_NOSUID | GRAFT_NODEV,
+	GRAFT_READ = GRAFT_WRITE | GRAFT_RDONLY,
+	GRAFT_DEVICE = GRAFT_NOSUID | GRAFT_RDONLY, /* The device itself stays writable. */
+};
 
 /* A detached tree with a new file system. @options holds names and values in turn, or is NULL. */
 MUST_CHECK int graft_new(const char *type, const char *const *options, unsigned flags,

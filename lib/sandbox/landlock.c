@@ -1,19 +1,23 @@
 #include "lib/sandbox/landlock.h"
 
 #include <errno.h>
-#include <linux/landlock.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 
-#define FS(name) LANDLOCK_ACCESS_FS_##name
-
-/* Newer than the headers of the systems that nvx builds on. */
+/* The kernel's values, which older headers lack. */
+#define CREATE_RULESET_VERSION 1
+#define RULE_PATH_BENEATH 1
+#define FS_EXECUTE (1ULL << 0)
+#define FS_WRITE_FILE (1ULL << 1)
+#define FS_READ_FILE (1ULL << 2)
+#define FS_READ_DIR (1ULL << 3)
+#define FS_MAKE_CHAR (1ULL << 6)
+#define FS_MAKE_BLOCK (1ULL << 11)
 #define FS_REFER (1ULL << 13)
 #define FS_TRUNCATE (1ULL << 14)
 #define FS_IOCTL_DEV (1ULL << 15)
@@ -24,10 +28,15 @@ struct ruleset_attr {
 	uint64_t files, network, scopes;
 };
 
-#define READ (FS(EXECUTE) | FS(READ_FILE) | FS(READ_DIR))
-#define WRITE (((FS_TRUNCATE << 1) - 1) & ~(FS(MAKE_CHAR) | FS(MAKE_BLOCK)))
-#define DEVICE (FS(READ_FILE) | FS(READ_DIR) | FS(WRITE_FILE) | FS_TRUNCATE | FS_IOCTL_DEV)
-#define OF_A_FILE (FS(EXECUTE) | FS(READ_FILE) | FS(WRITE_FILE) | FS_TRUNCATE | FS_IOCTL_DEV)
+struct __attribute__((packed)) path_beneath_attr {
+	uint64_t allowed_access;
+	int32_t parent_fd;
+};
+
+#define READ (FS_EXECUTE | FS_READ_FILE | FS_READ_DIR)
+#define WRITE (((FS_TRUNCATE << 1) - 1) & ~(FS_MAKE_CHAR | FS_MAKE_BLOCK))
+#define DEVICE (FS_READ_FILE | FS_READ_DIR | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV)
+#define OF_A_FILE (FS_EXECUTE | FS_READ_FILE | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV)
 
 struct rules {
 	int fd;
@@ -54,8 +63,7 @@ int landlock_abi(void)
 	static long abi; /* -1 for none. */
 
 	if (!abi)
-		abi = syscall(SYS_landlock_create_ruleset, NULL, 0,
-			      LANDLOCK_CREATE_RULESET_VERSION);
+		abi = KERNEL_CALL(landlock_create_ruleset, NULL, 0, CREATE_RULESET_VERSION);
 	return abi < 0 ? 0 : (int)abi;
 }
 
@@ -65,7 +73,7 @@ static int allow_fd(const struct rules *rules, int fd, uint64_t access)
 
 	if (fstat(fd, &st) < 0)
 		return -1;
-	struct landlock_path_beneath_attr rule = {
+	struct path_beneath_attr rule = {
 		.allowed_access =
 			access & rules->handled & (S_ISDIR(st.st_mode) ? ~0ULL : OF_A_FILE),
 		.parent_fd = fd,
@@ -74,7 +82,7 @@ static int allow_fd(const struct rules *rules, int fd, uint64_t access)
 	/* A link needs no rule: where it leads has one, or stays closed. */
 	if (S_ISLNK(st.st_mode))
 		return 0;
-	return (int)syscall(SYS_landlock_add_rule, rules->fd, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+	return KERNEL_CALL(landlock_add_rule, rules->fd, RULE_PATH_BENEATH, &rule, 0);
 }
 
 static int allow(const struct rules *rules, const char *path, uint64_t access, struct error *err)
@@ -102,7 +110,7 @@ static int allow_reading(const struct rules *rules, const char *path, struct err
 	}
 	if (!holds_hidden)
 		return allow(rules, path, READ, err);
-	if (allow(rules, path, FS(READ_DIR), err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
+	if (allow(rules, path, FS_READ_DIR, err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
 		return -1;
 	strv_each(name, &names) {
 		autofree char *entry = path_join(path, name);
@@ -131,7 +139,7 @@ static int allow_writing_around(const struct rules *rules, const char *path, str
 		return 0;
 	if (!holds_read_only(rules->plan, path))
 		return allow(rules, path, WRITE, err);
-	if (allow(rules, path, FS(READ_DIR), err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
+	if (allow(rules, path, FS_READ_DIR, err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
 		return -1;
 	strv_each(name, &names) {
 		autofree char *entry = path_join(path, name);
@@ -171,8 +179,8 @@ static void allow_streams(const struct rules *rules)
 			continue;
 		mode &= O_ACCMODE;
 		allow_fd(rules, fd,
-			 FS_IOCTL_DEV | (mode == O_WRONLY ? 0 : FS(READ_FILE)) |
-				 (mode == O_RDONLY ? 0 : FS(WRITE_FILE) | FS_TRUNCATE));
+			 FS_IOCTL_DEV | (mode == O_WRONLY ? 0 : FS_READ_FILE) |
+				 (mode == O_RDONLY ? 0 : FS_WRITE_FILE | FS_TRUNCATE));
 	}
 }
 
@@ -186,7 +194,7 @@ int landlock_build(const struct setup *setup, struct error *err)
 		.network = abi >= ABI_TCP && setup_brokers_tcp(setup) ? NET_TCP_CONNECT : 0,
 		.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS : 0,
 	};
-	autoclose int fd = (int)syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
+	autoclose int fd = KERNEL_CALL(landlock_create_ruleset, &attr, sizeof(attr), 0);
 	struct rules rules = { fd, attr.files, setup->plan };
 	const struct place *places = own_root ? in_own_root : on_host;
 
@@ -214,7 +222,7 @@ static int allow_all(const struct rules *rules, const char *const *paths, uint64
 int landlock_folders(const char *const *readable, const char *const *writable, struct error *err)
 {
 	struct ruleset_attr attr = { .files = (FS_REFER << 1) - 1 };
-	autoclose int fd = (int)syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
+	autoclose int fd = KERNEL_CALL(landlock_create_ruleset, &attr, sizeof(attr), 0);
 	const struct rules rules = { fd, attr.files, NULL };
 
 	if (fd < 0)
@@ -229,7 +237,7 @@ int landlock_enter(int ruleset, struct error *err)
 {
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
 		return error_errno(err, "set no_new_privs");
-	if (ruleset >= 0 && syscall(SYS_landlock_restrict_self, ruleset, 0) < 0)
+	if (ruleset >= 0 && KERNEL_CALL(landlock_restrict_self, ruleset, 0) < 0)
 		return error_errno(err, "enter the Landlock ruleset");
 	return 0;
 }

@@ -122,7 +122,7 @@ static int add_device(const struct root *root, const char *source, const char *t
 static int make_dev(const struct root *root, const char *terminal, struct error *err)
 {
 	autoclose int pts = graft_new("devpts", WORDS("ptmxmode", "0666", "mode", "0620"),
-				      MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC, err);
+				      GRAFT_NOSUID | GRAFT_NOEXEC, err);
 
 	if (place(root, pts, "/dev/pts", err) < 0)
 		return -1;
@@ -147,7 +147,7 @@ int root_create(struct root *root, struct error *err)
 		terminal = ttyname(fd);
 	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
 		return error_errno(err, "make the mounts private");
-	root->proc = graft_new("proc", NULL, GRAFT_WRITE | MOUNT_ATTR_NOEXEC, err);
+	root->proc = graft_new("proc", NULL, GRAFT_WRITE | GRAFT_NOEXEC, err);
 	if (root->proc < 0 || make_store(root, err) < 0 ||
 	    place(root, root->proc, "/proc", err) < 0)
 		return -1;

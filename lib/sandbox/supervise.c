@@ -1,7 +1,6 @@
 /* The supervisor's loop, from the command's start until nothing of it is left. */
 #include <errno.h>
 #include <poll.h>
-#include <sys/pidfd.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/mem.h"

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/pidfd.h>
 #include <sys/uio.h>
 #include <sys/xattr.h>
 
@@ -80,9 +79,9 @@ static int proc_number(const struct call *call, const char *name, const char *la
 
 static int add(const struct call *call, int fd, int flags, int place)
 {
-	struct seccomp_notif_addfd request = {
+	struct notify_addfd request = {
 		.id = call->held.id,
-		.flags = place < 0 ? 0 : SECCOMP_ADDFD_FLAG_SETFD,
+		.flags = place < 0 ? 0 : NOTIFY_ADDFD_SETFD,
 		.srcfd = (uint32_t)fd,
 		.newfd = place < 0 ? 0 : (uint32_t)place,
 		.newfd_flags = flags & O_CLOEXEC,
@@ -90,7 +89,7 @@ static int add(const struct call *call, int fd, int flags, int place)
 
 	if (fcntl(fd, F_SETFL, flags & O_NONBLOCK) < 0)
 		return -errno;
-	return or_errno(ioctl(call->broker->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &request));
+	return or_errno(ioctl(call->broker->listener, NOTIFY_ADDFD, &request));
 }
 
 int call_give(const struct call *call, int fd, int flags)

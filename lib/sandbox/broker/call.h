@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <linux/seccomp.h>
+#include <sys/ioctl.h>
 
 #include "lib/sandbox/broker.h"
 #include "lib/sandbox/loopback.h"
@@ -10,9 +11,36 @@
 /* Two more results: the kernel makes the call; it waits until broker_resume(). */
 enum { CALL_PROCEED = INT_MAX, CALL_WAIT = INT_MAX - 1 };
 
+/* The kernel's seccomp_notif, its answers and their ioctls, which older headers lack. */
+struct notify_request {
+	uint64_t id;
+	uint32_t pid, flags;
+	struct seccomp_data data;
+};
+
+struct notify_response {
+	uint64_t id;
+	int64_t val;
+	int32_t error;
+	uint32_t flags;
+};
+
+struct notify_addfd {
+	uint64_t id;
+	uint32_t flags, srcfd, newfd, newfd_flags;
+};
+
+#define NOTIFY_RECV _IOWR('!', 0, struct notify_request)
+#define NOTIFY_SEND _IOWR('!', 1, struct notify_response)
+#define NOTIFY_ADDFD _IOW('!', 3, struct notify_addfd)
+#define NOTIFY_SET_FLAGS _IOW('!', 4, uint64_t)
+#define NOTIFY_CONTINUE 1U
+#define NOTIFY_ADDFD_SETFD 1U
+#define NOTIFY_SYNC_WAKE_UP 1UL /* Linux 6.6: hand the processor straight to the other side. */
+
 struct call {
 	struct broker *broker;
-	struct seccomp_notif held;
+	struct notify_request held;
 };
 
 static inline int call_int(const struct call *call, int index)
