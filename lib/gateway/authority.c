@@ -7,6 +7,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 
+#define VERSION_3 2
 #define DAY (24L * 60 * 60)
 #define LEAVES_KEPT 64
 
@@ -24,6 +25,18 @@ struct authority {
 	size_t made;
 };
 
+static EVP_PKEY *new_key(void)
+{
+	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_id(EVP_PKEY_EC, NULL);
+	EVP_PKEY *key = NULL;
+
+	if (context && EVP_PKEY_keygen_init(context) > 0 &&
+	    EVP_PKEY_CTX_set_ec_paramgen_curve_nid(context, NID_X9_62_prime256v1) > 0)
+		EVP_PKEY_keygen(context, &key);
+	EVP_PKEY_CTX_free(context);
+	return key;
+}
+
 /* Of version 3, with a random serial number, and not yet signed. */
 static X509 *start_certificate(EVP_PKEY *key, const char *name)
 {
@@ -31,7 +44,7 @@ static X509 *start_certificate(EVP_PKEY *key, const char *name)
 	uint64_t serial;
 
 	if (certificate && RAND_bytes((unsigned char *)&serial, sizeof(serial)) == 1 &&
-	    X509_set_version(certificate, X509_VERSION_3) &&
+	    X509_set_version(certificate, VERSION_3) &&
 	    ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial | 1) &&
 	    X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "CN", MBSTRING_ASC,
 				       (const unsigned char *)name, -1, -1, 0) &&
@@ -61,7 +74,7 @@ static bool sign(X509 *certificate, X509 *issuer, EVP_PKEY *key, const char *con
 
 int authority_print_new(unsigned days, struct error *err)
 {
-	EVP_PKEY *key = EVP_EC_gen("P-256");
+	EVP_PKEY *key = new_key();
 	X509 *certificate = key ? start_certificate(key, "nvx sandbox CA") : NULL;
 	bool fine = certificate && X509_gmtime_adj(X509_getm_notAfter(certificate), days * DAY) &&
 		    sign(certificate, certificate, key,
@@ -91,7 +104,7 @@ static bool load(struct authority *authority)
 	if (text) {
 		authority->key = PEM_read_bio_PrivateKey(text, NULL, NULL, "");
 		authority->certificate = PEM_read_bio_X509(text, NULL, NULL, NULL);
-		authority->leaf_key = EVP_EC_gen("P-256");
+		authority->leaf_key = new_key();
 	}
 	BIO_free(text);
 	return authority->key && authority->certificate && authority->leaf_key;

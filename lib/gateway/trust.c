@@ -22,7 +22,7 @@ struct trust *trust_new(struct gateway *gateway)
 	bundle_add_user(&trust->lists[0], &gateway->spec, NULL);
 	trust->store = X509_STORE_new();
 	X509_STORE_set_flags(trust->store, X509_V_FLAG_PARTIAL_CHAIN);
-	X509_STORE_load_path(trust->store, X509_get_default_cert_dir());
+	X509_STORE_load_locations(trust->store, NULL, X509_get_default_cert_dir());
 	return trust;
 }
 
