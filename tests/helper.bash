@@ -51,12 +51,21 @@ own_nvx() {
 	use_nvx "$HOME/.local"
 }
 
+# need_tool NAME: end the test as left out if tests/tools/fetch could not have that tool here.
+need_tool() {
+	if [[ -e $TEST_TOOLS/left-out/$1 ]]; then
+		echo "# left out: $1" >&3
+		skip
+	fi
+	[[ -d $TEST_TOOLS/$1/bin ]] || fail "no $1 here: run tests/tools/fetch"
+}
+
 # use_tool NAME...: put real tools from tests/tools/list behind the shims and the fake tools.
 use_tool() {
 	local name
 
 	for name; do
-		[[ -d $TEST_TOOLS/$name/bin ]] || fail "no $name here: run tests/tools/fetch" || return
+		need_tool "$name" || return
 		TOOL_PATH=$(realpath "$TEST_TOOLS/$name")/bin:$TOOL_PATH
 	done
 	use_nvx "$NVX_PREFIX"
