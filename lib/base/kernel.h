@@ -1,6 +1,6 @@
 /*
  * The system calls that glibc 2.28 and the headers of Linux 4.18 lack, by number. defs.h includes
- * this, so every build uses these and none uses the C library's. `make test-old-libc` checks that.
+ * this, so every build uses these and none uses the C library's. .ci/old-libc checks that.
  */
 #pragma once
 
