@@ -215,6 +215,7 @@ hours_pass() {
 
 @test "when OSV is down, garbled or silent, one line says what was not checked" {
 	local fault
+	user_config '[vulnerabilities]' 'timeout_seconds = 1'
 
 	for fault in "status 500" cut stall; do
 		read -ra fault <<<"$fault"

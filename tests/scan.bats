@@ -79,22 +79,22 @@ lock_of() {
 	done
 }
 
-@test "OSV is asked in batches of at most 1,000, and not again within the hour" {
+@test "OSV is asked in batches of 100, and not again within the hour" {
 	lock_of 2500
 	advisory MAL-2026-1 p2500 1.0.0
 
 	run -77 nvx scan
 	assert_line "package-lock.json: 2500 checked, 1 found"
 	run -77 nvx scan
-	assert_equal "$(mock_log osv | grep -c querybatch)" 3
+	assert_equal "$(mock_log osv | grep -c querybatch)" 25
 }
 
 @test "scan never calls unchecked packages clean" {
 	lock_of 2
-	mock_rule osv . status 503
+	mock_rule osv . status 500
 
 	run -0 nvx scan
-	assert_line "2 not checked: OSV answered with status 503"
+	assert_line "2 not checked: OSV answered with status 500"
 	assert_line "package-lock.json: 0 checked, 0 found"
 	user_config '[vulnerabilities]' 'on_unavailable = refuse'
 	run -77 nvx scan

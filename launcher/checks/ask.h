@@ -7,6 +7,9 @@
 
 /*
  * Add to @answers what OSV says of those @packages that lack a fresh answer and are not private.
- * If it fails, the cause is left in @spec's osv_trouble, so that nobody waits for it again.
+ * If it fails, the cause is left in @spec's osv_trouble, and nobody waits long for it again.
  */
 void ask_osv(struct gateway_spec *spec, const struct packages *packages, struct answers *answers);
+
+/* Tell a person at a terminal, once, that the wait is for OSV. */
+void ask_say_slow(const struct check_rules *rules);

@@ -48,7 +48,7 @@ static cJSON *add_finding(struct scan_report *report, const struct package *pack
 }
 
 static void add_package(struct scan_report *report, const struct check_rules *rules,
-			const struct answers *answers, const struct package *package)
+			struct answers *answers, const struct package *package)
 {
 	autoclear(judgement) judgement = { 0 };
 
@@ -123,8 +123,10 @@ static int scan_manager(struct scan_report *report, const struct manager *manage
 		return -1;
 	strv_add_all(&report->skipped, strv_words(&lockfile.foreign));
 	strv_add_all(&rules->private_scopes, strv_words(&rules->claimed_scopes));
-	if (!rules->osv_trouble)
+	if (!rules->osv_trouble && report->trouble) {
 		rules->osv_trouble = xstrdup(report->trouble);
+		rules->osv_rests = true;
+	}
 	answers_load(&answers, rules);
 	ask_osv(&plan.gateway, &lockfile.packages, &answers);
 	packages_each(package, &lockfile.packages)

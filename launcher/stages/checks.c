@@ -10,7 +10,6 @@
 #include "shims/lockfile.h"
 #include "shims/wanted.h"
 
-#define OSV_WAIT_MS 5000
 #define RECORDS "checks" /* In the cache's slot. */
 
 static void copy_settings(struct check_rules *rules, const struct policy *policy)
@@ -19,8 +18,10 @@ static void copy_settings(struct check_rules *rules, const struct policy *policy
 	strv_add_all(&rules->allowed_advisories, strv_words(&policy->allowed_advisories));
 	strv_add_all(&rules->age_trusted, strv_words(&policy->age_trusted));
 	strv_add_all(&rules->typo_trusted, strv_words(&policy->typo_trusted));
+	strv_add_all(&rules->private_names, strv_words(&policy->private_packages));
+	strv_add_all(&rules->unchecked_urls, strv_words(&policy->unchecked_urls));
 	rules->osv_url = xstrdup(policy->osv_url);
-	rules->osv_wait_ms = OSV_WAIT_MS;
+	rules->osv_timeout = policy->osv_timeout;
 	rules->min_severity = policy->min_severity;
 	rules->refuse_unavailable = policy->refuse_unavailable;
 	rules->min_age_hours = policy->min_age_hours;
@@ -86,6 +87,7 @@ static int plan_checks(struct plan *plan, struct error *err)
 	copy_settings(rules, &job->policy);
 	find_private_scopes(&plan->gateway);
 	rules->osv_trouble = osv_trouble(&job->policy);
+	rules->osv_rests = rules->osv_trouble != NULL;
 	rules->grant_flags = xstrdup(str_after(grant, "nvx allow KIND VALUE"));
 	rules->verdict_dir = path_join(dirs_cache(), sweep_folders[SWEEP_CHECKS]);
 	rules->record_dir = path_join(job->cache, RECORDS);

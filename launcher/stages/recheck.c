@@ -22,8 +22,8 @@ static int discard(struct run *run, const struct package *package, bool malware,
 	return 0;
 }
 
-static int judge_cache(struct run *run, const struct packages *served,
-		       const struct answers *answers, struct error *err)
+static int judge_cache(struct run *run, const struct packages *served, struct answers *answers,
+		       struct error *err)
 {
 	const struct check_rules *rules = &run->plan->gateway.checks;
 	autoclear(packages) unchecked = { 0 };

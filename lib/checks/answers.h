@@ -1,13 +1,8 @@
-/*
- * What OSV has said about packages, and the file that keeps it for every project. The file only
- * grows by whole lines, a later line stands, and a line that was cut short does not count.
- */
+/* What OSV has said about the packages of one run. Each is looked up in the file when wanted. */
 #pragma once
 
-#include <time.h>
-
-#include "lib/base/buf.h"
 #include "lib/checks/advisory.h"
+#include "lib/checks/answer_file.h"
 #include "lib/checks/rules.h"
 #include "lib/checks/table.h"
 
@@ -16,6 +11,8 @@
 struct answer {
 	char *key; /* The package's. */
 	time_t asked;
+	bool fresh; /* When it was read, or answers_due() last looked: it cannot age during a wait.
+		     */
 	struct strv ids;
 };
 
@@ -23,28 +20,32 @@ struct answer {
 struct answers {
 	struct table packages; /* struct answer */
 	struct table advisories; /* struct advisory */
+	struct answer_file file;
 };
 
-/* Whether what was learned at @asked can still be relied on. */
-bool answer_fresh(time_t asked);
-
 /* The answer for the package with @key, however old, or NULL. */
-const struct answer *answers_find(const struct answers *answers, const char *key);
+const struct answer *answers_find(struct answers *answers, const char *key);
 
 /* The advisory @id, made as one whose record has not been read if need be. */
 struct advisory *answers_advisory(struct answers *answers, const char *id);
 
 /* Whether the package with @key has a fresh answer, and the record of each id in it. */
-bool answers_complete(const struct answers *answers, const char *key);
+bool answers_complete(struct answers *answers, const char *key);
+
+/* Whether OSV must be asked now about the package with @key. */
+bool answers_due(struct answers *answers, const char *key);
 
 /* Append the line for an answer, or for an advisory whose record has been read, to @lines. */
 void answers_format(struct buf *lines, const char *key, time_t asked, const struct strv *ids);
 void answers_format_advisory(struct buf *lines, const struct advisory *advisory);
 
+/* Append the lines of all that was looked up or taken in. */
+void answers_format_all(struct buf *lines, const struct answers *answers);
+
 /* Take in @lines. None is believed to be later than @latest. */
 void answers_parse(struct answers *answers, const char *lines, time_t latest);
 
-/* Take in, or add to, the file for the service of @rules. It is a cache: a failure loses time. */
+/* Use the file for the service of @rules as it now stands, or add to it. */
 void answers_load(struct answers *answers, const struct check_rules *rules);
 void answers_store(const struct buf *lines, const struct check_rules *rules);
 

@@ -8,7 +8,9 @@
 
 bool judge_private(const struct check_rules *rules, const struct package *package)
 {
-	return !package->public && package_in_scopes(package, &rules->private_scopes);
+	return !package->public &&
+	       (package_in_scopes(package, &rules->private_scopes) ||
+		package_listed(&rules->private_names, package->ecosystem, package->name));
 }
 
 static bool is_allowed(const struct check_rules *rules, const struct advisory *advisory)
@@ -51,7 +53,7 @@ static int gravest_first(const void *left, const void *right)
 }
 
 void judge_package(struct judgement *judgement, const struct check_rules *rules,
-		   const struct answers *answers, const struct package *package)
+		   struct answers *answers, const struct package *package)
 {
 	const struct answer *answer = answers_find(answers, package->key);
 
@@ -113,7 +115,7 @@ void judge_name(struct notices *notices, const struct check_rules *rules, enum e
 		return;
 	}
 	if (!rules->typosquatting || package_listed(&rules->typo_trusted, ecosystem, name) ||
-	    judge_private(rules, &(struct package){ .name = (char *)name }))
+	    judge_private(rules, &(struct package){ .ecosystem = ecosystem, .name = (char *)name }))
 		return;
 
 	autofree char *meant = lookalike_meant(ecosystem, name);

@@ -20,12 +20,12 @@ struct judgement {
 	size_t finding_count;
 };
 
-/* Whether @package is in a private scope, and so is never named to OSV. */
+/* Whether @package is private by its scope or its name, and so is never named to OSV. */
 bool judge_private(const struct check_rules *rules, const struct package *package);
 
 /* The findings point into @answers. */
 void judge_package(struct judgement *judgement, const struct check_rules *rules,
-		   const struct answers *answers, const struct package *package);
+		   struct answers *answers, const struct package *package);
 
 /*
  * Add a refusal, or else a verbose notice for each finding and for being unchecked because of

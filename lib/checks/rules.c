@@ -15,7 +15,7 @@ static const struct field {
 	enum kind kind;
 } fields[] = {
 	FIELD(LIST, blocked),	      FIELD(TEXT, osv_url),
-	FIELD(NUMBER, osv_wait_ms),   FIELD(TEXT, osv_trouble),
+	FIELD(NUMBER, osv_timeout),   FIELD(TEXT, osv_trouble),
 	FIELD(NUMBER, min_severity),  FIELD(LIST, allowed_advisories),
 	FIELD(LIST, private_scopes),  FIELD(FLAG, refuse_unavailable),
 	FIELD(NUMBER, min_age_hours), FIELD(LIST, age_trusted),
@@ -24,6 +24,8 @@ static const struct field {
 	FIELD(TEXT, locked),	      FIELD(TEXT, wanted),
 	FIELD(TEXT, questions),	      FIELD(LIST, claimed_scopes),
 	FIELD(TEXT, verdict_dir),     FIELD(TEXT, record_dir),
+	FIELD(LIST, private_names),   FIELD(FLAG, osv_rests),
+	FIELD(LIST, unchecked_urls),
 };
 
 cJSON *check_rules_encode(const struct check_rules *rules)

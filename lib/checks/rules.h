@@ -4,19 +4,24 @@
 #include "lib/base/json.h"
 #include "lib/base/terms.h"
 
+/* After a failure that took this long OSV is left alone, so that nobody waits twice. */
+#define OSV_COSTLY_MS 900
+
 /* The lists of packages are as packages_format() writes them, or NULL. */
 struct check_rules {
 	struct strv blocked;
 
 	char *osv_url;
-	unsigned osv_wait_ms; /* For one question, with its pages and records. */
+	unsigned osv_timeout; /* Seconds, for one request with its retries. */
 	char *osv_trouble; /* Why OSV has already failed this run, or NULL. */
+	bool osv_rests; /* It is not to be asked again, for that reason. */
 	unsigned min_severity; /* An enum severity; SEVERITY_NONE refuses only malware. */
 	struct strv allowed_advisories;
 	struct strv private_scopes; /* "@corp": never sent to OSV. */
-	struct strv
-		claimed_scopes; /* Private by the project's word alone: sent only once served. */
+	struct strv private_names; /* Patterns: the same. */
+	struct strv claimed_scopes; /* Private by the project's word: sent only once served. */
 	bool refuse_unavailable;
+	struct strv unchecked_urls; /* Below these, a file that is no known package may pass. */
 
 	unsigned min_age_hours;
 	struct strv age_trusted; /* Packages, and URLs of registries. */

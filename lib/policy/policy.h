@@ -58,6 +58,9 @@ struct policy {
 	struct strv typo_trusted;
 
 	char *osv_url;
+	unsigned osv_timeout;
+	struct strv private_packages;
+	struct strv unchecked_urls;
 	enum severity min_severity;
 	struct strv allowed_advisories;
 	bool refuse_unavailable;

@@ -155,6 +155,27 @@ const struct policy_key policy_keys[] = {
 		.help = "The OSV service that is asked about malware and advisories.",
 	},
 	{
+		.name = "vulnerabilities.timeout_seconds",
+		NUMBER(osv_timeout),
+		.loosening = LOOSENS_DOWN,
+		.initial = "40",
+		.help = "How long to wait for each answer from OSV.",
+	},
+	{
+		.name = "vulnerabilities.private_packages",
+		LIST(private_packages, value_package),
+		.loosening = LOOSENS_ANY,
+		.example = "@my-org/*, my-org-*",
+		.help = "Your own packages, which OSV is not asked about unless a default registry serves them.",
+	},
+	{
+		.name = "vulnerabilities.unchecked_urls",
+		LIST(unchecked_urls, value_url),
+		.loosening = LOOSENS_ANY,
+		.example = "https://mirror.example.com/node",
+		.help = "Folders on a registry's host whose files pass although they are no package.",
+	},
+	{
 		.name = "vulnerabilities.min_severity",
 		CHOICE(min_severity, severity_names),
 		.loosening = LOOSENS_SEVERITY,

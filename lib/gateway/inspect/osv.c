@@ -4,15 +4,16 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/checks/judge.h"
-#include "lib/gateway/document.h"
+#include "lib/gateway/inspect/osv_request.h"
 
-#define BATCH_MAX 1000 /* OSV's own limit. */
-#define BATCHES_AT_ONCE 6
+/* OSV takes 1,000, but is slower the more it gets, and a download waits for all of its batch. */
+#define BATCH_MAX 100
+#define BATCHES_AT_ONCE 32
 #define RECORDS_AT_ONCE 32
+#define PAGES_MAX 64
 #define GATHER_MS 10 /* How long a question waits for others to share its request. */
-#define REST_MS                                                                                    \
-	60000 /* How long OSV is left alone after it failed, so that nobody waits twice.           \
-	       */
+#define SLOW_SECONDS 2
+#define REST_MS 300000 /* After a costly failure. */
 
 struct question {
 	char *key;
@@ -27,7 +28,6 @@ struct record {
 	char *id;
 	char *modified;
 	bool open;
-	int64_t deadline;
 	struct osv *osv;
 };
 
@@ -35,8 +35,7 @@ struct batch {
 	struct osv *osv;
 	struct question *questions[BATCH_MAX];
 	size_t count;
-	int64_t deadline; /* For all of its pages. */
-	bool retried;
+	unsigned pages;
 };
 
 /* Things that wait their turn. */
@@ -59,6 +58,7 @@ struct osv {
 	struct queue to_ask;
 	struct queue to_fetch;
 	struct event *timer;
+	struct event *slow; /* Runs from when somebody waits until nothing is under way. */
 	char *trouble;
 	int64_t resting_until;
 };
@@ -71,18 +71,12 @@ static bool resting(const struct osv *osv)
 	return clock_ms() < osv->resting_until;
 }
 
-static void note_trouble(struct osv *osv, const struct document *document, int64_t deadline)
+static void note_trouble(struct osv *osv, const char *trouble, int64_t took_ms)
 {
 	free(osv->trouble);
-	if (document->status == 200)
-		osv->trouble = xstrdup("OSV's answer was garbled");
-	else if (document->status)
-		osv->trouble = xasprintf("OSV answered with status %d", document->status);
-	else if (clock_ms() + GATHER_MS >= deadline)
-		osv->trouble =
-			xasprintf("OSV gave no answer in %u s", osv->rules->osv_wait_ms / 1000);
-	else
-		osv->trouble = xasprintf("cannot reach OSV (%s)", document->error);
+	osv->trouble = xstrdup(trouble);
+	if (took_ms >= OSV_COSTLY_MS)
+		osv->resting_until = clock_ms() + REST_MS;
 }
 
 static void learn(struct osv *osv, const struct buf *lines)
@@ -91,48 +85,29 @@ static void learn(struct osv *osv, const struct buf *lines)
 		return;
 	answers_parse(&osv->answers, lines->data, time(NULL));
 	answers_store(lines, osv->rules);
-	buf_add(&osv->learned, lines->data, lines->len);
 }
 
-static bool request(struct osv *osv, const char *path, const char *json, int64_t deadline,
-		    document_done *done, void *context)
+static bool is_record(void *context, const cJSON *json)
 {
-	const char *base = osv->rules->osv_url;
-	autofree char *text = xasprintf("%s%s%s", base, str_ends(base, "/") ? "" : "/", path);
-	autoclear(url) url = { 0 };
-	int64_t left = deadline - clock_ms();
-
-	if (left <= 0 || url_parse(&url, text, NULL) < 0)
-		return false;
-	document_query(osv->gateway, &url, json, (int)left, done, context);
-	return true;
+	(void)context;
+	return json_string(json, "id") != NULL;
 }
 
-static cJSON *reply_json(const struct document *document)
-{
-	return document->status == 200
-		       ? json_parse(buf_str(&document->body), document->body.len, NULL)
-		       : NULL;
-}
-
-static void record_done(void *context, struct document *document)
+static void record_done(void *context, const struct osv_reply *reply)
 {
 	struct record *record = context;
 	struct osv *osv = record->osv;
-	autojson cJSON *json = reply_json(document);
 	autoclear(buf) lines = { 0 };
 
-	if (json_string(json, "id")) {
+	if (reply->json) {
 		struct advisory advisory = { .id = record->id };
 
-		advisory_read(&advisory, json, record->modified);
+		advisory_read(&advisory, reply->json, record->modified);
 		answers_format_advisory(&lines, &advisory);
 		advisory_release(&advisory);
 		learn(osv, &lines);
 	} else {
-		note_trouble(osv, document, record->deadline);
-		if (!document->status)
-			osv->resting_until = clock_ms() + REST_MS;
+		note_trouble(osv, reply->trouble, reply->took_ms);
 	}
 	record->open = false;
 	osv->to_fetch.requests--;
@@ -150,23 +125,25 @@ static void want_record(struct osv *osv, const char *id, const char *modified)
 	free(record->modified);
 	record->modified = xstrdup(modified);
 	record->open = true;
-	record->deadline = clock_ms() + osv->rules->osv_wait_ms;
 	record->osv = osv;
 	*array_push(osv->to_fetch.items, osv->to_fetch.len) = record;
 }
 
 /* Anything but one well-formed result for each question must not pass for "clean". */
-static bool results_valid(const cJSON *results, size_t count)
+static bool is_batch_answer(void *context, const cJSON *json)
 {
-	const cJSON *result, *vuln;
+	const struct batch *batch = context;
+	const cJSON *results = json_get(json, "results"), *result, *vuln;
 
-	if (!cJSON_IsArray(results) || (size_t)cJSON_GetArraySize(results) != count)
+	if (!cJSON_IsArray(results) || (size_t)cJSON_GetArraySize(results) != batch->count)
 		return false;
 	cJSON_ArrayForEach(result, results) {
 		const cJSON *vulns = json_get(result, "vulns");
+		const cJSON *token = json_get(result, "next_page_token");
 
 		if (!cJSON_IsObject(result) ||
-		    (vulns && !cJSON_IsArray(vulns) && !cJSON_IsNull(vulns)))
+		    (vulns && !cJSON_IsArray(vulns) && !cJSON_IsNull(vulns)) ||
+		    (token && !cJSON_IsString(token) && !cJSON_IsNull(token)))
 			return false;
 		cJSON_ArrayForEach(vuln, vulns)
 			if (!advisory_id_valid(json_string(vuln, "id")))
@@ -211,35 +188,37 @@ static void end_batch(struct batch *batch)
 	autoclear(buf) lines = { 0 };
 
 	array_each(question, batch->questions, batch->count) {
+		const struct answer *old = answers_find(&osv->answers, (*question)->key);
+		autoclear(strv) ids = { 0 };
+
 		(*question)->open = false;
-		if ((*question)->ids.len)
-			answers_format(&lines, (*question)->key, 0, &(*question)->ids);
+		if (!(*question)->ids.len)
+			continue;
+		strv_add_all(&ids, old ? strv_words(&old->ids) : NULL);
+		strv_each(id, &(*question)->ids)
+			strv_add_new(&ids, id);
+		answers_format(&lines, (*question)->key, 0, &ids);
 	}
 	learn(osv, &lines);
-	if (batch->count && !resting(osv))
-		osv->resting_until = clock_ms() + REST_MS;
 	osv->to_ask.requests--;
 	free(batch);
 }
 
-static void batch_done(void *context, struct document *document)
+static void batch_done(void *context, const struct osv_reply *reply)
 {
 	struct batch *batch = context;
 	struct osv *osv = batch->osv;
-	autojson cJSON *json = reply_json(document);
-	const cJSON *results = json_get(json, "results");
-	bool valid = results_valid(results, batch->count);
 
-	if (valid)
-		take_results(batch, results);
+	if (reply->json)
+		take_results(batch, json_get(reply->json, "results"));
 	else
-		note_trouble(osv, document, batch->deadline);
-	if (!batch->count || (!valid && batch->retried)) {
-		end_batch(batch);
-	} else {
-		batch->retried |= !valid;
+		note_trouble(osv, reply->trouble, reply->took_ms);
+	if (batch->count && ++batch->pages == PAGES_MAX)
+		note_trouble(osv, "OSV's answer had no last page", OSV_COSTLY_MS);
+	if (batch->count && reply->json)
 		send_batch(batch);
-	}
+	else
+		end_batch(batch);
 	pump(osv);
 }
 
@@ -263,9 +242,11 @@ static void send_batch(struct batch *batch)
 
 	autofree char *text = cJSON_PrintUnformatted(json);
 
-	if (resting(osv) ||
-	    !request(osv, "v1/querybatch", text, batch->deadline, batch_done, batch))
+	if (resting(osv))
 		end_batch(batch);
+	else
+		osv_request(osv->gateway, "v1/querybatch", text, is_batch_answer, batch_done,
+			    batch);
 }
 
 /* Start what there is room for, and tell the owner. */
@@ -277,7 +258,6 @@ static void pump(struct osv *osv)
 		struct batch *batch = xcalloc(1, sizeof(*batch));
 
 		batch->osv = osv;
-		batch->deadline = clock_ms() + osv->rules->osv_wait_ms;
 		while (asks->next < asks->len && batch->count < BATCH_MAX)
 			batch->questions[batch->count++] = asks->items[asks->next++];
 		asks->requests++;
@@ -287,9 +267,13 @@ static void pump(struct osv *osv)
 		struct record *record = fetches->items[fetches->next++];
 		autofree char *path = xasprintf("v1/vulns/%s", record->id);
 
-		record->open = request(osv, path, NULL, record->deadline, record_done, record);
+		record->open = !resting(osv);
 		fetches->requests += record->open;
+		if (record->open)
+			osv_request(osv->gateway, path, NULL, is_record, record_done, record);
 	}
+	if (!osv_busy(osv))
+		evtimer_del(osv->slow);
 	osv->progress(osv->context);
 }
 
@@ -306,6 +290,19 @@ static void schedule(struct osv *osv, int ms)
 		evtimer_add(osv->timer, &(struct timeval){ .tv_usec = ms * 1000 });
 }
 
+static void on_slow(evutil_socket_t fd, short what, void *context)
+{
+	(void)fd;
+	(void)what;
+	gateway_tell(context, "osv_slow", NULL);
+}
+
+static void time_wait(struct osv *osv)
+{
+	if (!evtimer_pending(osv->slow, NULL))
+		evtimer_add(osv->slow, &(struct timeval){ .tv_sec = SLOW_SECONDS });
+}
+
 struct osv *osv_new(struct gateway *gateway, void (*progress)(void *context), void *context)
 {
 	struct osv *osv = xcalloc(1, sizeof(*osv));
@@ -315,18 +312,24 @@ struct osv *osv_new(struct gateway *gateway, void (*progress)(void *context), vo
 	osv->progress = progress;
 	osv->context = context;
 	osv->timer = evtimer_new(gateway->base, on_timer, osv);
+	osv->slow = evtimer_new(gateway->base, on_slow, gateway);
 	osv->trouble = xstrdup(osv->rules->osv_url ? osv->rules->osv_trouble : "no OSV is set");
-	if (osv->trouble)
-		osv->resting_until = osv->rules->osv_url ? clock_ms() + REST_MS : INT64_MAX;
+	if (!osv->rules->osv_url ||
+	    (osv->rules->osv_rests && gateway->spec.network < NETWORK_PROXY))
+		osv->resting_until = INT64_MAX;
+	else if (osv->rules->osv_rests)
+		osv->resting_until = clock_ms() + REST_MS;
 	answers_load(&osv->answers, osv->rules);
 	schedule(osv, 0);
+	if (osv->rules->questions)
+		time_wait(osv);
 	return osv;
 }
 
 void osv_ask(struct osv *osv, const struct package *package)
 {
-	if (resting(osv) || judge_private(osv->rules, package) ||
-	    answers_complete(&osv->answers, package->key) || osv_pending(osv, package))
+	if (judge_private(osv->rules, package) || !answers_due(&osv->answers, package->key) ||
+	    resting(osv) || osv_pending(osv, package))
 		return;
 
 	struct question *question = table_get(&osv->questions, package->key, sizeof(*question));
@@ -351,18 +354,29 @@ bool osv_pending(const struct osv *osv, const struct package *package)
 	return false;
 }
 
+bool osv_await(struct osv *osv, const struct package *package)
+{
+	bool pending = osv_pending(osv, package);
+
+	if (pending)
+		time_wait(osv);
+	return pending;
+}
+
 bool osv_busy(const struct osv *osv)
 {
 	return osv->to_ask.next < osv->to_ask.len || osv->to_ask.requests || osv->to_fetch.requests;
 }
 
-const struct answers *osv_answers(const struct osv *osv)
+struct answers *osv_answers(struct osv *osv)
 {
 	return &osv->answers;
 }
 
-const struct buf *osv_learned(const struct osv *osv)
+const struct buf *osv_learned(struct osv *osv)
 {
+	buf_clear(&osv->learned);
+	answers_format_all(&osv->learned, &osv->answers);
 	return &osv->learned;
 }
 

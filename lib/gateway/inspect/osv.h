@@ -15,10 +15,13 @@ void osv_ask(struct osv *osv, const struct package *package);
 bool osv_pending(const struct osv *osv, const struct package *package);
 bool osv_busy(const struct osv *osv);
 
-const struct answers *osv_answers(const struct osv *osv);
+/* As osv_pending(), for one who will wait. The supervisor is told if that takes long. */
+bool osv_await(struct osv *osv, const struct package *package);
 
-/* What this process has learned, as answers_parse() reads it. */
-const struct buf *osv_learned(const struct osv *osv);
+struct answers *osv_answers(struct osv *osv);
+
+/* All that is known of the packages that were asked about, as answers_parse() reads it. */
+const struct buf *osv_learned(struct osv *osv);
 
 /* Why the last question that failed did, or NULL. */
 const char *osv_trouble(const struct osv *osv);
