@@ -11,7 +11,7 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 HARDENING = $(FORTIFY) -fPIE -fstack-protector-strong -fstack-clash-protection \
 	$(CONTROL_FLOW_$(MACHINE))
 LAUNCHER_PACKAGES = libseccomp libcap inih libcjson yaml-0.1
-GATEWAY_PACKAGES = $(LAUNCHER_PACKAGES) libevent libevent_openssl libcurl openssl
+GATEWAY_PACKAGES = $(LAUNCHER_PACKAGES) libevent libevent_openssl libcurl openssl zlib
 
 NVX_CPPFLAGS := -I. -D_GNU_SOURCE -DNVX_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(GATEWAY_PACKAGES))) $(CPPFLAGS)

@@ -22,6 +22,7 @@ present() {
 	case $1 in
 	program) has_program "$2" ;;
 	library) pkg-config --exists "$2" 2>/dev/null ;;
+	curl) curl-config --ssl-backends 2>/dev/null | grep -q "$2" ;; # Its other builds cannot serve.
 	file) set -- $2 && [ -e "$1" ] ;;
 	esac
 }
