@@ -24,7 +24,8 @@ static char *provide(struct plan *plan, struct search_path *path, const char *pr
 
 	if (!chosen)
 		return NULL;
-	if (!str_eq(chosen, program)) {
+	/* A file of another name is a package's script, whose folder is not meant for PATH. */
+	if (!str_eq(chosen, program) && str_eq(path_name(chosen), path_name(program))) {
 		autofree char *folder = path_parent(chosen);
 
 		strv_add_new(&path->chosen, folder);
