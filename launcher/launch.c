@@ -9,6 +9,7 @@
 #include "launcher/record.h"
 #include "launcher/report.h"
 #include "launcher/stage.h"
+#include "launcher/versions.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/store/audit.h"
@@ -80,9 +81,12 @@ static int run_beside(void *context, struct error *err)
 
 static int become_command(void *context, struct error *err)
 {
-	const struct plan *plan = ((const struct step *)context)->plan;
-	const struct job *job = &plan->job;
+	struct plan *plan = ((const struct step *)context)->plan;
+	struct job *job = &plan->job;
 
+	if (job->policy.active && !job->policy.no_sandbox &&
+	    versions_keep_shims_first(job, err) < 0)
+		return -1;
 	exec_lend_variables(&plan->direct.env);
 	return exec_program(job->program,
 			    strv_words(plan->direct.argv.len ? &plan->direct.argv : &job->argv),

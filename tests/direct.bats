@@ -100,6 +100,7 @@ pnpm_installs_first() {
 @test "corepack enable writes beside the real corepack, and leaves the shims" {
 	own_nvx
 	use_tool node@24
+	need_tool corepack
 	cp -R "$TEST_TOOLS/corepack/lib" "$FAKE_BIN/.."
 	ln -s ../lib/node_modules/corepack/dist/corepack.js "$FAKE_BIN/corepack"
 
@@ -169,6 +170,7 @@ yarn_in_script() {
 
 @test "yarn inside a Yarn 4 script goes through the shim, also behind yarnPath" {
 	use_tool yarn@1
+	need_tool yarn@4
 	cp "$TEST_TOOLS/yarn@4/bin/yarn" release.cjs
 	put .yarnrc.yml $'nodeLinker: node-modules\nenableTelemetry: false\nyarnPath: release.cjs'
 	yarn_in_script

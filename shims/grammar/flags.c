@@ -95,6 +95,8 @@ static void read_getopt(struct scan *scan, const char *flag)
 		read_getopt_letters(scan, flag + 1);
 	else if (strchr(flag, '='))
 		strv_add(&scan->verdict->options, flag + 2);
+	else if (words_have(scan->valued, flag + 2))
+		read_value(scan, flag + 2, ARITY_VALUED);
 	else
 		read_value(scan, flag + 2, arity_of(scan->grammar, flag + 2));
 }

@@ -137,7 +137,7 @@ void scan_as(struct scan *scan, const char *command)
 	verdict_clear(scan->verdict);
 	scan->verdict->manager = manager_find(command);
 	scan->command = command;
-	scan->shorts = NULL;
+	scan->shorts = scan->valued = NULL;
 	scan->flags_ended = false;
 	scan->settled = false;
 	scan->verdict->manager->classify(scan);

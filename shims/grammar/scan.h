@@ -66,6 +66,7 @@ struct guesses {
 struct scan {
 	const struct grammar *grammar; /* A reader sets it first. */
 	const char *shorts; /* Shorthands that, for this verb, come before the grammar's. */
+	const char *valued; /* The grammar's switches that, for this verb, take a value. */
 	struct verdict *verdict;
 	const char *command; /* The name that the manager was called by. */
 	enum effect effect;

@@ -120,7 +120,8 @@ static const struct grammar grammar = {
 	.valued = "changed-files-ignore-pattern dir filter filter-prod loglevel prefix reporter "
 		  "test-pattern",
 	.optional = "access allow-build audit-level cache-dir child-concurrency cpu depth edit-dir "
-		    "env-file fetch-timeout fix global-bin-dir global-dir http-proxy https-proxy "
+		    "env-file fetch-timeout fix global-bin-dir global-dir "
+		    "global-virtual-store-dir patches-dir http-proxy https-proxy "
 		    "libc lockfile-dir modules-dir network-concurrency no-proxy node-linker "
 		    "npmrc-auth-file os otp pack-destination package package-import-method "
 		    "registry resume-from save-catalog-name save-prefix state-dir store-dir tag "
@@ -169,6 +170,8 @@ static void read_command(struct scan *scan, enum effect effect)
 		if (!scan_program(scan))
 			scan_decide(scan, DOES_INFO);
 	} else {
+		if (scan_verb_in(scan, "patch"))
+			scan->shorts = "d=edit-dir";
 		scan_finish(scan, effect);
 	}
 

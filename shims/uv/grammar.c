@@ -67,7 +67,7 @@ static const struct grammar grammar = {
 		  "index-strategy index-url keyring-provider link-mode marker no-binary-package "
 		  "no-build-isolation-package no-build-package no-editable-package no-extra "
 		  "no-group no-install-package no-sources-package only-binary only-group optional "
-		  "output-file output-format overrides package prefix prerelease "
+		  "out-dir output-file output-format overrides package prefix prerelease "
 		  "prerelease-package preview-features project prompt python python-platform "
 		  "python-preference python-version refresh-package reinstall-package requirement "
 		  "requirements resolution rev tag target torch-backend upgrade-group "
@@ -152,6 +152,8 @@ void uv_classify(struct scan *scan)
 	} else if (scan_verb_in(scan, "run")) {
 		read_run(scan);
 	} else {
+		if (!scan_verb_in(scan, "init") && !str_starts(verdict->verb, "python "))
+			scan->valued = "script";
 		scan_finish(scan, effect);
 		refine(scan);
 	}
