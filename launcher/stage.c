@@ -10,9 +10,10 @@
 
 const struct stage *const stages[] = {
 	/* In the order in which they plan, prepare and start. */
-	&policy_stage,	&recheck_stage, &locked_stage, &toolchain_stage, &environment_stage,
-	&project_stage, &grants_stage,	&config_stage, &global_stage,	 &shield_stage,
-	&guard_stage,	&checks_stage,	&egress_stage, &leftovers_stage, &withheld_stage,
+	&policy_stage,	  &recheck_stage,  &locked_stage, &toolchain_stage, &environment_stage,
+	&project_stage,	  &grants_stage,   &config_stage, &outputs_stage,   &absent_grants_stage,
+	&global_stage,	  &shield_stage,   &guard_stage,  &checks_stage,    &egress_stage,
+	&leftovers_stage, &withheld_stage,
 };
 
 const size_t stage_count = ARRAY_LEN(stages);

@@ -42,6 +42,8 @@ extern const struct stage environment_stage; /* The variables that pass. */
 extern const struct stage project_stage; /* The project, or a staging folder. */
 extern const struct stage grants_stage; /* Granted paths. */
 extern const struct stage config_stage; /* The manager's settings, registries and caches. */
+extern const struct stage outputs_stage; /* Places outside that it is told to write to. */
+extern const struct stage absent_grants_stage; /* Granted paths that nothing will make. */
 extern const struct stage global_stage; /* A staged global prefix, and its commands. */
 extern const struct stage shield_stage; /* nvx's own files, wherever a mount would reach them. */
 extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */

@@ -35,7 +35,7 @@ struct global_layout {
 	char *(*name)(const char *spec);
 
 	const char *const *place_options; /* Those whose value is one of its folders. */
-	const char *const *records; /* The names of files that say where the commands are. */
+	const char *record; /* A package's file that says where its commands are, or NULL. */
 	const char *const *own_packages; /* The packages that are this manager. */
 };
 

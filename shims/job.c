@@ -2,6 +2,7 @@
 
 #include "lib/base/strv.h"
 #include "lib/base/text.h"
+#include "shims/outputs.h"
 
 char *job_grant(const struct job *job, const char *kind, const char *value)
 {
@@ -27,6 +28,9 @@ void job_clear(struct job *job)
 	free(job->runtime);
 	free(job->cache_owner);
 	free(job->cache);
+	array_each(output, job->outputs, job->output_count)
+		output_clear(output);
+	free(job->outputs);
 	notices_clear(&job->notices);
 	*job = (struct job){ 0 };
 }

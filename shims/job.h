@@ -21,6 +21,8 @@ struct job {
 	bool apart; /* It runs with global tool grants: no project config, no local copy. */
 	char *cache_owner;
 	char *cache; /* Its slot; see cache_path(). */
+	struct output *outputs; /* The places that it is told to write to. */
+	size_t output_count;
 
 	struct notices notices;
 };

@@ -13,6 +13,10 @@ struct direct_plan {
 	struct strv after; /* The same, once the command has succeeded. */
 	const char *contain; /* Static: why, going by files, it must be contained after all. */
 	struct strv remedy; /* With @contain: a command after which it need not be. */
+	struct strv reads; /* With @contain: what it must see outside the project. */
+	const char *refusal; /* Static: why, going by files, it can run neither way. */
+	const char *warning; /* Static: how its result may differ from the bare command's. */
+	bool own_code; /* This version takes the verb for the name of a script. */
 };
 
 struct scan;
@@ -36,6 +40,7 @@ struct manager {
 	const struct manager_config *config;
 	const struct lockfile_format *lockfile;
 	const struct global_layout *global;
+	const struct output_table *outputs;
 };
 
 /* NULL-terminated. */

@@ -1,7 +1,8 @@
 /* What a global install may leave behind. */
 #pragma once
 
-#include "launcher/global/mirror.h"
+#include "launcher/delivery/mirror.h"
+#include "shims/global.h"
 
 /* Whether the file for @command in @place's folder of commands leads into its store. */
 bool vet_is_stores(const struct global_place *place, const char *command);

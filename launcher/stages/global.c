@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
-#include "launcher/global/swap.h"
+#include "launcher/delivery/swap.h"
 #include "launcher/global/vet.h"
 #include "launcher/stage.h"
 #include "launcher/versions.h"
@@ -14,7 +14,6 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "lib/store/scratch.h"
 
 struct global {
 	struct job *job;
@@ -128,19 +127,29 @@ static void read_names(struct global *global)
 			strv_add(&global->names, package->name);
 }
 
+static int copy_package(const struct global *global, const char *path, struct error *err)
+{
+	autofree char *record = path_join(path, global->layout->record ?: "");
+
+	if (mirror_copy_in(&global->mirror, path, err) < 0)
+		return -1;
+	return global->layout->record
+		       ? mirror_redirect(&global->mirror, record, global->place.bin, err)
+		       : 0;
+}
+
 /* Where packages stand alone, the command sees none but those that it is to change. */
 static int fill_mirror(struct global *global, struct error *err)
 {
 	const struct global_place *place = &global->place;
 
-	if (place->shared && mirror_copy_in(&global->mirror, place->store, place, NULL, err) < 0)
+	if (place->shared && mirror_copy_in(&global->mirror, place->store, err) < 0)
 		return -1;
 	array_each(package, global->before.items, global->before.len) {
 		autofree char *path = path_join(place->store, package->dir);
 
 		if (!place->shared && !global->job->verdict.packages.len &&
-		    strv_has(&global->names, package->name) &&
-		    mirror_copy_in(&global->mirror, path, place, global->layout->records, err) < 0)
+		    strv_has(&global->names, package->name) && copy_package(global, path, err) < 0)
 			return -1;
 	}
 	autoclose int store = mirror_make(&global->mirror, place->store, err);
@@ -199,8 +208,7 @@ static int prepare(struct run *run, void **state, struct error *err)
 		return 0;
 	global->layout->list(global->place.store, global->place.shared, &global->before);
 	read_names(global);
-	if ((global->mirror.folder = scratch_open("global", &global->mirror.path, err)) < 0 ||
-	    fill_mirror(global, err) < 0)
+	if (mirror_open(&global->mirror, "global", err) < 0 || fill_mirror(global, err) < 0)
 		return error_wrap(err, "cannot prepare a copy of %s", global->place.store);
 	point_at_mirror(global, &run->plan->sandbox);
 	return 0;
@@ -362,8 +370,7 @@ static void finish(struct run *run, void *state)
 			   global->place.store, err.text);
 		run->wait_status = W_EXITCODE(err.status ? err.status : STATUS_FAILED, 0);
 	}
-	scratch_remove(global->mirror.folder, global->mirror.path);
-	free(global->mirror.path);
+	mirror_clear(&global->mirror);
 	global_place_clear(&global->place);
 	global_packages_clear(&global->before);
 	strv_clear(&global->names);

@@ -2,7 +2,9 @@
 #include "launcher/expose.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/outputs.h"
 
 static void grant(struct plan *plan, enum mount_kind kind, const char *path)
 {
@@ -26,9 +28,7 @@ static void grant(struct plan *plan, enum mount_kind kind, const char *path)
 
 	if (writable && str_eq(path, real))
 		return;
-	if (!sandbox_plan_expose(&plan->sandbox, writable ? MOUNT_WRITE : kind, path, "grant"))
-		notice_add(&job->notices, NOTICE_WARNING, "grant_missing", path, NULL,
-			   "%s is granted but does not exist, so it was left out", path);
+	sandbox_plan_expose(&plan->sandbox, writable ? MOUNT_WRITE : kind, path, "grant");
 }
 
 static int plan_grants(struct plan *plan, struct error *err)
@@ -41,4 +41,28 @@ static int plan_grants(struct plan *plan, struct error *err)
 	return 0;
 }
 
+static void note_absent(struct job *job, const char *path)
+{
+	if (access(path, F_OK) == 0)
+		return;
+	autofree char *real = dirs_resolve(path);
+
+	array_each(output, job->outputs, job->output_count)
+		if (output->way != WAY_NONE && path_within(output->real, real))
+			return;
+	notice_add(&job->notices, NOTICE_WARNING, "grant_missing", path, NULL,
+		   "%s is granted but does not exist, so it was left out", path);
+}
+
+static int plan_absent(struct plan *plan, struct error *err)
+{
+	(void)err;
+	strv_each(path, &plan->job.policy.allow_write)
+		note_absent(&plan->job, path);
+	strv_each(path, &plan->job.policy.allow_read)
+		note_absent(&plan->job, path);
+	return 0;
+}
+
 const struct stage grants_stage = { .plan = plan_grants };
+const struct stage absent_grants_stage = { .plan = plan_absent };

@@ -11,4 +11,5 @@ const struct manager bun_manager = {
 	.config = &bun_config,
 	.lockfile = &bun_lockfile,
 	.global = &bun_global,
+	.outputs = &bun_outputs,
 };

@@ -11,3 +11,4 @@ extern const struct project_layout bun_layout;
 extern const struct manager_config bun_config;
 extern const struct lockfile_format bun_lockfile;
 extern const struct global_layout bun_global;
+extern const struct output_table bun_outputs;

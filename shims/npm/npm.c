@@ -11,4 +11,5 @@ const struct manager npm_manager = {
 	.config = &npm_config,
 	.lockfile = &npm_lockfile,
 	.global = &npm_global,
+	.outputs = &npm_outputs,
 };

@@ -11,6 +11,7 @@ extern const struct project_layout npm_layout;
 extern const struct manager_config npm_config;
 extern const struct lockfile_format npm_lockfile;
 extern const struct global_layout npm_global;
+extern const struct output_table npm_outputs;
 
 /* What the keys of an .npmrc mean, and the flags that the managers of its ecosystem share. */
 extern const struct key_rule npmrc_rules[], npm_flag_rules[];

@@ -12,4 +12,5 @@ const struct manager pnpm_manager = {
 	.config = &pnpm_config,
 	.lockfile = &pnpm_lockfile,
 	.global = &pnpm_global,
+	.outputs = &pnpm_outputs,
 };

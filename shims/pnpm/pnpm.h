@@ -11,3 +11,4 @@ extern const struct project_layout pnpm_layout;
 extern const struct manager_config pnpm_config;
 extern const struct lockfile_format pnpm_lockfile;
 extern const struct global_layout pnpm_global;
+extern const struct output_table pnpm_outputs;

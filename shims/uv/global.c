@@ -74,6 +74,6 @@ const struct global_layout uv_global = {
 	.locate = locate,
 	.list = list,
 	.name = name,
-	.records = WORDS(RECEIPT),
+	.record = RECEIPT,
 	.own_packages = WORDS("uv"),
 };

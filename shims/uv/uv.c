@@ -25,4 +25,5 @@ const struct manager uv_manager = {
 	.config = &uv_config,
 	.lockfile = &uv_lockfile,
 	.global = &uv_global,
+	.outputs = &uv_outputs,
 };

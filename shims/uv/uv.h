@@ -11,3 +11,4 @@ extern const struct project_layout uv_layout;
 extern const struct manager_config uv_config;
 extern const struct lockfile_format uv_lockfile;
 extern const struct global_layout uv_global;
+extern const struct output_table uv_outputs;

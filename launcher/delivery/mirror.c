@@ -1,4 +1,4 @@
-#include "launcher/global/mirror.h"
+#include "launcher/delivery/mirror.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -9,8 +9,9 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
+#include "lib/store/scratch.h"
 
-#define TEXT_MAX ((size_t)1 << 20)
+#define TEXT_MAX ((size_t)16 << 20)
 
 char *mirror_path(const struct mirror *mirror, const char *path)
 {
@@ -20,6 +21,13 @@ char *mirror_path(const struct mirror *mirror, const char *path)
 int mirror_make(const struct mirror *mirror, const char *path, struct error *err)
 {
 	return file_make_dirs_beneath(mirror->folder, path + 1, 0755, err);
+}
+
+static int open_parent(const struct mirror *mirror, const char *path, struct error *err)
+{
+	autofree char *parent = path_parent(path);
+
+	return file_open_beneath(mirror->folder, parent + 1, O_PATH | O_DIRECTORY, 0, err);
 }
 
 static char *replace_all(const char *text, const char *from, const char *to)
@@ -33,39 +41,79 @@ static char *replace_all(const char *text, const char *from, const char *to)
 }
 
 /* A file that is not text, or is too large for a script or a record, stays as it is. */
-static int rewrite_file(int dir, const char *name, const char *from, const char *to,
-			struct error *err)
+static int rewrite_file(int dir, const char *name, const char *const *pairs, struct error *err)
 {
 	autoclear(buf) text = { 0 };
+	autofree char *changed = NULL;
 	struct stat st;
 
 	if (fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(st.st_mode) ||
-	    file_read(dir, name, TEXT_MAX, &text, NULL) < 0 || strlen(buf_str(&text)) != text.len ||
-	    !strstr(buf_str(&text), from))
+	    (size_t)st.st_size > TEXT_MAX || file_read(dir, name, TEXT_MAX, &text, NULL) < 0 ||
+	    strlen(buf_str(&text)) != text.len)
 		return 0;
-	autofree char *changed = replace_all(text.data, from, to);
+	for (; *pairs; pairs += 2) {
+		if (!strstr(changed ?: buf_str(&text), pairs[0]))
+			continue;
+		autofree char *earlier = take_ptr(&changed);
 
-	return file_replace(dir, name, changed, strlen(changed), st.st_mode & 0777, err);
+		changed = replace_all(earlier ?: text.data, pairs[0], pairs[1]);
+	}
+	return changed ? file_replace(dir, name, changed, strlen(changed), st.st_mode & 0777, err)
+		       : 0;
 }
 
-int mirror_copy_in(const struct mirror *mirror, const char *path, const struct global_place *place,
-		   const char *const *records, struct error *err)
+int mirror_open(struct mirror *mirror, const char *label, struct error *err)
+{
+	if ((mirror->folder = scratch_open(label, &mirror->path, err)) < 0)
+		return -1;
+	strv_add_all(&mirror->corrections, WORDS(mirror->path, ""));
+	return 0;
+}
+
+void mirror_correct(struct mirror *mirror, const char *inside, const char *outside)
+{
+	autoclear(strv) later = mirror->corrections;
+
+	mirror->corrections = (struct strv){ 0 };
+	strv_add_all(&mirror->corrections, WORDS(inside, outside));
+	strv_add_all(&mirror->corrections, strv_words(&later));
+}
+
+void mirror_clear(struct mirror *mirror)
+{
+	if (mirror->path)
+		scratch_remove(mirror->folder, mirror->path);
+	free(take_ptr(&mirror->path));
+	strv_clear(&mirror->corrections);
+}
+
+int mirror_copy_in(const struct mirror *mirror, const char *path, struct error *err)
 {
 	autofree char *parent = path_parent(path);
-	autofree char *bin = mirror_path(mirror, place->bin);
-
-	if (!file_exists_in(parent, path_name(path)) || mirror_has(mirror, path))
-		return 0;
 	autoclose int dir = mirror_make(mirror, parent, err);
 
-	if (dir < 0 || tree_copy(AT_FDCWD, path, dir, path_name(path), err) < 0)
-		return -1;
-	autoclose int copy = file_open_beneath(dir, path_name(path), O_PATH | O_DIRECTORY, 0, NULL);
+	if (dir < 0 || !file_exists_in(parent, path_name(path)) || mirror_has(mirror, path))
+		return dir < 0 ? -1 : 0;
+	return tree_copy(AT_FDCWD, path, dir, path_name(path), err);
+}
 
-	for (; copy >= 0 && records && *records; records++)
-		if (rewrite_file(copy, *records, place->bin, bin, err) < 0)
-			return -1;
-	return 0;
+int mirror_redirect(const struct mirror *mirror, const char *record, const char *path,
+		    struct error *err)
+{
+	autofree char *copy = mirror_path(mirror, path);
+	autoclose int dir = open_parent(mirror, record, NULL);
+
+	return dir < 0 ? 0 : rewrite_file(dir, path_name(record), WORDS(path, copy), err);
+}
+
+int mirror_restore(const struct mirror *mirror, const char *record, struct error *err)
+{
+	autofree char *parent = path_parent(record);
+	autoclose int dir = file_open_exact(parent, O_PATH | O_DIRECTORY, NULL);
+
+	return dir < 0 ? 0
+		       : rewrite_file(dir, path_name(record), strv_words(&mirror->corrections),
+				      err);
 }
 
 /* @folder is the real one that the link will be in. */
@@ -100,7 +148,7 @@ static int rewrite_tree(const struct mirror *mirror, int dir, const char *name, 
 	if (S_ISLNK(st.st_mode))
 		return rewrite_link(mirror, dir, name, folder, err);
 	if (!S_ISDIR(st.st_mode))
-		return rewrite_file(dir, name, mirror->path, "", err);
+		return rewrite_file(dir, name, strv_words(&mirror->corrections), err);
 
 	autoclear(strv) names = { 0 };
 	autoclose int inner = file_open_beneath(dir, name, O_PATH | O_DIRECTORY, 0, err);
@@ -116,13 +164,6 @@ static int rewrite_tree(const struct mirror *mirror, int dir, const char *name, 
 	return 0;
 }
 
-static int open_parent(const struct mirror *mirror, const char *path, struct error *err)
-{
-	autofree char *parent = path_parent(path);
-
-	return file_open_beneath(mirror->folder, parent + 1, O_PATH | O_DIRECTORY, 0, err);
-}
-
 /* A copy and no move: no hard link may be left to a cache that contained code writes. */
 int mirror_copy_out(const struct mirror *mirror, const char *path, int dir, const char *name,
 		    struct error *err)
@@ -134,9 +175,12 @@ int mirror_copy_out(const struct mirror *mirror, const char *path, int dir, cons
 	return rewrite_tree(mirror, dir, name, path, err);
 }
 
-bool mirror_has(const struct mirror *mirror, const char *path)
+mode_t mirror_has(const struct mirror *mirror, const char *path)
 {
 	autoclose int dir = open_parent(mirror, path, NULL);
+	struct stat st;
 
-	return dir >= 0 && faccessat(dir, path_name(path), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+	return dir >= 0 && fstatat(dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0
+		       ? st.st_mode & S_IFMT
+		       : 0;
 }

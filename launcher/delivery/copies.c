@@ -1,0 +1,100 @@
+#include "launcher/delivery/copies.h"
+
+#include <sys/stat.h>
+
+#include "launcher/delivery/swap.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/tree.h"
+
+/* The way from the folder @from to @to. */
+static char *relative(const char *from, const char *to)
+{
+	autofree char *dir = xstrdup(from);
+	struct buf way = { 0 };
+
+	for (; !path_within(to, dir); path_up(dir))
+		buf_add_str(&way, "../");
+	buf_add_str(&way, path_below(to, dir));
+	return buf_take(&way);
+}
+
+int copies_prepare(struct mirror *mirror, const struct job *job, const struct output *output,
+		   struct error *err)
+{
+	autofree char *copy = mirror_path(mirror, output->real);
+
+	if (output->rule->kind == OUTPUT_ARCHIVES) {
+		autoclose int folder = mirror_make(mirror, output->real, err);
+
+		return folder < 0 ? -1 : 0;
+	}
+	/* A file's header repeats the command line, and a lockfile names the project's folders. */
+	if (output->rule->kind == OUTPUT_FILE && output->word && !output->rule->derive) {
+		mirror_correct(mirror, copy, output->word);
+	} else if (output->rule->kind == OUTPUT_NEW_FOLDER && job->project.root) {
+		autofree char *inside = relative(copy, job->project.root);
+		autofree char *outside = relative(output->real, job->project.root);
+
+		mirror_correct(mirror, inside, outside);
+	}
+	return mirror_copy_in(mirror, output->real, err);
+}
+
+/* A hidden file, such as a .gitignore, may be the user's. */
+static int list_archives(const struct mirror *mirror, const struct output *output,
+			 struct strv *replaced, struct error *err)
+{
+	autoclear(strv) names = { 0 };
+
+	if (tree_list(mirror->folder, output->real + 1, &names, err) < 0)
+		return -1;
+	strv_each(name, &names) {
+		autofree char *path = path_join(output->real, name);
+
+		if (mirror_has(mirror, path) != S_IFREG || !output_takes(output->rule, name) ||
+		    file_is_dir(path))
+			return error_exit(err, STATUS_REFUSED, "%s is not an archive", path);
+		if (*name != '.' || !file_exists_in(output->real, name))
+			strv_add(replaced, path);
+	}
+	return 0;
+}
+
+static int list(const struct mirror *mirror, const struct output *output, struct strv *replaced,
+		struct strv *removed, struct error *err)
+{
+	bool is_file = output->rule->kind == OUTPUT_FILE;
+	mode_t type = mirror_has(mirror, output->real);
+
+	if (output->rule->kind == OUTPUT_ARCHIVES)
+		return list_archives(mirror, output, replaced, err);
+	if (type && type != (is_file ? S_IFREG : S_IFDIR))
+		return error_exit(err, STATUS_REFUSED, "%s was not made as a %s", output->real,
+				  is_file ? "file" : "folder");
+	if (type)
+		strv_add_new(replaced, output->real);
+	else if (!is_file && file_is_dir(output->real))
+		strv_add(removed, output->real);
+	return 0;
+}
+
+int copies_deliver(const struct mirror *mirror, const struct job *job, struct error *err)
+{
+	autoclear(strv) replaced = { 0 };
+	autoclear(strv) removed = { 0 };
+
+	array_each(output, job->outputs, job->output_count) {
+		if (output->way != WAY_COPIED)
+			continue;
+		autofree char *record = output->rule->record && job->project.root
+						? path_join(job->project.root, output->rule->record)
+						: NULL;
+
+		if (list(mirror, output, &replaced, &removed, err) < 0 ||
+		    (record && mirror_restore(mirror, record, err) < 0))
+			return -1;
+	}
+	return swap_in(mirror, &replaced, &removed, err);
+}
