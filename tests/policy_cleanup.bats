@@ -106,6 +106,19 @@ start_long_run() {
 	wait_until test ! -e "$(slot big)"
 }
 
+@test "the hourly sweep is finished though the run that starts it is short" {
+	npm install
+	mkdir "$CACHE/downloads"
+	(cd "$CACHE/downloads" && seq 5000 | xargs touch -d '31 days ago')
+	touch -d '2 hours ago' "$CACHE/swept"
+	npm install
+	is_swept() {
+		[[ $(find "$CACHE/swept" -mmin -60) ]]
+	}
+	wait_until is_swept
+	assert_equal "$(ls "$CACHE/downloads")" ''
+}
+
 @test "cleanup follows no link, and is not stopped by modes" {
 	used_project gone
 	mkdir -p "$HOME/precious" "$CACHE/tmp/locked/inner" "$CACHE/logs"

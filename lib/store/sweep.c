@@ -1,10 +1,11 @@
 #include "lib/store/sweep.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "lib/base/dirs.h"
@@ -22,8 +23,10 @@
 #define HOUR ((time_t)3600)
 #define FILE_LIFE (HOUR * 24 * 30)
 #define SLOTS_PER_LOOK 4
+#define SLOTS_LISTED 64 /* For a look. The hourly sweep sees the others. */
+#define LOWEST_PRIORITY 19
 
-/* In the cache: its time is that of the last whole sweep. */
+/* In the cache: its time is that of the last whole sweep, and a background one locks it. */
 #define STAMP "swept"
 
 /* In a slot: what it measured, which holds until the slot is next used. */
@@ -239,9 +242,14 @@ static void fit(struct sweeper *sweeper)
 	}
 }
 
+static int open_stamp(int cache)
+{
+	return openat(cache, STAMP, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+}
+
 static void stamp(int cache)
 {
-	autoclose int fd = openat(cache, STAMP, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	autoclose int fd = open_stamp(cache);
 
 	if (fd >= 0)
 		futimens(fd, NULL);
@@ -275,27 +283,21 @@ int sweep_all(struct sweep *sweep, struct error *err)
 	return sweep_cache(sweep, true, err);
 }
 
-/* Costs the same however many projects there are, but for listing them. */
-static bool worth_sweeping(void)
+/* Costs the same however many projects there are. */
+static bool sees_abandoned(int cache)
 {
-	autoclose int cache = open_cache();
+	autoclosedir DIR *stream = tree_open(cache, CACHE_SLOTS);
 	autoclear(strv) scratch = { 0 };
 	autoclear(strv) slots = { 0 };
-	struct stat st;
-
-	if (cache < 0)
-		return false;
-	if (fstatat(cache, STAMP, &st, 0) < 0)
-		stamp(cache);
-	else if (labs(time(NULL) - st.st_mtime) > HOUR)
-		return true;
 
 	list_paths(cache, SCRATCH_AREA, &scratch);
 	strv_each(path, &scratch)
 		if (!in_use(cache, path))
 			return true;
 
-	list_paths(cache, CACHE_SLOTS, &slots);
+	for (struct dirent *entry;
+	     stream && slots.len < SLOTS_LISTED && (entry = tree_next(stream));)
+		strv_take(&slots, path_join(CACHE_SLOTS, entry->d_name));
 	for (size_t i = 0; i < SLOTS_PER_LOOK && i < slots.len; i++) {
 		const char *slot = slots.items[((size_t)getpid() + i) % slots.len];
 
@@ -305,17 +307,45 @@ static bool worth_sweeping(void)
 	return false;
 }
 
-void sweep_some(unsigned max_size_mb)
+static bool is_due(int stamp_fd)
+{
+	struct stat st;
+
+	return fstat(stamp_fd, &st) == 0 && labs(time(NULL) - st.st_mtime) > HOUR;
+}
+
+/* It leaves the run's session, folder and descriptors, so that nothing waits for it or ends it. */
+static _Noreturn void sweep_apart(int lock, unsigned max_size_mb)
 {
 	struct sweep sweep = { .max_size_mb = max_size_mb };
-	pid_t parent = getpid();
 
-	if (!worth_sweeping() || fork() != 0)
+	if (setsid() < 0 || chdir("/") < 0 || dup2(lock, 0) < 0 || fork() != 0)
+		_exit(0);
+	closefrom(1);
+	setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+	if (is_due(0))
+		_exit(sweep_cache(&sweep, false, NULL) < 0);
+
+	struct sweeper sweeper = { .sweep = &sweep, .cache = open_cache() };
+
+	discard_abandoned(&sweeper, SWEEP_SCRATCH);
+	discard_abandoned(&sweeper, SWEEP_SLOTS);
+	_exit(0);
+}
+
+void sweep_some(unsigned max_size_mb)
+{
+	autoclose int cache = open_cache();
+	autoclose int lock = cache < 0 ? -1 : open_stamp(cache);
+
+	if (lock < 0 || !(is_due(lock) || sees_abandoned(cache)) ||
+	    flock(lock, LOCK_EX | LOCK_NB) < 0)
 		return;
 
-	/* In a session of its own, Ctrl-Z cannot stop it while it holds a slot. */
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent || setsid() < 0 ||
-	    close_range(0, ~0U, 0) < 0)
-		_exit(1);
-	_exit(sweep_cache(&sweep, false, NULL) < 0);
+	pid_t child = fork();
+
+	if (child == 0)
+		sweep_apart(lock, max_size_mb);
+	if (child > 0)
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 }

@@ -33,7 +33,7 @@ struct sweep {
 MUST_CHECK int sweep_all(struct sweep *sweep, struct error *err);
 
 /*
- * Take a quick look, and if there is work do it in a child, which holds none of our descriptors
- * and dies with us: call this before the command starts. Says nothing.
+ * Take a quick look, and if there is work that nobody is at, start a process for it. That process
+ * holds none of our descriptors, and may outlive us. Says nothing.
  */
 void sweep_some(unsigned max_size_mb);
