@@ -1,5 +1,7 @@
 #include "shims/lockfile.h"
 
+#include <errno.h>
+
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -7,6 +9,7 @@
 #include "lib/base/text.h"
 #include "lib/checks/version.h"
 #include "lib/gateway/inspect/protocol.h"
+#include "lib/gateway/sources.h"
 
 char *lockfile_find(const struct lockfile_format *format, const struct project *project)
 {
@@ -27,8 +30,11 @@ int lockfile_parse(struct lockfile *lockfile, const struct lockfile_format *form
 {
 	if (!text_normalize(text))
 		return error_set(err, "it is not text (only text lockfiles are read)");
-	if (!text->len)
-		return error_set(err, "it is empty");
+	if (!buf_str(text)[strspn(buf_str(text), " \t\n")]) {
+		error_set(err, "it is empty");
+		err->code = ENODATA;
+		return -1;
+	}
 	if (str_starts(text->data, "<<<<<<<") || strstr(text->data, "\n<<<<<<<"))
 		return error_set(err, "it has a merge conflict");
 	return format->read(lockfile, text, err);
@@ -49,8 +55,20 @@ int lockfile_load(struct lockfile *lockfile, const struct lockfile_format *forma
 	return 0;
 }
 
+void lockfile_notice_unread(struct notices *notices, enum notice_level level, const char *path,
+			    const struct error *err)
+{
+	if (err->code != ENODATA)
+		notice_add(notices, level, "lockfile_unread", path, NULL,
+			   "%s; so its packages are checked only as they are downloaded",
+			   err->text);
+}
+
 void lockfile_clear(struct lockfile *lockfile)
 {
+	array_each(file, lockfile->files, lockfile->file_count)
+		free(file->url);
+	free(lockfile->files);
 	packages_clear(&lockfile->packages);
 	strv_clear(&lockfile->foreign);
 }
@@ -64,6 +82,9 @@ int lockfile_add(struct lockfile *lockfile, enum ecosystem ecosystem, const char
 		return error_set(err, "the entry \"%.100s\" has no valid name and version",
 				 name ? name : "");
 	package_locate(package, url, registry);
+	if (url && *url && !str_eq(url, package->url))
+		*array_push(lockfile->files, lockfile->file_count) =
+			(struct locked_file){ package, xstrdup(url) };
 	return 0;
 }
 
@@ -89,6 +110,15 @@ static const char *name_end(const char *spec)
 	return spec && *spec ? strchr(spec + 1, '@') : NULL;
 }
 
+/* What comes from there is not the registry's package of the same name. */
+static bool is_forge(const char *text)
+{
+	autoclear(url) url = { 0 };
+
+	return str_matches(text, WORDS("git:*", "git+*:*", "git@*:*", "github:*")) ||
+	       (text && url_parse(&url, text, NULL) == 0 && sources_has_host(&url.host));
+}
+
 int lockfile_add_npm(struct lockfile *lockfile, const char *name, const char *source,
 		     const char *url, struct error *err)
 {
@@ -96,14 +126,18 @@ int lockfile_add_npm(struct lockfile *lockfile, const char *name, const char *so
 	const char *at = plain != source ? name_end(plain) : NULL;
 	autofree char *real = at ? xstrndup(plain, (size_t)(at - plain)) : xstrdup(name);
 	const char *version = at ? at + 1 : plain;
+	bool archive = !version_valid(version) &&
+		       str_matches(source, WORDS("*.tgz", "*.tgz#*", "*.tar", "*.tar[.#]*"));
 
-	if (str_matches(source, WORDS("workspace:*", "link:*", "portal:*", "root:*", "file:*")))
+	if (!archive &&
+	    str_matches(source, WORDS("workspace:*", "link:*", "portal:*", "root:*", "file:*")))
 		return 0;
-	if (!name || !version || !strpbrk(version, ":/")) {
+	if (!name || !version || (!archive && !strpbrk(version, ":/"))) {
 		/* A manager installs what is at the URL, whatever the entry calls it. */
-		lockfile_add_file(lockfile, ECOSYSTEM_NPM, url);
-		return lockfile_add(lockfile, ECOSYSTEM_NPM, real,
-				    version_valid(version) ? version : NULL, url, NULL, err);
+		if (lockfile_add_file(lockfile, ECOSYSTEM_NPM, url) || !name || !is_forge(url))
+			return lockfile_add(lockfile, ECOSYSTEM_NPM, real,
+					    version_valid(version) ? version : NULL, url, NULL,
+					    err);
 	}
 
 	/* A registry's own file can be named by its URL. */

@@ -2,19 +2,32 @@
 #pragma once
 
 #include "lib/base/json.h"
+#include "lib/base/notice.h"
 #include "lib/checks/package.h"
 #include "lib/project/project.h"
+#include "shims/lock_graph.h"
 
 #define LOCKFILE_MAX ((size_t)128 << 20)
+
+struct locked_file {
+	const struct package *package;
+	char *url; /* As written. */
+};
 
 /* The zero value is empty. */
 struct lockfile {
 	struct packages packages;
-	struct strv foreign; /* What comes from git or a URL, of which no registry can tell. */
+	struct strv foreign; /* What comes from git, a URL or an archive: no registry can tell. */
+
+	struct locked_file *files; /* Those that entries name, other than each package's url. */
+	size_t file_count;
+
+	struct lock_graph *graph; /* If the caller sets it, it is filled in too. */
 };
 
 struct lockfile_format {
 	const char *const *names; /* Of several in one folder, the first counts. */
+	bool only_first; /* In every version of the manager. */
 
 	/* Add what @text, which is never empty, holds. An entry that makes no sense is an error. */
 	int (*read)(struct lockfile *lockfile, const struct buf *text, struct error *err);
@@ -27,7 +40,11 @@ char *lockfile_find(const struct lockfile_format *format, const struct project *
 MUST_CHECK int lockfile_load(struct lockfile *lockfile, const struct lockfile_format *format,
 			     const char *root, const char *path, struct error *err);
 
-/* The same for @text, which is made plain in place. */
+/* Add the notice that lockfile_load() failed with @err, unless the file only holds nothing. */
+void lockfile_notice_unread(struct notices *notices, enum notice_level level, const char *path,
+			    const struct error *err);
+
+/* The same as lockfile_load() for @text, which is made plain in place. */
 MUST_CHECK int lockfile_parse(struct lockfile *lockfile, const struct lockfile_format *format,
 			      struct buf *text, struct error *err);
 
@@ -35,6 +52,7 @@ void lockfile_clear(struct lockfile *lockfile);
 
 /* For the readers. */
 
+/* The same package may be added again, with another @url. */
 MUST_CHECK int lockfile_add(struct lockfile *lockfile, enum ecosystem ecosystem, const char *name,
 			    const char *version, const char *url, const char *registry,
 			    struct error *err);

@@ -65,6 +65,69 @@ lock_of() {
 	assert_line --partial "malware   real@2.0.0"
 }
 
+@test "an entry that was moved off the registry is skipped, not checked, in every format" {
+	local row tool file edit place
+	local hub=https://codeload.github.com/o/real/tar.gz/abc twin=https://files.example/real/-/real-2.0.0.tgz
+	printf '%s\n' "npmRegistryServer: $REGISTRY" 'unsafeHttpWhitelist: [127.0.0.1]' \
+		'enableTelemetry: false' >"$HOME/.yarnrc.yml"
+
+	for row in 'npm@11 package-lock.json s#http[^"]*real-2.0.0.tgz#PLACE#' \
+		'pnpm@10 pnpm-lock.yaml /^  real@2.0.0:$/,+1s#resolution:.*#resolution: {tarball: "PLACE"}#' \
+		'yarn@1 yarn.lock s#http[^"]*real-2.0.0.tgz#PLACE#' \
+		'yarn@4 yarn.lock s#resolution: "real@npm:2.0.0#&::__archiveUrl=PLACE#' \
+		'bun bun.lock s#"real@2.0.0", "[^"]*"#"real@2.0.0", "PLACE"#'; do
+		read -r tool file edit <<<"$row"
+		use_tool "$tool"
+		mkdir "$HOME/$tool" && cd "$HOME/$tool" && cp "$PROJECT/package.json" .
+		bare "${tool%@*}" install
+		mv "$file" original
+		for place in "$REGISTRY/real/-/real-2.0.0.tgz" "$hub" "$twin" "$REGISTRY/blobs/abc" \
+			git+https://git.example/real.git file:vendor/real.tgz; do
+			sed "${edit/PLACE/"$place"}" original >"$file"
+			run -0 nvx scan --json
+			assert_equal "$tool $place $(jq -c '[.checked, (.skipped | map(.[:4]))]' <<<"$output")" \
+				"$tool $place $([[ $place == "$REGISTRY"/real/* ]] && echo '[3,[]]' || echo '[2,["real"]]')"
+		done
+	done
+}
+
+@test "so is a second copy that was moved, and a Python package with one moved file" {
+	jq -n --arg url "$REGISTRY/real/-/real-2.0.0.tgz" '{ lockfileVersion: 3, packages: {
+		"node_modules/real": { version: "2.0.0", resolved: $url },
+		"node_modules/a/node_modules/real": { version: "2.0.0", resolved: "https://files.example/a.tgz" } } }' \
+		>package-lock.json
+	cat >uv.lock <<-END
+		version = 1
+		[[package]]
+		name = "kept"
+		version = "1.0"
+		source = { registry = "https://index.example/simple" }
+		wheels = [{ url = "https://cdn.example/kept-1.0-py3-none-any.whl" }]
+		[[package]]
+		name = "moved"
+		version = "1.0"
+		source = { registry = "https://index.example/simple" }
+		sdist = { url = "https://github.com/o/r/releases/download/1.0/moved-1.0.tar.gz" }
+		wheels = [{ url = "https://cdn.example/moved-1.0-py3-none-any.whl" }]
+		[[package]]
+		name = "local"
+		version = "1.0"
+		source = { path = "local-1.0-py3-none-any.whl" }
+	END
+
+	run -0 nvx scan
+	assert_line "not checked, as private or from no registry: real@2.0.0, local, moved==1.0"
+	assert_line "package-lock.json, uv.lock: 1 checked, 0 found"
+}
+
+@test "a bun.lock with no packages takes precedence over a bun.lockb" {
+	printf '#!bun\0' >bun.lockb
+	run -78 nvx scan
+	echo '{ "lockfileVersion": 1, "workspaces": { "": {} }, "packages": {} }' >bun.lock
+	run -0 nvx scan
+	assert_output "bun.lock: 0 checked, 0 found"
+}
+
 @test "a lockfile that cannot be read is an error, and so is having none" {
 	local row
 

@@ -1,6 +1,7 @@
 /* nvx scan: judge what a project's lockfiles hold, and install nothing. */
 #include "launcher/args.h"
 #include "launcher/checks/ask.h"
+#include "launcher/checks/origin.h"
 #include "launcher/commands.h"
 #include "launcher/plan.h"
 #include "launcher/report.h"
@@ -47,13 +48,14 @@ static cJSON *add_finding(struct scan_report *report, const struct package *pack
 	return item;
 }
 
+/* One that has @moved is still judged by its name, but a clean name says nothing of its file. */
 static void add_package(struct scan_report *report, const struct check_rules *rules,
-			struct answers *answers, const struct package *package)
+			struct answers *answers, const struct package *package, bool moved)
 {
 	autoclear(judgement) judgement = { 0 };
 
 	judge_package(&judgement, rules, answers, package);
-	if (judge_private(rules, package))
+	if (moved || judge_private(rules, package))
 		strv_take(&report->skipped, package_label(package));
 	else if (judgement.unchecked)
 		strv_take(&report->unchecked, package_label(package));
@@ -87,13 +89,13 @@ static int load_all(struct scan_report *report, struct lockfile *lockfile,
 	for (const char *const *name = format->names; *name; name++) {
 		autofree char *path = path_join(dir, *name);
 
-		/* Bun reads its binary lockfile only when there is no other. */
-		if (!file_exists_in(dir, *name) ||
-		    (lockfile->packages.table.len && str_ends(*name, ".lockb")))
+		if (!file_exists_in(dir, *name))
 			continue;
 		if (lockfile_load(lockfile, format, root, path, err) < 0)
 			return error_default(err, STATUS_BAD_CONFIG);
 		strv_add(&report->lockfiles, path_below(path, root));
+		if (format->only_first)
+			break;
 	}
 	return 0;
 }
@@ -107,6 +109,7 @@ static int scan_manager(struct scan_report *report, const struct manager *manage
 	autoclear(plan) plan = { 0 };
 	autoclear(lockfile) lockfile = { 0 };
 	autoclear(answers) answers = { 0 };
+	autoclear(packages) moved = { 0 };
 	struct check_rules *rules = &plan.gateway.checks;
 	const struct project *project = &plan.job.project;
 
@@ -129,8 +132,10 @@ static int scan_manager(struct scan_report *report, const struct manager *manage
 	}
 	answers_load(&answers, rules);
 	ask_osv(&plan.gateway, &lockfile.packages, &answers);
+	origin_find_moved(&plan, &lockfile, &moved);
 	packages_each(package, &lockfile.packages)
-		add_package(report, rules, &answers, package);
+		add_package(report, rules, &answers, package,
+			    table_find(&moved.table, package->key) != NULL);
 	free(report->trouble);
 	report->trouble = xstrdup(rules->osv_trouble);
 	return 0;
@@ -161,7 +166,7 @@ static void print_text(const struct scan_report *report)
 	cJSON_ArrayForEach(item, report->findings)
 		print_finding(item);
 	if (report->skipped.len)
-		report_line("not asked about, as private or from no registry: %s", skipped);
+		report_line("not checked, as private or from no registry: %s", skipped);
 	if (report->unchecked.len)
 		report_line("%zu not checked: %s", report->unchecked.len,
 			    report->trouble ? report->trouble : "OSV gave no answer");

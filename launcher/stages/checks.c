@@ -57,21 +57,21 @@ static char *format(const struct packages *packages)
 	return buf_take(&text);
 }
 
-/* A lockfile that cannot be read is the manager's to complain of. */
 static void list_packages(struct check_rules *rules, struct job *job)
 {
 	const struct lockfile_format *kind = job->verdict.manager->lockfile;
 	enum run_class class = job->verdict.class;
 	bool of_project = job->project.root && !job->apart && class != CLASS_EXEC &&
 			  class != CLASS_CREATE && class != CLASS_GLOBAL;
+	bool installs = class == CLASS_INSTALL || class == CLASS_REBUILD;
 	autofree char *path = kind && of_project ? lockfile_find(kind, &job->project) : NULL;
 	autoclear(lockfile) lockfile = { 0 };
 	autoclear(packages) wanted = { 0 };
-	struct error err;
+	struct error err = { 0 };
 
 	if (path && lockfile_load(&lockfile, kind, job->project.root, path, &err) < 0)
-		notice_add(&job->notices, NOTICE_VERBOSE, "lockfile_unread", path, NULL, "%s",
-			   err.text);
+		lockfile_notice_unread(&job->notices, installs ? NOTICE_WARNING : NOTICE_VERBOSE,
+				       path, &err);
 	wanted_collect(&wanted, job, of_project);
 	rules->locked = format(&lockfile.packages);
 	rules->wanted = format(&wanted);

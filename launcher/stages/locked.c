@@ -5,6 +5,7 @@
 #include "launcher/checks/scripts.h"
 #include "launcher/stage.h"
 #include "lib/base/mem.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/checks/judge.h"
 #include "shims/lockfile.h"
@@ -24,6 +25,23 @@ static char *find_lockfile(const struct job *job, struct stat *st)
 	return path;
 }
 
+/* Whether the manager leaves @package out here. Only malware is worth reading @graph for. */
+static bool is_left_out(const struct job *job, struct lock_graph *graph,
+			const struct package *package)
+{
+	const struct lockfile_format *format = job->verdict.manager->lockfile;
+	autofree char *path = graph->dir ? NULL : lockfile_find(format, &job->project);
+	autoclear(lockfile) lockfile = { .graph = graph };
+	struct error err;
+
+	if (path) {
+		if (lockfile_load(&lockfile, format, job->project.root, path, &err) < 0)
+			lock_graph_clear(graph);
+		graph->dir = path_parent(path);
+	}
+	return lock_graph_skips(graph, package);
+}
+
 /* A scope that the project alone calls private is asked about only once it is served. */
 static void ask_about_public(struct run *run, const struct packages *locked)
 {
@@ -41,6 +59,7 @@ static void judge_all(struct run *run, const struct packages *locked, bool ask)
 {
 	struct notices *notices = &run->plan->job.notices;
 	const struct check_rules *rules = &run->plan->gateway.checks;
+	autoclear(lock_graph) graph = { 0 };
 
 	if (ask)
 		ask_about_public(run, locked);
@@ -49,7 +68,12 @@ static void judge_all(struct run *run, const struct packages *locked, bool ask)
 		autofree char *label = package_label(package);
 
 		judge_package(&judgement, rules, &run->answers, package);
-		if (judge_is_malware(&judgement)) {
+		if (judge_is_malware(&judgement) && is_left_out(&run->plan->job, &graph, package)) {
+			notice_add(notices, NOTICE_WARNING, "malware_not_installed", label, NULL,
+				   "the lockfile holds %s, which is known malware (%s); it is not "
+				   "installed here, but may be on another platform",
+				   label, judgement.findings->advisory->id);
+		} else if (judge_is_malware(&judgement)) {
 			run->refused |= judge_notices(notices, rules, &judgement, package, NULL);
 			notice_add(
 				notices, NOTICE_ALWAYS, "malware_locked", label, NULL,
@@ -67,13 +91,15 @@ static void judge_all(struct run *run, const struct packages *locked, bool ask)
 static void prepare_install(struct run *run, const struct packages *locked, struct watched *watched)
 {
 	struct gateway_spec *spec = &run->plan->gateway;
+	autoclear(lock_graph) graph = { 0 };
 
 	packages_each(package, locked) {
 		autoclear(judgement) judgement = { 0 };
 
 		judge_package(&judgement, &spec->checks, &run->answers, package);
-		watched->scripts_off |= judge_is_malware(&judgement);
-		watched->unsettled |= watched->scripts_off || judgement.unchecked;
+		watched->scripts_off |= judge_is_malware(&judgement) &&
+					!is_left_out(&run->plan->job, &graph, package);
+		watched->unsettled |= judge_is_malware(&judgement) || judgement.unchecked;
 		spec->start_early |= judgement.unchecked && !spec->checks.osv_trouble;
 	}
 	watched->scripts_off &= !run->plan->job.policy.enforce_ignore_scripts;
@@ -125,11 +151,12 @@ static void finish_locked(struct run *run, void *state)
 	struct stat now;
 	autofree char *path = find_lockfile(job, &now);
 	autoclear(lockfile) lockfile = { 0 };
-	struct error err;
+	struct error err = { 0 };
 
-	if (path && (watched->unsettled || !is_same(&watched->before, &now)) &&
-	    lockfile_load(&lockfile, job->verdict.manager->lockfile, job->project.root, path,
-			  &err) == 0) {
+	if (path && (watched->unsettled || !is_same(&watched->before, &now))) {
+		if (lockfile_load(&lockfile, job->verdict.manager->lockfile, job->project.root,
+				  path, &err) < 0)
+			lockfile_notice_unread(&job->notices, NOTICE_WARNING, path, &err);
 		answers_load(&run->answers, &run->plan->gateway.checks);
 		judge_all(run, &lockfile.packages,
 			  run->wait_status == 0 && !osv_has_failed(&job->notices));

@@ -148,8 +148,10 @@ void packages_parse(struct packages *set, const char *text)
 		struct package *package =
 			ecosystem > 0 ? packages_add(set, ecosystem, name, version) : NULL;
 
-		if (package)
-			package_locate(package, url, line);
+		if (!package)
+			continue;
+		package_locate(package, url, line);
+		package->public |= str_eq(url, PACKAGE_PUBLIC);
 	}
 }
 

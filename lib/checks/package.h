@@ -7,6 +7,7 @@
 #include "lib/checks/table.h"
 
 #define PACKAGE_WORD_MAX 256 /* Of a name or a version. */
+#define PACKAGE_PUBLIC "public" /* In a line, after the key: see struct package. */
 
 struct package {
 	char *key; /* "ECOSYSTEM NAME VERSION" */
@@ -15,7 +16,7 @@ struct package {
 	char *version;
 	char *url; /* A file of it, where a lockfile gives one; else NULL. */
 	char *registry; /* Where a lockfile says that it is from; else NULL. */
-	bool public; /* Whatever its scope, it comes from no private registry of that scope. */
+	bool public; /* Its name is private, but it came from a public registry. */
 };
 
 /* The zero value is the empty set. */

@@ -34,7 +34,8 @@ int served_add(const char *dir, const struct package *package, struct error *err
 {
 	autofree char *path = path_join(dir, RECORD_NAME);
 	/* The newline comes first, so that a line cut short by a full disk spoils no other. */
-	autofree char *line = xasprintf("\n%s", package->key);
+	autofree char *line =
+		xasprintf("\n%s%s", package->key, package->public ? " " PACKAGE_PUBLIC : "");
 	autoclose int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
 
 	if (fd < 0 || file_write_all(fd, line, strlen(line)) < 0)

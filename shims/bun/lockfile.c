@@ -4,6 +4,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "shims/bun/bun.h"
+#include "shims/platform.h"
 
 /* Blank out what JSON does not have, in place, so that lines keep their numbers. */
 static void make_strict(char *text)
@@ -23,6 +24,21 @@ static void make_strict(char *text)
 		while (at[1] && *++at != '"')
 			at += *at == '\\' && at[1];
 	}
+}
+
+/* Bun leaves out what is for another platform, whether it is optional or not. */
+static void add_nodes(struct lock_graph *graph, const cJSON *root)
+{
+	const cJSON *entry, *fields;
+
+	cJSON_ArrayForEach(entry, json_get(root, "workspaces"))
+		lock_graph_add(graph, NULL, NULL, entry);
+	cJSON_ArrayForEach(entry, json_get(root, "packages"))
+		cJSON_ArrayForEach(fields, entry)
+			if (cJSON_IsObject(fields))
+				lock_graph_add(graph, cJSON_GetStringValue(entry->child), NULL,
+					       fields)
+					->excluded = platform_fields_exclude(fields);
 }
 
 static int read_lock(struct lockfile *lockfile, const struct buf *text, struct error *err)
@@ -45,8 +61,14 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 		if (lockfile_add_spec(lockfile, spec ? spec : entry->string, url, err) < 0)
 			return -1;
 	}
+	if (lockfile->graph)
+		add_nodes(lockfile->graph, root);
 	return 0;
 }
 
 /* bun.lockb is named so that it is an error, not a project with no lockfile. */
-const struct lockfile_format bun_lockfile = { WORDS("bun.lock", "bun.lockb"), read_lock };
+const struct lockfile_format bun_lockfile = {
+	.names = WORDS("bun.lock", "bun.lockb"),
+	.only_first = true,
+	.read = read_lock,
+};

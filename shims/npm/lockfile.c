@@ -1,8 +1,10 @@
 /* package-lock.json, in versions 1 to 3. */
 #include "shims/lockfile.h"
 
+#include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "shims/npm/npm.h"
+#include "shims/platform.h"
 
 #define MODULES "node_modules/"
 
@@ -17,27 +19,53 @@ static const char *installed_name(const char *path)
 	return name;
 }
 
+static bool is_set(const cJSON *entry, const char *flag)
+{
+	return cJSON_IsTrue(json_get(entry, flag));
+}
+
 static int add_entry(struct lockfile *lockfile, const char *name, const cJSON *entry,
 		     struct error *err)
 {
 	const char *url = json_string(entry, "resolved"), *version = json_string(entry, "version");
 	bool elsewhere = url && strchr(url, ':') && !str_starts(url, "http");
 
-	/* npm leaves such an entry for an optional package that it could not fetch. */
-	if (cJSON_IsTrue(json_get(entry, "link")) ||
-	    (!version && !url && cJSON_IsTrue(json_get(entry, "optional"))))
+	/* npm leaves an entry with neither for a package that it could not fetch or read. */
+	if (is_set(entry, "link") ||
+	    (!version && !url && (is_set(entry, "optional") || is_set(entry, "extraneous"))))
 		return 0;
 	return lockfile_add_npm(lockfile, name, elsewhere || !version ? url : version, url, err);
 }
 
-static int add_tree(struct lockfile *lockfile, const cJSON *parent, struct error *err)
+static void add_node(struct lock_graph *graph, const char *name, const char *folder,
+		     const cJSON *entry, bool excluded)
 {
-	const cJSON *entry;
+	struct lock_node *node = lock_graph_add(graph, name, json_string(entry, "version"), entry);
 
-	cJSON_ArrayForEach(entry, json_get(parent, "dependencies"))
+	node->folder = xstrdup(folder);
+	node->excluded = excluded && is_set(entry, "optional");
+}
+
+/*
+ * Version 1 records no platforms. An optional package that is not in its folder is taken as left
+ * out: if npm does want it, the gateway judges it.
+ */
+static int add_tree(struct lockfile *lockfile, const cJSON *parent, const char *above,
+		    struct error *err)
+{
+	const cJSON *dependencies = json_get(parent, "dependencies"), *entry;
+
+	if (dependencies && !cJSON_IsObject(dependencies))
+		return error_set(err, "its \"dependencies\" is not a map");
+	cJSON_ArrayForEach(entry, dependencies) {
+		autofree char *folder = xasprintf("%s" MODULES "%s/", above, entry->string);
+
+		if (lockfile->graph)
+			add_node(lockfile->graph, entry->string, folder, entry, true);
 		if (add_entry(lockfile, entry->string, entry, err) < 0 ||
-		    add_tree(lockfile, entry, err) < 0)
+		    add_tree(lockfile, entry, folder, err) < 0)
 			return -1;
+	}
 	return 0;
 }
 
@@ -50,18 +78,23 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 	if (!root)
 		return -1;
 	if (version == 1 && !packages)
-		return add_tree(lockfile, root, err);
+		return add_tree(lockfile, root, "", err);
 	if (!cJSON_IsObject(packages))
 		return error_set(err, "it has no \"packages\", and is not of version 1");
 	cJSON_ArrayForEach(entry, packages) {
 		const char *folder = installed_name(entry->string);
-		const char *name = json_string(entry, "name");
+		const char *name = folder ? json_string(entry, "name") ?: folder : NULL;
 
-		if (folder && add_entry(lockfile, name ? name : folder, entry, err) < 0)
+		if (lockfile->graph)
+			add_node(lockfile->graph, name, entry->string, entry,
+				 platform_fields_exclude(entry));
+		if (name && add_entry(lockfile, name, entry, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-const struct lockfile_format npm_lockfile = { WORDS("npm-shrinkwrap.json", "package-lock.json"),
-					      read_lock };
+const struct lockfile_format npm_lockfile = {
+	.names = WORDS("npm-shrinkwrap.json", "package-lock.json"),
+	.read = read_lock,
+};

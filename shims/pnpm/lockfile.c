@@ -4,6 +4,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/yaml.h"
+#include "shims/platform.h"
 #include "shims/pnpm/pnpm.h"
 
 /* Keys are "NAME@SOURCE", in version 6 "/NAME@VERSION(PEERS)", in 5 "/NAME/VERSION_PEERS". */
@@ -29,11 +30,41 @@ static int add_entry(struct lockfile *lockfile, const cJSON *entry, bool slashed
 	const char *name = json_string(entry, "name"), *version = json_string(entry, "version");
 	autofree char *spec = spec_of(entry->string, slashed);
 
-	if (str_eq(type, "directory") || str_starts(url, "file:"))
+	if (str_eq(type, "directory"))
 		return 0;
+	if (type)
+		url = "git:";
 	if (!name)
 		return lockfile_add_spec(lockfile, spec, url, err);
-	return lockfile_add_npm(lockfile, name, type ? "git:" : version, url, err);
+	return lockfile_add_npm(lockfile, name, type || str_starts(url, "file:") ? url : version,
+				url, err);
+}
+
+/* From version 9 on, "packages" has the platforms, and "snapshots" the rest. */
+static void add_nodes(struct lock_graph *graph, const cJSON *document, bool slashed)
+{
+	const cJSON *packages = json_get(document, "packages"), *entry;
+	const cJSON *snapshots = json_get(document, "snapshots");
+	struct table unfit = { 0 };
+
+	lock_graph_add(graph, NULL, NULL, document);
+	cJSON_ArrayForEach(entry, json_get(document, "importers"))
+		lock_graph_add(graph, NULL, NULL, entry);
+	cJSON_ArrayForEach(entry, packages) {
+		autofree char *spec = spec_of(entry->string, slashed);
+
+		if (platform_fields_exclude(entry))
+			table_get(&unfit, spec, sizeof(struct table_key));
+	}
+	if (!cJSON_IsObject(snapshots))
+		snapshots = packages;
+	cJSON_ArrayForEach(entry, snapshots) {
+		autofree char *spec = spec_of(entry->string, slashed);
+
+		lock_graph_add(graph, spec, NULL, entry)->excluded =
+			str_eq(json_string(entry, "optional"), "true") && table_find(&unfit, spec);
+	}
+	table_release(&unfit, NULL);
 }
 
 /* Whether a project of @document depends on a package that is not a folder. */
@@ -72,8 +103,10 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 		cJSON_ArrayForEach(entry, packages)
 			if (add_entry(lockfile, entry, str_starts(version, "5"), err) < 0)
 				return -1;
+		if (lockfile->graph)
+			add_nodes(lockfile->graph, document, str_starts(version, "5"));
 	}
 	return 0;
 }
 
-const struct lockfile_format pnpm_lockfile = { WORDS("pnpm-lock.yaml"), read_lock };
+const struct lockfile_format pnpm_lockfile = { WORDS("pnpm-lock.yaml"), .read = read_lock };

@@ -5,6 +5,7 @@
 #include "lib/base/str.h"
 #include "lib/base/url.h"
 #include "lib/base/yaml.h"
+#include "shims/platform.h"
 #include "shims/yarn/yarn.h"
 
 #define ARCHIVE_URL "__archiveUrl="
@@ -28,6 +29,26 @@ static int add_resolution(struct lockfile *lockfile, const cJSON *entry, struct 
 	return strstr(spec, "@patch:") ? 0 : lockfile_add_spec(lockfile, spec, url, err);
 }
 
+/* Only its dependents say that a package is optional. */
+static void add_nodes(struct lock_graph *graph, const cJSON *root)
+{
+	struct table optional = { 0 };
+	const cJSON *entry, *meta;
+
+	cJSON_ArrayForEach(entry, root)
+		cJSON_ArrayForEach(meta, json_get(entry, "dependenciesMeta"))
+			if (meta->string && str_eq(json_string(meta, "optional"), "true"))
+				table_get(&optional, meta->string, sizeof(struct table_key));
+	cJSON_ArrayForEach(entry, root) {
+		struct lock_node *node = lock_graph_add(graph, json_string(entry, "resolution"),
+							json_string(entry, "version"), entry);
+
+		node->excluded = node->name && table_find(&optional, node->name) &&
+				 platform_conditions_exclude(json_string(entry, "conditions"));
+	}
+	table_release(&optional, NULL);
+}
+
 static int read_yaml(struct lockfile *lockfile, const struct buf *text, struct error *err)
 {
 	autojson cJSON *root = yaml_parse(text->data, text->len, err);
@@ -39,6 +60,8 @@ static int read_yaml(struct lockfile *lockfile, const struct buf *text, struct e
 		if (!str_eq(entry->string, "__metadata") &&
 		    add_resolution(lockfile, entry, err) < 0)
 			return -1;
+	if (lockfile->graph)
+		add_nodes(lockfile->graph, root);
 	return 0;
 }
 
@@ -73,7 +96,8 @@ static int add_entry(struct lockfile *lockfile, const struct entry *entry, struc
 		*range++ = '\0';
 	if (!range || !strpbrk(range, ":/"))
 		return lockfile_add_npm(lockfile, name, entry->version, entry->url, err);
-	return lockfile_add_npm(lockfile, name, *range == '.' ? "file:" : range, NULL, err);
+	return lockfile_add_npm(lockfile, name, *range == '.' ? entry->url ?: "file:" : range, NULL,
+				err);
 }
 
 static int read_line(struct lockfile *lockfile, struct entry *entry, char *line, struct error *err)
@@ -119,4 +143,4 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 	return add_entry(lockfile, &entry, err);
 }
 
-const struct lockfile_format yarn_lockfile = { WORDS("yarn.lock"), read_lock };
+const struct lockfile_format yarn_lockfile = { WORDS("yarn.lock"), .read = read_lock };

@@ -4,8 +4,13 @@
 const fs = require('node:fs');
 const { serve, send, readText } = require('./server');
 
-const OPTIONS = { paged: { type: 'boolean' } }; // A first page holds nothing but a token.
+const OPTIONS = {
+	paged: { type: 'boolean' }, // A first page holds nothing but a token.
+	endless: { type: 'boolean' }, // Every page has a token.
+	busy: { type: 'string', default: '0' }, // Answer every request so many times with 429 first.
+};
 const BATCH_MAX = 1000;
+const tries = new Map();
 
 function answerQuery({ package: { name, ecosystem }, version, page_token }, records, options) {
 	const key = `${ecosystem} ${name} ${version}`;
@@ -13,6 +18,7 @@ function answerQuery({ package: { name, ecosystem }, version, page_token }, reco
 		.map(({ id, modified }) => ({ id, modified }));
 
 	if (options.paged && !page_token) return { next_page_token: 'more' };
+	if (options.endless) return { vulns, next_page_token: 'more' };
 	return vulns.length ? { vulns } : {};
 }
 
@@ -21,6 +27,9 @@ serve(OPTIONS, ({ response, path, body, options }) => {
 	const records = readText(`${process.env.MOCK}.records`, '').split('\n').filter(Boolean)
 		.map((line) => JSON.parse(line));
 
+	tries.set(path + body, (tries.get(path + body) ?? 0) + 1);
+	if (tries.get(path + body) <= options.busy)
+		return send(response, 429, 'application/json', '{}', { 'retry-after': '0' });
 	if (path !== '/v1/querybatch') {
 		const record = records.find(({ id }) => path === `/v1/vulns/${id}`);
 

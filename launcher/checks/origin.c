@@ -1,0 +1,124 @@
+#include "launcher/checks/origin.h"
+
+#include <errno.h>
+#include <sys/wait.h>
+
+#include "launcher/egress/authority.h"
+#include "launcher/egress/defaults.h"
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "lib/gateway/inspect/protocol.h"
+#include "lib/gateway/sources.h"
+
+struct origins {
+	struct plan *plan;
+	struct host usual; /* The host of most packages' files. */
+	bool learned;
+};
+
+static bool is_on(const char *text, const struct host *host)
+{
+	autoclear(url) url = { 0 };
+
+	/* An old lockfile may name a registry by plain http, so the port does not count. */
+	return text && url_parse(&url, text, NULL) == 0 && str_eq(url.host.name, host->name) &&
+	       (url.host.port == host->port || url.host.port == 80 || host->port == 80);
+}
+
+/* Boyer and Moore's vote, which finds the host that has a majority if one has. */
+static struct host usual_host(const struct packages *packages)
+{
+	struct host leader = { 0 };
+	size_t lead = 0;
+
+	packages_each(package, packages) {
+		autoclear(url) url = { 0 };
+
+		if (!package->url || url_parse(&url, package->url, NULL) < 0)
+			continue;
+		if (!lead)
+			leader = url.host;
+		lead = host_eq(&leader, &url.host) ? lead + 1 : lead - 1;
+	}
+	return leader;
+}
+
+static bool is_known(const struct gateway_spec *spec, const struct host *host)
+{
+	array_each(registry, spec->registries, spec->registry_count)
+		if (is_on(registry->url, host))
+			return true;
+	strv_each(url, &spec->defaults)
+		if (is_on(url, host))
+			return true;
+	return false;
+}
+
+/* If this fails, as where no sandbox can be made, the defaults stay unknown. */
+static void learn_defaults(struct plan *plan)
+{
+	autoclear(buf) certificate = { 0 };
+	struct error err;
+	pid_t child;
+
+	if (defaults_recall(plan, &err) < 0 || !plan->gateway.can_learn)
+		return;
+
+	autoclose int authority = authority_open(&certificate, &err);
+	autoclose int done =
+		authority < 0 ? -1
+			      : defaults_learn(plan, authority, certificate.data, &child, &err);
+
+	if (done >= 0 &&
+	    (TEMP_FAILURE_RETRY(waitpid(child, NULL, 0)) < 0 || defaults_recall(plan, &err) < 0))
+		strv_clear(&plan->gateway.defaults);
+}
+
+/* A lockfile names each Python package's index, but only that index knows where its files are. */
+static bool is_registry_host(struct origins *origins, const struct package *package,
+			     const struct host *host)
+{
+	const struct gateway_spec *spec = &origins->plan->gateway;
+
+	if (is_known(spec, host) || is_on(package->registry, host))
+		return true;
+	if (sources_has_host(host))
+		return false;
+	if (!package->registry && !origins->learned) {
+		origins->learned = true;
+		learn_defaults(origins->plan);
+	}
+	if (!package->registry && spec->defaults.len)
+		return is_known(spec, host);
+	return host_eq(host, &origins->usual);
+}
+
+/* A URL that is only a path lies below the registry. */
+static bool is_its_file(struct origins *origins, const struct package *package, const char *text)
+{
+	autoclear(url) url = { 0 };
+	autoclear(target) target = { 0 };
+	bool relative = !strchr(text, ':');
+
+	if (relative)
+		url.path = xstrndup(text, strcspn(text, "#"));
+	else if (url_parse(&url, text, NULL) < 0)
+		return false;
+	target_identify(&target, package->ecosystem, &url, NULL);
+	return str_eq(target.name, package->name) && str_eq(target.version, package->version) &&
+	       (relative ? strstr(text, "/-/") != NULL
+			 : is_registry_host(origins, package, &url.host));
+}
+
+void origin_find_moved(struct plan *plan, const struct lockfile *lockfile, struct packages *moved)
+{
+	struct origins origins = { plan, usual_host(&lockfile->packages), false };
+
+	packages_each(package, &lockfile->packages)
+		if (package->url && !is_its_file(&origins, package, package->url))
+			packages_add(moved, package->ecosystem, package->name, package->version);
+	array_each(file, lockfile->files, lockfile->file_count)
+		if (!is_its_file(&origins, file->package, file->url))
+			packages_add(moved, file->package->ecosystem, file->package->name,
+				     file->package->version);
+}
