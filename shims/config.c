@@ -116,6 +116,16 @@ static const char *shown_root(const struct job *job, const struct sandbox_plan *
 	return root && !job->apart && sandbox_plan_shows(sandbox, root) ? root : NULL;
 }
 
+static void note_unreadable_workspace(struct job *job)
+{
+	struct error err = { 0 };
+
+	if (job->verdict.manager &&
+	    project_check_above(&job->project, job->verdict.manager->layout->manifest, &err) < 0)
+		notice_add(&job->notices, NOTICE_WARNING, "workspace_unreadable", job->project.root,
+			   NULL, "this folder was taken for a project of its own: %s", err.text);
+}
+
 int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_spec *gateway,
 		struct error *err)
 {
@@ -127,6 +137,8 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 
 	if (read_all(&reading, err) < 0)
 		return -1;
+	if (reading.root)
+		note_unreadable_workspace(job);
 	array_each(origin, reading.origins, reading.origin_count)
 		by_project |= (*origin)->author == AUTHOR_PROJECT;
 	if ((by_project && trust_claims(job->project.root, &reading.approved, err) < 0) ||

@@ -10,7 +10,7 @@
 
 static void add_members(const char *dir, struct strv *patterns)
 {
-	autojson cJSON *manifest = layout_read(dir, MANIFEST, json_parse);
+	autojson cJSON *manifest = layout_read(dir, MANIFEST, jsonc_parse);
 	autojson cJSON *workspace = layout_read(dir, WORKSPACE_FILE, yaml_parse);
 
 	json_strings(manifest, "workspaces", patterns);
@@ -62,7 +62,7 @@ static void add_local_paths(const char *dir, struct strv *paths)
 {
 	static const char *const tables[] = { "dependencies", "devDependencies",
 					      "optionalDependencies", "overrides", "resolutions" };
-	autojson cJSON *manifest = layout_read(dir, MANIFEST, json_parse);
+	autojson cJSON *manifest = layout_read(dir, MANIFEST, jsonc_parse);
 	autojson cJSON *workspace = layout_read(dir, WORKSPACE_FILE, yaml_parse);
 
 	array_each(table, tables, ARRAY_LEN(tables))
@@ -73,6 +73,7 @@ static void add_local_paths(const char *dir, struct strv *paths)
 
 const struct manifest_format package_json_format = {
 	.name = MANIFEST,
+	.parse = jsonc_parse,
 	.workspace_file = WORKSPACE_FILE,
 	.members = add_members,
 	.local_paths = add_local_paths,

@@ -3,6 +3,7 @@ load helper
 
 @test "Verdaccio serves a private package to a contained install, and takes no upload from it" {
 	local url=http://127.0.0.1:4873 store=$BATS_TEST_TMPDIR/verdaccio token
+	need_tool verdaccio
 	mkdir "$store"
 	cat >"$store/config.yaml" <<-END
 		storage: ./storage

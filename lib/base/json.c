@@ -87,6 +87,60 @@ cJSON *json_parse(const char *text, size_t len, struct error *err)
 	return take_ptr(&value);
 }
 
+/* Add the string that starts at @at to @out, in double quotes. Returns where it ends. */
+static const char *add_string(const char *at, const char *end, struct buf *out)
+{
+	char quote = *at++;
+
+	buf_add_char(out, '"');
+	for (; at < end && *at != quote; at++) {
+		bool escaped = *at == '\\' && at + 1 < end;
+
+		at += escaped;
+		if (*at == '"' || (escaped && *at != '\''))
+			buf_add_char(out, '\\');
+		buf_add_char(out, *at);
+	}
+	buf_add(out, "\"", at < end);
+	return at + (at < end);
+}
+
+/* Where the comment that starts at @at ends; @at if none does. */
+static const char *skip_comment(const char *at, const char *end)
+{
+	if (end - at < 2 || *at != '/' || (at[1] != '/' && at[1] != '*'))
+		return at;
+	if (at[1] == '/')
+		return memchr(at, '\n', (size_t)(end - at)) ?: end;
+
+	const char *close = memmem(at + 2, (size_t)(end - at - 2), "*/", 2);
+
+	return close ? close + 2 : end;
+}
+
+cJSON *jsonc_parse(const char *text, size_t len, struct error *err)
+{
+	autoclear(buf) strict = { 0 };
+	cJSON *value = json_parse(text, len, NULL);
+	size_t comma = 0; /* The length up to a comma that nothing has followed yet. */
+
+	for (const char *at = text, *end = text + len; !value && at < end;) {
+		for (const char *after = skip_comment(at, end); at < after; at++)
+			buf_add_char(&strict, *at == '\n' ? '\n' : ' ');
+		if (at == end || skip_comment(at, end) > at)
+			continue;
+		if (comma && (*at == '}' || *at == ']'))
+			strict.data[comma - 1] = ' ';
+		if (!isspace((unsigned char)*at))
+			comma = *at == ',' ? strict.len + 1 : 0;
+		if (*at == '"' || *at == '\'')
+			at = add_string(at, end, &strict);
+		else
+			buf_add_char(&strict, *at++);
+	}
+	return value ?: json_parse(buf_str(&strict), strict.len, err);
+}
+
 cJSON *json_get(const cJSON *object, const char *key)
 {
 	cJSON *member, *found = NULL;

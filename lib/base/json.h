@@ -14,6 +14,9 @@
  */
 cJSON *json_parse(const char *text, size_t len, struct error *err);
 
+/* The same, and as Bun reads it: with comments, trailing commas and single quotes. */
+cJSON *jsonc_parse(const char *text, size_t len, struct error *err);
+
 /* The member @key of @object, by exact case; of duplicates the last. NULL for a non-object. */
 cJSON *json_get(const cJSON *object, const char *key);
 

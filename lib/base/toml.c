@@ -1,6 +1,7 @@
 #include "lib/base/toml.h"
 
 #include <ctype.h>
+#include <search.h>
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
@@ -11,6 +12,14 @@
 struct reader {
 	const char *at; /* NUL-terminated, with plain "\n" line ends. */
 	struct error *err;
+	void *members; /* A tsearch() tree of them all, so that a large table is read in good time.
+			*/
+};
+
+struct member {
+	const cJSON *table;
+	const char *key;
+	cJSON *value;
 };
 
 static int read_value(struct reader *reader, int depth, cJSON **value);
@@ -145,26 +154,52 @@ static int read_key(struct reader *reader, struct strv *parts)
 	return 0;
 }
 
+static int compare_members(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	if (a->table != b->table)
+		return (uintptr_t)a->table < (uintptr_t)b->table ? -1 : 1;
+	return strcmp(a->key, b->key);
+}
+
+static cJSON *find_member(struct reader *reader, const cJSON *table, const char *key)
+{
+	struct member **found =
+		tfind(&(struct member){ table, key, NULL }, &reader->members, compare_members);
+
+	return found ? (*found)->value : NULL;
+}
+
 /* Takes @value, and returns it or NULL. */
 static cJSON *add_member(struct reader *reader, cJSON *table, const char *key, cJSON *value)
 {
-	if (json_get(table, key)) {
+	if (find_member(reader, table, key)) {
 		error_set(reader->err, "\"%s\" is set twice", key);
-	} else if (cJSON_GetArraySize(table) == TOML_MAX_KEYS) {
-		error_set(reader->err, "a table has over %d keys", TOML_MAX_KEYS);
-	} else {
-		cJSON_AddItemToObject(table, key, value);
-		return value;
+		cJSON_Delete(value);
+		return NULL;
 	}
-	cJSON_Delete(value);
+	struct member *member = xcalloc(1, sizeof(*member));
+
+	cJSON_AddItemToObject(table, key, value);
+	*member = (struct member){ table, value->string, value };
+	if (tsearch(member, &reader->members, compare_members))
+		return value;
+	free(member);
+	error_set(reader->err, "out of memory");
 	return NULL;
+}
+
+static void reader_clear(struct reader *reader)
+{
+	tdestroy(reader->members, free);
 }
 
 /* The table that the first @count of @parts name below @table, made as needed. */
 static cJSON *descend(struct reader *reader, cJSON *table, const struct strv *parts, size_t count)
 {
 	for (size_t i = 0; table && i < count; i++) {
-		cJSON *next = json_get(table, parts->items[i]);
+		cJSON *next = find_member(reader, table, parts->items[i]);
 
 		if (cJSON_IsArray(next) && next->child)
 			next = next->child->prev; /* cJSON's link to the last element. */
@@ -212,12 +247,13 @@ static int read_members(struct reader *reader, int depth, cJSON *into, const cha
 	return 0;
 }
 
-/* A boolean, a number or a date. */
+/* A boolean, a number, a date or a time. */
 static int read_word(struct reader *reader, cJSON **value)
 {
 	size_t len = strspn(reader->at, BARE_KEY "+.:");
-	bool date = len >= 8 && strspn(reader->at, "0123456789") >= 2 &&
-		    (reader->at[2] == ':' || (reader->at[4] == '-' && reader->at[7] == '-'));
+	size_t digits = strspn(reader->at, "0123456789");
+	bool date = (digits == 2 && reader->at[2] == ':') ||
+		    (digits == 4 && len >= 10 && reader->at[4] == '-' && reader->at[7] == '-');
 
 	if (date && reader->at[len] == ' ' && isdigit((unsigned char)reader->at[len + 1]))
 		len += 1 + strspn(reader->at + len + 1, BARE_KEY "+.:");
@@ -282,7 +318,7 @@ static cJSON *read_header(struct reader *reader, cJSON *root)
 		return table;
 
 	const char *name = parts.items[parts.len - 1];
-	cJSON *array = json_get(table, name);
+	cJSON *array = find_member(reader, table, name);
 
 	if (!cJSON_IsArray(array))
 		array = add_member(reader, table, name, cJSON_CreateArray());
@@ -316,7 +352,7 @@ cJSON *toml_parse(const char *text, size_t len, struct error *err)
 	buf_add(&plain, text, len);
 
 	bool is_text = text_normalize(&plain);
-	struct reader reader = { buf_str(&plain), err };
+	autoclear(reader) reader = { buf_str(&plain), err, NULL };
 
 	if (!is_text) {
 		reader.at += strlen(reader.at);

@@ -137,6 +137,7 @@ static int read_node(struct reader *reader, int depth, cJSON **node)
 			return fail(reader, "a string holds a NUL");
 		anchor = take_ptr(&event->data.scalar.anchor);
 		*node = cJSON_CreateString((char *)event->data.scalar.value);
+		(*node)->valueint = event->data.scalar.plain_implicit;
 		break;
 	case YAML_SEQUENCE_START_EVENT:
 		anchor = take_ptr(&event->data.sequence_start.anchor);

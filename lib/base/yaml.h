@@ -13,5 +13,11 @@
  */
 cJSON *yaml_parse(const char *text, size_t len, struct error *err);
 
-/* The same for a stream of any number of documents: returns an array of them. */
+/* Whether @scalar had no quotes or tag, and so may have stood for a number, a boolean or null. */
+static inline bool yaml_is_plain(const cJSON *scalar)
+{
+	return scalar->valueint;
+}
+
+/* The same as yaml_parse() for a stream of any number of documents: returns an array of them. */
 cJSON *yaml_parse_all(const char *text, size_t len, struct error *err);

@@ -11,6 +11,7 @@ typedef cJSON *parse_fn(const char *text, size_t len, struct error *err);
 /* A kind of manifest, which several managers may share. Its readers take what they can get. */
 struct manifest_format {
 	const char *name;
+	parse_fn *parse;
 	const char *workspace_file; /* Makes its folder the root for all below it; or NULL. */
 
 	/* Add the patterns of the workspace members that the folder @dir declares. */
@@ -57,9 +58,15 @@ struct project_layout {
 /* The tree of the file @name in the folder @dir; NULL if it is absent, malformed or leads out. */
 cJSON *layout_read(const char *dir, const char *name, parse_fn *parse);
 
-/* Whether workspace @patterns cover the relative @path. "!" excludes; the last match stands. */
+/* The same, and but for an absent file @err says why. */
+cJSON *layout_load(const char *dir, const char *name, parse_fn *parse, struct error *err);
+
+/*
+ * Whether workspace @patterns cover the relative @path. They may hold "**", braces and extended
+ * globs. "!" excludes, unless a later pattern names a part of what it excluded. Where the managers
+ * differ, the answer is yes: in too small a project, a member would be installed by itself.
+ */
 bool layout_covers(const struct strv *patterns, const char *path);
 
-/* Add the folders, relative to @root, that the workspace patterns there name. "**" is two levels.
- */
+/* Add the folders, relative to @root, that the patterns there name. "**" is up to two levels. */
 void layout_members(const char *root, const struct manifest_format *format, struct strv *dirs);

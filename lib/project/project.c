@@ -217,6 +217,20 @@ int project_find(struct project *project, const char *cwd,
 	return 0;
 }
 
+int project_check_above(const struct project *project, const struct manifest_format *format,
+			struct error *err)
+{
+	autofree char *dir = xstrdup(project->root);
+
+	while (project->has_manifest && path_up(dir) && !project_is_common_ground(dir)) {
+		autojson cJSON *manifest = layout_load(dir, format->name, format->parse, err);
+
+		if (!manifest && *err->text)
+			return -1;
+	}
+	return 0;
+}
+
 void project_clear(struct project *project)
 {
 	free(project->cwd);

@@ -18,6 +18,10 @@ struct project {
 MUST_CHECK int project_find(struct project *project, const char *cwd,
 			    const struct project_layout *const *layouts, struct error *err);
 
+/* Fails if a manifest above the project cannot be read: it may be the project's workspace. */
+MUST_CHECK int project_check_above(const struct project *project,
+				   const struct manifest_format *format, struct error *err);
+
 /* Whether the folder @dir belongs to the system or to all users, or holds the home. */
 bool project_is_common_ground(const char *dir);
 

@@ -7,6 +7,8 @@
 #include "lib/base/toml.h"
 #include "lib/base/yaml.h"
 
+#define PLAIN_SCALAR "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+~-"
+
 /* Whether JSON would read @text as something other than a string. */
 static bool is_literal(const char *text)
 {
@@ -180,15 +182,6 @@ static cJSON *parse_yarnrc(const char *text, size_t len, struct error *err)
 	return parse_lines(text, len, read_yarnrc_line, err);
 }
 
-/* YAML's and Yarn's trees hold only strings, some of which stood for booleans and numbers. */
-static void print_untyped(const char *text, struct buf *out)
-{
-	if (is_literal(text))
-		buf_add_str(out, text);
-	else
-		print_quoted(text, out);
-}
-
 static void print_yarnrc_table(const cJSON *table, const char *indent, struct buf *out)
 {
 	for (const cJSON *item = table->child; item; item = item->next) {
@@ -201,7 +194,10 @@ static void print_yarnrc_table(const cJSON *table, const char *indent, struct bu
 			print_yarnrc_table(item, "  ", out);
 			continue;
 		}
-		print_untyped(item->valuestring, out);
+		if (is_literal(item->valuestring))
+			buf_add_str(out, item->valuestring);
+		else
+			print_quoted(item->valuestring, out);
 		buf_add_char(out, '\n');
 	}
 }
@@ -211,18 +207,25 @@ static void print_yarnrc(const cJSON *tree, struct buf *out)
 	print_yarnrc_table(tree, "", out);
 }
 
-/* YAML and TOML can both write any value on one line, in much the same way. */
-struct dialect {
-	const char *sign;
-	void (*print_string)(const char *text, struct buf *out);
-};
+/* What YAML had without quotes stays so: its reader decides whether that is a string. */
+static void print_string(const cJSON *value, struct buf *out)
+{
+	const char *text = value->valuestring;
 
-static void print_value(const cJSON *value, const struct dialect *dialect, struct buf *out)
+	if (yaml_is_plain(value) && !text[strspn(text, PLAIN_SCALAR)] && !str_eq(text, "-") &&
+	    (*text || value->string))
+		buf_add_str(out, text);
+	else
+		print_quoted(text, out);
+}
+
+/* YAML and TOML can both write any value on one line. They differ in the @sign after a key. */
+static void print_value(const cJSON *value, const char *sign, struct buf *out)
 {
 	bool table = cJSON_IsObject(value);
 
 	if (cJSON_IsString(value)) {
-		dialect->print_string(value->valuestring, out);
+		print_string(value, out);
 		return;
 	}
 	if (!table && !cJSON_IsArray(value)) {
@@ -235,32 +238,32 @@ static void print_value(const cJSON *value, const struct dialect *dialect, struc
 	for (const cJSON *item = value->child; item; item = item->next) {
 		if (table) {
 			print_quoted(item->string, out);
-			buf_add_str(out, dialect->sign);
+			buf_add_str(out, sign);
 		}
-		print_value(item, dialect, out);
+		print_value(item, sign, out);
 		buf_add_str(out, item->next ? ", " : "");
 	}
 	buf_add_char(out, table ? '}' : ']');
 }
 
-static void print_members(const cJSON *tree, const struct dialect *dialect, struct buf *out)
+static void print_members(const cJSON *tree, const char *sign, struct buf *out)
 {
 	for (const cJSON *item = tree->child; item; item = item->next) {
 		print_quoted(item->string, out);
-		buf_add_str(out, dialect->sign);
-		print_value(item, dialect, out);
+		buf_add_str(out, sign);
+		print_value(item, sign, out);
 		buf_add_char(out, '\n');
 	}
 }
 
 static void print_yaml(const cJSON *tree, struct buf *out)
 {
-	print_members(tree, &(struct dialect){ ": ", print_untyped }, out);
+	print_members(tree, ": ", out);
 }
 
 static void print_toml(const cJSON *tree, struct buf *out)
 {
-	print_members(tree, &(struct dialect){ " = ", print_quoted }, out);
+	print_members(tree, " = ", out);
 }
 
 static char *next_netrc_word(const char **at)

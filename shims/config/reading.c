@@ -43,6 +43,22 @@ bool key_fits(const char *key, const char *patterns)
 	return false;
 }
 
+bool key_leads_to(const char *key, const char *patterns)
+{
+	autoclear(strv) each = { 0 };
+
+	if (strchr(patterns, '/'))
+		strv_split(&each, patterns, " ");
+	strv_each(pattern, &each) {
+		for (char *slash; (slash = strrchr(pattern, '/'));) {
+			*slash = '\0';
+			if (key_fits(key, pattern))
+				return true;
+		}
+	}
+	return false;
+}
+
 static const struct finding *find(const struct reading *reading,
 				  const struct manager_config *config, const char *keys,
 				  bool users_only)

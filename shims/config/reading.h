@@ -86,4 +86,7 @@ char *reading_target(const struct reading *reading, const char *place);
 /* Whether @key, as rules spell it, fits one of the space-separated @patterns. */
 bool key_fits(const char *key, const char *patterns);
 
+/* Whether a key in the table @key, or further down, could fit one of them. */
+bool key_leads_to(const char *key, const char *patterns);
+
 void reading_clear(struct reading *reading);

@@ -187,9 +187,6 @@ static bool sift_value(struct sieve *sieve, const struct entry *entry)
 	autofree char *userinfo = value_userinfo(value);
 	bool secret = role_is_login(rule.role) || rule.role == ROLE_UNSUPPORTED;
 
-	if (origin->source->manifest && !rule.keys &&
-	    !key_fits(entry->key, sieve->reading->wanted ?: ""))
-		return true;
 	if (rule.owner == OWNER_VALUE)
 		note_list(sieve, entry, rule.role);
 	else
@@ -258,13 +255,42 @@ static size_t count_values(const cJSON *tree)
 	return count;
 }
 
+static bool is_of_interest(const struct sieve *sieve, const char *key, bool table)
+{
+	bool (*fits)(const char *, const char *) = table ? key_leads_to : key_fits;
+
+	for (const struct key_rule *rule = sieve->origin->source->rules; rule->keys; rule++)
+		if (fits(key, rule->keys))
+			return true;
+	return fits(key, sieve->reading->wanted ?: "");
+}
+
+/* Take out of a manifest's @tree, which may be large, all that no rule is about. */
+static void prune(const struct sieve *sieve, cJSON *tree, const char *above)
+{
+	for (cJSON *item = tree->child, *next; item; item = next) {
+		autofree char *key = item->string ? spell_key(above, item->string) : xstrdup(above);
+		bool kept = cJSON_IsArray(item) || is_of_interest(sieve, key, cJSON_IsObject(item));
+
+		next = item->next;
+		if (kept)
+			prune(sieve, item, key);
+		if (!kept || (cJSON_IsArray(item) && !item->child))
+			cJSON_Delete(cJSON_DetachItemViaPointer(tree, item));
+	}
+}
+
 int sift(struct reading *reading, struct origin *origin, cJSON *tree, struct error *err)
 {
 	struct sieve sieve = { reading, origin, 0 };
-	bool fits = count_values(tree) <= CONFIG_VALUES_MAX * (origin->source->manifest ? 4 : 1);
 
 	if (!cJSON_IsObject(tree))
 		return error_set(err, "it does not hold keys and values");
+	if (origin->source->manifest)
+		prune(&sieve, tree, "");
+
+	bool fits = count_values(tree) <= CONFIG_VALUES_MAX;
+
 	if (fits)
 		sift_table(&sieve, tree, "");
 	if (!fits || sieve.values > CONFIG_VALUES_MAX)

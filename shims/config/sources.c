@@ -133,8 +133,10 @@ static int unreadable(struct reading *reading, struct origin *origin, const char
 		err->status = STATUS_BAD_CONFIG;
 		return error_wrap(err, "cannot read %s", origin->name);
 	}
-	notice_add(&reading->job->notices, NOTICE_IF_FAILED, "settings_unreadable", path, NULL,
-		   "%s was left out: %s", origin->name, err->text);
+	notice_add(&reading->job->notices,
+		   reading_is_own(reading, origin->config) ? NOTICE_WARNING : NOTICE_IF_FAILED,
+		   "settings_unreadable", path, NULL, "%s%s was left out: %s",
+		   manifest ? "any registry in " : "", origin->name, err->text);
 	origin->holds_secret = true;
 	if (!manifest)
 		cover(reading, origin, path, NULL);
@@ -143,18 +145,17 @@ static int unreadable(struct reading *reading, struct origin *origin, const char
 }
 
 /* @inside is the folder, which contained code may have written, that no link may lead out of. */
-static int load(const char *path, const char *inside, struct buf *text, struct error *err)
+static int load(const char *path, const char *inside, size_t max, struct buf *text,
+		struct error *err)
 {
 	if (access(path, F_OK) < 0)
 		return error_errno(err, "open it");
 	if (!inside)
-		return file_read(AT_FDCWD, path, CONFIG_FILE_MAX, text, err);
+		return file_read(AT_FDCWD, path, max, text, err);
 
 	autoclose int dir = file_open_exact(inside, O_PATH | O_DIRECTORY, err);
 
-	return dir < 0 ? -1
-		       : file_read_inside(dir, path_below(path, inside), CONFIG_FILE_MAX, text,
-					  err);
+	return dir < 0 ? -1 : file_read_inside(dir, path_below(path, inside), max, text, err);
 }
 
 static void add_to_copy(struct reading *reading, const struct config_source *source, cJSON *tree)
@@ -173,7 +174,8 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 {
 	const char *below = path_below(path, reading->job->project.root);
 	autoclear(buf) text = { 0 };
-	bool loaded = load(path, inside, &text, err) == 0;
+	bool loaded = load(path, inside, source->manifest ? MANIFEST_MAX : CONFIG_FILE_MAX, &text,
+			   err) == 0;
 
 	if (!loaded && (err->code == ENOENT || err->code == ENOTDIR || err->code == EACCES ||
 			(!inside && str_eq(path, "/dev/null")))) {
@@ -186,8 +188,10 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 
 	origin->author = inside ? AUTHOR_PROJECT : AUTHOR_USER;
 	if (!loaded && inside && (err->code == EXDEV || err->code == ELOOP)) {
-		notice_add(&reading->job->notices, NOTICE_IF_FAILED, "settings_unreadable", path,
-			   NULL, "%s was left out: it is a link that leads out of the project",
+		notice_add(&reading->job->notices,
+			   reading_is_own(reading, config) ? NOTICE_WARNING : NOTICE_IF_FAILED,
+			   "settings_unreadable", path, NULL,
+			   "%s was left out: it is a link that leads out of the project",
 			   origin->name);
 		*err = (struct error){ 0 };
 		return 0;

@@ -5,7 +5,7 @@
 
 static const struct mark_rule rules[] = {
 	{ WORDS("node_modules"), MARK_PACKAGES, NULL, WORDS("node_modules", "@*", ".*") },
-	{ WORDS("package.json"), MARK_NOTED, json_parse,
+	{ WORDS("package.json"), MARK_NOTED, jsonc_parse,
 	  WORDS("scripts.*", "lintstaged", "simplegithooks", "husky", "volta", "packagemanager") },
 	{ WORDS(".npm-extension.*"), MARK_PLUGIN, NULL, NULL },
 	{ WORDS(".npmrc"), MARK_SETTINGS, settings_parse_lines,

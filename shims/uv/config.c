@@ -23,6 +23,8 @@ static const struct key_rule rules[] = {
 	{ "noproxy", .role = ROLE_NO_PROXY },
 	{ "cert", .role = ROLE_CA_FILE },
 	{ "cachedir", .role = ROLE_PLACE },
+	{ "tool/uv/cachedir tool/uv/pip/target tool/uv/pip/prefix tool/uv/pip/outputfile",
+	  .role = ROLE_PLAIN },
 	{ "configfile credentialsdir pythoninstalldir pythonbindir pythoncachedir tooldir toolbindir "
 	  "installdir keyringprovider pip/keyringprovider",
 	  .role = ROLE_DROPPED },

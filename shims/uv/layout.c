@@ -62,6 +62,7 @@ static void add_local_paths(const char *dir, struct strv *paths)
 
 static const struct manifest_format pyproject_format = {
 	.name = MANIFEST,
+	.parse = toml_parse,
 	.members = add_members,
 	.local_paths = add_local_paths,
 	.spec_path = spec_path,
