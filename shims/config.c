@@ -12,6 +12,7 @@
 #include "shims/config/sift.h"
 #include "shims/config/sources.h"
 #include "shims/config/value.h"
+#include "shims/outputs.h"
 
 bool config_concerns(const struct job *job, const struct manager *manager)
 {
@@ -145,6 +146,7 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 	    registries_settle(&reading, err) < 0)
 		return -1;
 	network_settle(&reading);
+	outputs_find(&reading);
 	array_each(finding, reading.findings, reading.finding_count)
 		note_withheld(&reading, finding);
 	override_shown_cas(&reading);
@@ -191,6 +193,7 @@ static int add_claims(const char *root, const char *dir, struct strv *claims, st
 	if (read_all(&reading, err) < 0 || registries_settle(&reading, err) < 0)
 		return -1;
 	network_settle(&reading);
+	outputs_find(&reading);
 	strv_each(claim, &reading.claims)
 		strv_add_new(claims, claim);
 	return 0;

@@ -260,7 +260,7 @@ in_file() {
 	run -0 probe "$script"
 	refute_output --partial "$TOKEN"
 	assert_line save-exact=true
-	assert_line '"nodeLinker": "pnp"'
+	assert_line '"nodeLinker": pnp'
 	run -0 bare sh -c "$script"
 	assert_equal "$(grep -c "$TOKEN" <<<"$output")" 5
 }
@@ -278,7 +278,7 @@ in_file() {
 	in_file ../.yarnrc.yml 'nodeLinker: pnp' "npmAuthToken: $TOKEN"
 	in_file ../.yarnrc 'save-exact true'
 	AS=yarn run -0 probe 'cat ../.yarnrc.yml ../.yarnrc'
-	assert_line '"nodeLinker": "pnp"'
+	assert_line '"nodeLinker": pnp'
 	assert_line 'save-exact true'
 	refute_output --partial "$TOKEN"
 }

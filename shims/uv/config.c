@@ -96,22 +96,14 @@ static void plan_interpreters(struct reading *reading)
 		env_set(&sandbox->env, "UV_PYTHON_DOWNLOADS", "manual");
 }
 
+/* Without the variable, uv would install into another environment and not say so. */
 static void plan_environment(struct reading *reading)
 {
-	struct job *job = reading->job;
 	const char *active = getenv("VIRTUAL_ENV");
+	autofree char *real = str_starts(active, "/") ? dirs_resolve(active) : NULL;
 
-	if (!str_starts(active, "/"))
-		return;
-
-	autofree char *real = dirs_resolve(active);
-	autofree char *fix = job_grant(job, "write", real);
-
-	/* Without it, uv would install into another environment and not say so. */
-	env_set(&reading->sandbox->env, "VIRTUAL_ENV", real);
-	if (!sandbox_plan_shows(reading->sandbox, real) && reading->own == &uv_config)
-		notice_add(&job->notices, NOTICE_IF_FAILED, "path_hidden", real, fix,
-			   "the active environment, %s, is outside the project", real);
+	if (real)
+		env_set(&reading->sandbox->env, "VIRTUAL_ENV", real);
 }
 
 /* An index may be set never to be asked without a login. */
@@ -139,7 +131,9 @@ static void plan(struct reading *reading)
 	plan_environment(reading);
 	if (reading->own == &uv_config)
 		plan_placeholders(reading);
-	if (reading->job->verdict.class != CLASS_EXEC)
+	/* A tool's receipt would keep the mode. */
+	if (reading->job->verdict.class != CLASS_EXEC &&
+	    reading->job->verdict.class != CLASS_GLOBAL)
 		env_set(&reading->sandbox->env, "UV_LINK_MODE", "copy");
 }
 

@@ -18,4 +18,5 @@ const struct manager yarn_manager = {
 	.config = &yarn_config,
 	.lockfile = &yarn_lockfile,
 	.global = &yarn_global,
+	.outputs = &yarn_outputs,
 };
