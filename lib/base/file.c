@@ -1,11 +1,9 @@
 #include "lib/base/file.h"
 
 #include <errno.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -17,16 +15,13 @@
 static int open_resolving(int dir, const char *path, int flags, mode_t mode, uint64_t resolve,
 			  struct error *err)
 {
-	struct open_how how = {
-		.flags = (unsigned)(flags | O_CLOEXEC),
-		.mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? mode : 0,
-		.resolve = resolve,
-	};
+	bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
 	int fd;
 
 	/* EAGAIN: a rename somewhere raced with a ".." on the way. */
 	for (int tries = 0; tries < 32; tries++)
-		if ((fd = (int)syscall(SYS_openat2, dir, path, &how, sizeof(how))) >= 0 ||
+		if ((fd = kernel_openat2(dir, path, flags | O_CLOEXEC, creates ? mode : 0,
+					 resolve)) >= 0 ||
 		    errno != EAGAIN)
 			break;
 	return fd < 0 ? error_errno(err, "open %s", path) : fd;
@@ -35,12 +30,12 @@ static int open_resolving(int dir, const char *path, int flags, mode_t mode, uin
 int file_open_beneath(int dir, const char *path, int flags, mode_t mode, struct error *err)
 {
 	return open_resolving(dir, *path ? path : ".", flags, mode,
-			      RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS, err);
+			      KERNEL_RESOLVE_BENEATH | KERNEL_RESOLVE_NO_SYMLINKS, err);
 }
 
 int file_open_exact(const char *path, int flags, struct error *err)
 {
-	return open_resolving(AT_FDCWD, path, flags, 0600, RESOLVE_NO_SYMLINKS, err);
+	return open_resolving(AT_FDCWD, path, flags, 0600, KERNEL_RESOLVE_NO_SYMLINKS, err);
 }
 
 bool file_is_exact(const char *path)
@@ -109,7 +104,7 @@ int file_read(int dir, const char *path, size_t max, struct buf *out, struct err
 
 int file_read_inside(int dir, const char *path, size_t max, struct buf *out, struct error *err)
 {
-	autoclose int fd = open_resolving(dir, path, READ_FLAGS, 0, RESOLVE_BENEATH, err);
+	autoclose int fd = open_resolving(dir, path, READ_FLAGS, 0, KERNEL_RESOLVE_BENEATH, err);
 
 	if (fd < 0 && errno == EXDEV) {
 		error_set(err, "%s is a link that leads out of its folder", path);
