@@ -41,7 +41,7 @@ static const struct mark_rule common[] = {
 	/* Git's helpers, and what shells load on entering a folder. */
 	{ WORDS(".husky", ".githooks", ".gitmodules", ".pre-commit-config.yaml", "lefthook.*",
 		".lefthook*", "lefthook-local.*", ".hg", ".envrc", ".envrc.local", ".direnv",
-		"mise.toml", "mise.*.toml", ".mise*"),
+		"mise.toml", "mise.*.toml", ".mise*", ".tool-versions"),
 	  MARK_AUTORUN, NULL, NULL },
 	{ WORDS("agents.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules",
 		".windsurfrules", ".clinerules", ".github/copilot-instructions.md",
