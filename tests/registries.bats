@@ -124,7 +124,7 @@ in_file() {
 @test "the user's other settings go inside, but no secret, proxy or folder of the host" {
 	in_file ~/.npmrc 'save-exact = true ; why not' 'init-author-name="A; B"' 'omit[]=dev' \
 		'tag=${CHANNEL}' 'x=${TOKEN}' "sentry_api_key=$TOKEN" "https-proxy=http://me:$TOKEN@p.test" \
-		cache=/elsewhere
+		prefix=/elsewhere
 	export CHANNEL=beta npm_config_loglevel=warn npm_config_otp=$TOKEN
 	run -0 probe 'cat ~/.npmrc; env | grep -e loglevel -e otp'
 	assert_output - <<-'END'
