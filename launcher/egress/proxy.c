@@ -1,6 +1,7 @@
 #include "launcher/egress/proxy.h"
 
 #include <arpa/inet.h>
+#include <strings.h>
 
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
@@ -13,6 +14,7 @@
 #define LOOPBACK "127.0.0.1"
 #define NAME_SERVER "127.78.255.53"
 #define DNS_PORT 53
+#define CURL_PROXY_PORT 1080 /* For a proxy whose URL names none. */
 
 /* Below the ports that the kernel hands out, and none that a dev server is known for. */
 #define PROXY_PORT 31287
@@ -103,15 +105,19 @@ static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *coun
 }
 
 /* A server published there would get a proxy's login, or answer for OSV. Registries have doors. */
-static void keep_port(struct sandbox_plan *sandbox, const char *url)
+static void keep_port(struct sandbox_plan *sandbox, const char *text, uint16_t usual_port)
 {
-	for (const char *const *name = WORDS("localhost:", LOOPBACK ":", "[::1]:"); url && *name;
-	     name++) {
-		const char *port = str_after(strstr(url, *name), *name);
+	const char *rest = text ? str_after(strstr(text, "://"), "://") ?: text : "";
+	autofree char *authority = xstrndup(rest, strcspn(rest, "/?#"));
+	const char *name = str_after(strrchr(authority, '@'), "@") ?: authority;
+	struct host host;
 
-		if (port)
-			strv_take(&sandbox->kept_ports, xstrndup(port, strspn(port, "0123456789")));
-	}
+	if (strncasecmp(text ?: "", "https:", strlen("https:")) == 0)
+		usual_port = 443;
+	if (host_parse(&host, name, strlen(name), usual_port, NULL) == 0 &&
+	    (host_is_loopback(&host) || str_in(host.name, WORDS("0.0.0.0", "::")) ||
+	     str_ends(host.name, ".localhost")))
+		strv_addf(&sandbox->kept_ports, "%u", host.port);
 }
 
 /* NODE_USE_ENV_PROXY slows every Node's start, and our name server mostly does as well. */
@@ -135,11 +141,13 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 
 	env_set(needs_node_proxy(spec) ? &sandbox->env : &sandbox->landlock_env,
 		"NODE_USE_ENV_PROXY", "1");
+	/* With no name server there, and a Node too old for that variable, Electron needs its own. */
+	env_set(&sandbox->landlock_env, "ELECTRON_GET_USE_PROXY", "1");
 	array_each(host, hosts, count)
 		add_door(sandbox, (struct door){ LOOPBACK, host->port, false });
-	keep_port(sandbox, spec->https_proxy);
-	keep_port(sandbox, spec->http_proxy);
-	keep_port(sandbox, spec->checks.osv_url);
+	keep_port(sandbox, spec->https_proxy, CURL_PROXY_PORT);
+	keep_port(sandbox, spec->http_proxy, CURL_PROXY_PORT);
+	keep_port(sandbox, spec->checks.osv_url, 80);
 	if (sandbox->network == NETWORK_OPEN)
 		return;
 	add_door(sandbox, (struct door){ NAME_SERVER, DNS_PORT, true });

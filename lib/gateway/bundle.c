@@ -25,6 +25,13 @@ static const char *system_bundle(struct stat *st)
 	return NULL;
 }
 
+const char *bundle_system_path(void)
+{
+	struct stat st;
+
+	return system_bundle(&st);
+}
+
 bool bundle_is_system(const char *path)
 {
 	struct stat system, st;
@@ -48,8 +55,7 @@ void bundle_add(struct buf *bundle, const char *text)
 
 void bundle_add_system(struct buf *bundle)
 {
-	struct stat st;
-	const char *path = system_bundle(&st);
+	const char *path = bundle_system_path();
 
 	if (path && file_read(AT_FDCWD, path, BUNDLE_MAX, bundle, NULL) == 0)
 		buf_add_char(bundle, '\n');

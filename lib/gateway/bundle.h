@@ -16,3 +16,6 @@ void bundle_add_user(struct buf *bundle, const struct gateway_spec *spec, struct
 
 /* Whether @path is the system's bundle, by whatever name. */
 bool bundle_is_system(const char *path);
+
+/* The file of the system's CAs, or NULL. */
+const char *bundle_system_path(void);

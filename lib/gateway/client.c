@@ -21,6 +21,7 @@ static void end_request(struct client *client)
 	inquiry_cancel(take_ptr(&client->inquiry));
 	exchange_free(take_ptr(&client->exchange));
 	http_request_clear(&client->request);
+	gateway_release(client->gateway, &client->held);
 	url_clear(&client->url);
 	client->continued = false;
 }
@@ -164,6 +165,9 @@ static void read_request(struct client *client)
 
 	if (whole < 0) {
 		refuse_request(client, err.code, err.text);
+	} else if (!gateway_hold(client->gateway, &client->held, request->body.len - client->held)) {
+		refuse_request(client, 503,
+			       "over 1 GiB of metadata and requests is under way at once");
 	} else if (!whole && client->hung_up) {
 		client_free(client);
 	} else if (!whole) {

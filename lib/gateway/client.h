@@ -35,6 +35,7 @@ struct client {
 	bool hung_up; /* It will send no more. */
 
 	struct http_request request;
+	size_t held; /* For the request's body. See gateway_hold(). */
 	struct url url;
 	struct inquiry *inquiry;
 	struct exchange *exchange;

@@ -22,9 +22,9 @@ struct document_request {
 	void *context;
 	struct fetch *fetch;
 	struct document document;
-	size_t counted;
 
 	char *key; /* NULL when it is not for the cache. */
+	char *query;
 	struct download cached;
 	bool ahead; /* Nobody wants the body yet. */
 	struct event *soon; /* In place of a fetch. */
@@ -35,6 +35,20 @@ struct revalidated {
 	char *key;
 	int64_t until_ms;
 };
+
+static bool make_room(struct document_request *request, size_t len)
+{
+	if (gateway_hold(request->gateway, &request->document.held, len))
+		return true;
+	request->document.error = "over 1 GiB of metadata and requests is under way at once";
+	return false;
+}
+
+void document_drop_body(struct gateway *gateway, struct document *document)
+{
+	buf_clear(&document->body);
+	gateway_release(gateway, &document->held);
+}
 
 static enum fetch_flow on_data(void *context, const struct fetch_reply *reply, const char *bytes,
 			       size_t len)
@@ -48,12 +62,8 @@ static enum fetch_flow on_data(void *context, const struct fetch_reply *reply, c
 		document->final = true;
 		return FETCH_STOP;
 	}
-	if (request->gateway->document_bytes + len > DOCUMENTS_MAX) {
-		document->error = "over 1 GiB of metadata is under way at once";
+	if (!make_room(request, len))
 		return FETCH_STOP;
-	}
-	request->gateway->document_bytes += len;
-	request->counted += len;
 	buf_add(&document->body, bytes, len);
 	return FETCH_TAKEN;
 }
@@ -63,7 +73,9 @@ static void take_cached(struct document_request *request)
 	struct document *document = &request->document;
 	size_t size = request->cached.length + 1;
 
-	buf_clear(&document->body);
+	document_drop_body(request->gateway, document);
+	if (!make_room(request, size))
+		return;
 	document->body = (struct buf){ xcalloc(size, 1), size - 1, size };
 	if (download_read(&request->cached, document->body.data, size - 1) != (ssize_t)size - 1) {
 		document->error = "its metadata cannot be read from the download cache";
@@ -206,7 +218,7 @@ struct document_request *document_query(struct gateway *gateway, const struct ur
 		.method = json ? "POST" : "GET",
 		.url = url,
 		.fields = &fields,
-		.body = json,
+		.body = request->query = xstrdup(json),
 		.body_len = json ? strlen(json) : 0,
 		.reach = REACH_ANY,
 		.follow = true,
@@ -224,15 +236,15 @@ void document_cancel(struct document_request *request)
 {
 	if (!request)
 		return;
-	request->gateway->document_bytes -= request->counted;
 	if (request->soon)
 		event_free(request->soon);
 	url_clear(&request->url);
 	fetch_free(request->fetch);
 	download_clear(&request->cached);
 	strv_clear(&request->document.headers);
-	buf_clear(&request->document.body);
+	document_drop_body(request->gateway, &request->document);
 	url_clear(&request->document.url);
 	free(request->key);
+	free(request->query);
 	free(request);
 }

@@ -7,7 +7,6 @@
 #include "lib/gateway/http.h"
 
 #define DOCUMENT_MAX ((size_t)128 << 20)
-#define DOCUMENTS_MAX ((size_t)1 << 30) /* All that are under way. */
 
 struct document {
 	int status; /* 0 when there is no whole reply; then @error says why. */
@@ -15,6 +14,7 @@ struct document {
 	bool final; /* Asking again would end in the same error. */
 	struct strv headers; /* "name: value", names in lower case; see http_field(). */
 	struct buf body; /* Decompressed. The receiver may take it. */
+	size_t held; /* See gateway_hold(). It goes with the body. */
 	struct url url; /* Where it came from, after redirects. */
 	bool changed; /* By the inspector: the client is told not to reuse it. */
 };
@@ -37,6 +37,8 @@ bool document_revalidate(struct gateway *gateway, const struct url *url, const c
 struct document_request *document_query(struct gateway *gateway, const struct url *url,
 					const char *json, int timeout_ms, document_done *done,
 					void *context);
+
+void document_drop_body(struct gateway *gateway, struct document *document);
 
 /* Give up a request whose callback has not been called. NULL is fine. */
 void document_cancel(struct document_request *request);

@@ -106,6 +106,26 @@ static void refuse(struct exchange *exchange, char *reason)
 	exchange->phase = PHASE_REFUSED;
 }
 
+/* A read could carry data out, so it gets no more room than it needs. */
+static bool refuse_excess(struct exchange *exchange, size_t query_max)
+{
+	const struct client *client = exchange->client;
+	const char *why = reads_excess(&client->request, client->url.path, query_max, asked_fields);
+
+	if (why)
+		refuse(exchange,
+		       refusals_excess(client->gateway, client->request.method, &client->url, why));
+	return why != NULL;
+}
+
+/* Relay a read that is about no one package. */
+static void relay_read(struct exchange *exchange, const struct login *login,
+		       const char *const *shown)
+{
+	if (!refuse_excess(exchange, READ_QUERY_MAX))
+		start_relay(exchange, login, NULL, shown);
+}
+
 static void on_document(void *context, struct document *document)
 {
 	struct exchange *exchange = context;
@@ -134,6 +154,9 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 	exchange->phase = PHASE_JUDGING;
 	enum resource resource = inspect_classify(gateway->inspector, inspection);
 
+	if (refuse_excess(exchange,
+			  resource == RESOURCE_FILE ? READ_SIGNED_QUERY_MAX : READ_QUERY_MAX))
+		return;
 	inspect_request(gateway->inspector, inspection);
 	if (exchange->phase == PHASE_REFUSED)
 		return;
@@ -166,11 +189,11 @@ static void ask_registry(struct exchange *exchange)
 
 	if (sources_is_git_fetch(method, url->path) && http_path_is_plain(url->path) &&
 	    (routes_allowed(gateway, &url->host) || sources_permit(method, url)))
-		start_relay(exchange, NULL, NULL, shown_fields);
+		relay_read(exchange, NULL, shown_fields);
 	else if (kind == READ_PACKAGES)
 		inspect(exchange, registry);
 	else if (kind == READ_SERVICE)
-		start_relay(exchange, routes_login(gateway, url), NULL, shown_fields);
+		relay_read(exchange, routes_login(gateway, url), shown_fields);
 	else
 		refuse(exchange, refusals_write(gateway, method, url));
 }
@@ -181,7 +204,7 @@ static void ask_source(struct exchange *exchange)
 	const char *method = client->request.method;
 
 	if (http_path_is_plain(client->url.path) && sources_permit(method, &client->url))
-		start_relay(exchange, NULL, NULL, NULL);
+		relay_read(exchange, NULL, NULL);
 	else
 		refuse(exchange, refusals_path(client->gateway, method, &client->url));
 }
@@ -279,6 +302,7 @@ static void send_document(struct exchange *exchange)
 	} else {
 		reply_head(client, document->status, &fields, (int64_t)document->body.len);
 		reply_take(client, &document->body);
+		document_drop_body(client->gateway, document);
 	}
 	reply_end(client, true);
 }
@@ -320,7 +344,7 @@ void exchange_free(struct exchange *exchange)
 	relay_free(exchange->relay);
 	document_cancel(exchange->getting);
 	strv_clear(&exchange->document.headers);
-	buf_clear(&exchange->document.body);
+	document_drop_body(exchange->client->gateway, &exchange->document);
 	url_clear(&exchange->document.url);
 	free(exchange->error);
 	free(exchange->reason);

@@ -96,8 +96,8 @@ static void ask(struct fetch *fetch)
 
 	fetch->head_bytes = 0;
 	fetch->reply.status = 0;
-	curl_easy_setopt(fetch->transfer.easy, CURLOPT_HTTPHEADER, fetch->lines);
-	curl_easy_setopt(fetch->transfer.easy, CURLOPT_URL, text);
+	upstream_set(&fetch->transfer, CURLOPT_HTTPHEADER, fetch->lines);
+	upstream_set(&fetch->transfer, CURLOPT_URL, text);
 	upstream_start(&fetch->transfer, &url->host,
 		       upstream_proxy(fetch->gateway, &url->host, url->tls), fetch->reach);
 }
@@ -141,15 +141,15 @@ static void on_done(void *context)
 	fetch->handler->done(fetch->context, &fetch->reply);
 }
 
-static void set_method(CURL *easy, const struct fetch_request *request)
+static void set_method(struct transfer *transfer, const struct fetch_request *request)
 {
 	if (request->body_len || str_in(request->method, WORDS("POST", "PUT", "PATCH"))) {
-		curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)request->body_len);
-		curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body ? request->body : "");
+		upstream_set(transfer, CURLOPT_POSTFIELDSIZE, (long)request->body_len);
+		upstream_set(transfer, CURLOPT_POSTFIELDS, request->body ? request->body : "");
 	}
 	if (str_eq(request->method, "HEAD"))
-		curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
-	curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+		upstream_set(transfer, CURLOPT_NOBODY, 1L);
+	upstream_set(transfer, CURLOPT_CUSTOMREQUEST, request->method);
 }
 
 struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *request,
@@ -169,23 +169,23 @@ struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *r
 		.follow = request->follow,
 	};
 	strv_add_all(&fetch->fields, strv_words(request->fields));
-	upstream_open(gateway->upstream, &fetch->transfer);
 
-	CURL *easy = fetch->transfer.easy;
+	struct transfer *transfer = &fetch->transfer;
 
-	set_method(easy, request);
-	curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
-	curl_easy_setopt(easy, CURLOPT_USERAGENT, "nvx/" NVX_VERSION);
-	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, request->decompress ? "" : NULL);
-	curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
-	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-	curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME,
+	upstream_open(gateway->upstream, transfer);
+	set_method(transfer, request);
+	upstream_set(transfer, CURLOPT_PATH_AS_IS, 1L);
+	upstream_set(transfer, CURLOPT_USERAGENT, "nvx/" NVX_VERSION);
+	upstream_set(transfer, CURLOPT_ACCEPT_ENCODING, request->decompress ? "" : NULL);
+	upstream_set(transfer, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
+	upstream_set(transfer, CURLOPT_LOW_SPEED_LIMIT, 1L);
+	upstream_set(transfer, CURLOPT_LOW_SPEED_TIME,
 			 request->patient ? TUNNEL_IDLE_SECONDS : STALL_SECONDS);
-	curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-	curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
-	curl_easy_setopt(easy, CURLOPT_HEADERDATA, fetch);
-	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_data);
-	curl_easy_setopt(easy, CURLOPT_WRITEDATA, fetch);
+	upstream_set(transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+	upstream_set(transfer, CURLOPT_HEADERFUNCTION, on_header);
+	upstream_set(transfer, CURLOPT_HEADERDATA, fetch);
+	upstream_set(transfer, CURLOPT_WRITEFUNCTION, on_data);
+	upstream_set(transfer, CURLOPT_WRITEDATA, fetch);
 	ask(fetch);
 	return fetch;
 }

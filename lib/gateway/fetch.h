@@ -7,7 +7,7 @@
 #define FETCH_REDIRECTS_MAX 10
 #define STALL_SECONDS 60L /* How long a server may be silent. */
 
-/* What it points to is copied, but for the login. */
+/* What it points to is copied, but for the login and the body. */
 struct fetch_request {
 	const char *method;
 	const struct url *url;

@@ -72,6 +72,21 @@ bool gateway_keep_dir(struct gateway *gateway, const char *path)
 	return dir >= 0;
 }
 
+bool gateway_hold(struct gateway *gateway, size_t *held, size_t len)
+{
+	if (gateway->held_bytes + len > HELD_MAX)
+		return false;
+	gateway->held_bytes += len;
+	*held += len;
+	return true;
+}
+
+void gateway_release(struct gateway *gateway, size_t *held)
+{
+	gateway->held_bytes -= *held;
+	*held = 0;
+}
+
 void gateway_tell(struct gateway *gateway, const char *type, cJSON *message)
 {
 	strv_take(&gateway->control->queue, message_format(type, message));

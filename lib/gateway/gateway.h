@@ -7,12 +7,14 @@
 #include "lib/checks/table.h"
 #include "lib/gateway/spec.h"
 
+#define HELD_MAX ((size_t)1 << 30)
+
 struct gateway {
 	struct event_base *base;
 	struct gateway_spec spec;
 	struct strv writable; /* The folders that it keeps when it confines itself. */
 	size_t clients; /* Connections from the sandbox, tunnels among them. */
-	size_t document_bytes; /* Held by documents under way. */
+	size_t held_bytes; /* See gateway_hold(). */
 	struct table revalidated; /* See document_revalidate(). */
 
 	struct control *control;
@@ -32,6 +34,13 @@ void gateway_attach(struct gateway *gateway, int socket,
 
 /* Make the folder @path, if any, and keep it writable. Only before the gateway confines itself. */
 bool gateway_keep_dir(struct gateway *gateway, const char *path);
+
+/*
+ * Count @len more bytes of metadata or of requests' bodies, and add them to *@held, which their
+ * owner gives back by gateway_release(). False, with nothing counted, past HELD_MAX.
+ */
+bool gateway_hold(struct gateway *gateway, size_t *held, size_t len);
+void gateway_release(struct gateway *gateway, size_t *held);
 
 /* A notice for the report after the run, as for notice_add(). */
 PRINTF(6, 7)

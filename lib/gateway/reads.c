@@ -67,3 +67,42 @@ enum read_kind reads_judge(enum ecosystem ecosystem, const char *method, const c
 	/* The package called "-" has its files at "-/-/". */
 	return reads && str_starts(route, "-/-/") ? READ_PACKAGES : READ_REFUSED;
 }
+
+static enum body_kind body_for(const char *path)
+{
+	static const struct {
+		const char *ending;
+		enum body_kind kind;
+	} bodies[] = {
+		{ "/git-upload-pack", BODY_GIT_FETCH }, { "/advisories/bulk", BODY_VERSIONS },
+		{ "/audits", BODY_TREE },		{ "/audits/quick", BODY_TREE },
+		{ "/querybatch", BODY_OSV_BATCH },
+	};
+
+	array_each(body, bodies, ARRAY_LEN(bodies))
+		if (str_ends(path, body->ending))
+			return body->kind;
+	return BODY_NONE;
+}
+
+const char *reads_excess(const struct http_request *request, const char *path, size_t query_max,
+			 const char *const *fields)
+{
+	autoclear(strv) passed = { 0 };
+	size_t passed_bytes = 0;
+
+	http_fields_copy(&passed, &request->fields, fields);
+	strv_each(field, &passed)
+		passed_bytes += strlen(field);
+	if (strcspn(path, "?") > READ_PATH_MAX)
+		return "its path is over 1 KiB";
+	if (strlen(strchrnul(path, '?')) > query_max)
+		return query_max == READ_QUERY_MAX ? "its query is over 256 bytes"
+						   : "its query is over 2 KiB";
+	if (passed_bytes > READ_FIELDS_MAX)
+		return "its headers are over 2 KiB";
+	if (!str_eq(request->method, "POST"))
+		return NULL;
+	return bodies_check(body_for(path), &request->body,
+			    http_field(&request->fields, "content-encoding"));
+}

@@ -2,6 +2,13 @@
 #pragma once
 
 #include "lib/base/terms.h"
+#include "lib/gateway/bodies.h"
+#include "lib/gateway/http.h"
+
+#define READ_PATH_MAX 1024
+#define READ_QUERY_MAX 256
+#define READ_SIGNED_QUERY_MAX 2048 /* Of a package file, whose URL may carry a signature. */
+#define READ_FIELDS_MAX 2048 /* The headers that are passed on, together. */
 
 enum read_kind {
 	READ_REFUSED,
@@ -12,3 +19,10 @@ enum read_kind {
 /* @path is plain, and @below is its part below the registry's own, or NULL. */
 enum read_kind reads_judge(enum ecosystem ecosystem, const char *method, const char *path,
 			   const char *below);
+
+/*
+ * Why @request, for @path, carries more than a read needs; or NULL. Its headers in @fields go on.
+ * Only a POST's body does.
+ */
+const char *reads_excess(const struct http_request *request, const char *path, size_t query_max,
+			 const char *const *fields);

@@ -117,6 +117,16 @@ char *refusals_write(struct gateway *gateway, const char *method, const struct u
 			      what));
 }
 
+char *refusals_excess(struct gateway *gateway, const char *method, const struct url *url,
+		      const char *why)
+{
+	autofree char *what = describe(method, url);
+
+	return tell(gateway,
+		    &(struct refusal){ "upload_blocked", NOTICE_ALWAYS, &url->host, NULL, true },
+		    xasprintf("blocked %s: %s", what, why));
+}
+
 char *refusals_failure(struct gateway *gateway, const struct host *host, const char *error,
 		       bool final)
 {

@@ -68,7 +68,7 @@ void reply_data(struct client *client, const void *bytes, size_t len)
 
 static void release(const void *bytes, size_t len, void *gateway)
 {
-	((struct gateway *)gateway)->document_bytes -= len;
+	((struct gateway *)gateway)->held_bytes -= len;
 	free((void *)bytes);
 }
 
@@ -77,7 +77,7 @@ void reply_take(struct client *client, struct buf *body)
 	size_t len = body->len;
 
 	if (len && wants_body(client)) {
-		client->gateway->document_bytes += len;
+		client->gateway->held_bytes += len;
 		evbuffer_add_reference(queue(client), buf_take(body), len, release,
 				       client->gateway);
 	}

@@ -5,8 +5,6 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 
-#define QUERY_MAX 256
-
 /* A "*" stays within one segment. A final "/" takes in all that lies below. All are https. */
 static const struct source {
 	const char *host;
@@ -34,12 +32,19 @@ static const struct source {
 	{ "api.github.com", "GET HEAD", "/repos/*/*/commits/" },
 	{ "api.github.com", "GET HEAD", "/repos/*/*/releases" },
 	{ "api.github.com", "GET HEAD", "/repos/*/*/releases/" },
+	{ "raw.githubusercontent.com", "GET HEAD", "/*/*/*/" },
 
-	/* Releases of Yarn, and builds of Python. */
+	/* Releases of Yarn, builds of Python, and the tools that uv fetches for itself. */
 	{ "repo.yarnpkg.com", "GET HEAD", "/tags" },
 	{ "repo.yarnpkg.com", "GET HEAD", "/*/packages/" },
 	{ "classic.yarnpkg.com", "GET HEAD", "/latest.js" },
-	{ "releases.astral.sh", "GET HEAD", "/github/python-build-standalone/releases/download/" },
+	{ "releases.astral.sh", "GET HEAD", "/github/*/releases/download/" },
+	{ "releases.astral.sh", "GET HEAD", "/github/versions/" },
+	{ "downloads.python.org", "GET HEAD", "/pypy/" },
+
+	/* uv's own audit and malware check. */
+	{ "api.osv.dev", "POST", "/v1/querybatch" },
+	{ "api.osv.dev", "GET", "/v1/vulns/*" },
 
 	/* Playwright */
 	{ "cdn.playwright.dev", "GET HEAD", "/builds/" },
@@ -110,7 +115,7 @@ static bool fits(const struct source *source, const char *method, const char *pa
 
 bool sources_permit(const char *method, const struct url *url)
 {
-	if (!url->tls || url->host.port != 443 || strlen(strchrnul(url->path, '?')) > QUERY_MAX)
+	if (!url->tls || url->host.port != 443)
 		return false;
 	array_each(source, sources, ARRAY_LEN(sources))
 		if (str_eq(url->host.name, source->host) && fits(source, method, url->path))

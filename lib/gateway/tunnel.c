@@ -191,8 +191,8 @@ void tunnel_start(struct gateway *gateway, struct bufferevent *inside, const str
 		return;
 	}
 	upstream_open(gateway->upstream, &tunnel->dial);
-	curl_easy_setopt(tunnel->dial.easy, CURLOPT_URL, url);
-	curl_easy_setopt(tunnel->dial.easy, CURLOPT_CONNECT_ONLY, 1L);
-	curl_easy_setopt(tunnel->dial.easy, CURLOPT_HTTPPROXYTUNNEL, 1L);
+	upstream_set(&tunnel->dial, CURLOPT_URL, url);
+	upstream_set(&tunnel->dial, CURLOPT_CONNECT_ONLY, 1L);
+	upstream_set(&tunnel->dial, CURLOPT_HTTPPROXYTUNNEL, 1L);
 	upstream_start(&tunnel->dial, host, proxy, routes_reach(gateway, host));
 }

@@ -101,6 +101,19 @@ static int set_timer(CURLM *multi, long ms, void *context)
 	return evtimer_add(upstream->timer, (&(struct timeval){ ms / 1000, ms % 1000 * 1000 }));
 }
 
+void upstream_require(struct upstream *upstream, const char *option, int result)
+{
+	if (result == 0)
+		return;
+	gateway_notice(upstream->gateway, NOTICE_ALWAYS, "gateway_failed", NULL, NULL,
+		       "the gateway needs libcurl's OpenSSL build, and %s refuses %s",
+		       curl_version(), option);
+	gateway_exit(upstream->gateway);
+}
+
+#define set_multi(upstream, option, value) \
+	upstream_require(upstream, #option, curl_multi_setopt((upstream)->multi, option, value))
+
 struct upstream *upstream_new(struct gateway *gateway)
 {
 	struct upstream *upstream = xcalloc(1, sizeof(*upstream));
@@ -112,12 +125,12 @@ struct upstream *upstream_new(struct gateway *gateway)
 	upstream->timer = evtimer_new(gateway->base, on_event, upstream);
 	upstream->sessions = curl_share_init();
 	upstream->multi = curl_multi_init();
-	curl_share_setopt(upstream->sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
-	curl_multi_setopt(upstream->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
-	curl_multi_setopt(upstream->multi, CURLMOPT_SOCKETDATA, upstream);
-	curl_multi_setopt(upstream->multi, CURLMOPT_TIMERFUNCTION, set_timer);
-	curl_multi_setopt(upstream->multi, CURLMOPT_TIMERDATA, upstream);
-	curl_multi_setopt(upstream->multi, CURLMOPT_MAXCONNECTS, IDLE_CONNECTIONS);
+	upstream_require(upstream, "CURLSHOPT_SHARE", curl_share_setopt(upstream->sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION));
+	set_multi(upstream, CURLMOPT_SOCKETFUNCTION, watch_socket);
+	set_multi(upstream, CURLMOPT_SOCKETDATA, upstream);
+	set_multi(upstream, CURLMOPT_TIMERFUNCTION, set_timer);
+	set_multi(upstream, CURLMOPT_TIMERDATA, upstream);
+	set_multi(upstream, CURLMOPT_MAXCONNECTS, IDLE_CONNECTIONS);
 	return upstream;
 }
 
@@ -171,30 +184,29 @@ static CURLcode prepare_tls(CURL *easy, void *context, void *trust)
 
 void upstream_open(struct upstream *upstream, struct transfer *transfer)
 {
-	CURL *easy = transfer->easy = curl_easy_init();
-
+	transfer->easy = curl_easy_init();
 	transfer->upstream = upstream;
-	curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
-	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->error);
-	curl_easy_setopt(easy, CURLOPT_SHARE, upstream->sessions);
-	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-	curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, RECEIVE_BYTES);
-	curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
-	curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
-	curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
+	upstream_set(transfer, CURLOPT_PRIVATE, transfer);
+	upstream_set(transfer, CURLOPT_ERRORBUFFER, transfer->error);
+	upstream_set(transfer, CURLOPT_SHARE, upstream->sessions);
+	upstream_set(transfer, CURLOPT_NOSIGNAL, 1L);
+	upstream_set(transfer, CURLOPT_BUFFERSIZE, RECEIVE_BYTES);
+	upstream_set(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
+	upstream_set(transfer, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
+	upstream_set(transfer, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+	upstream_set(transfer, CURLOPT_OPENSOCKETDATA, transfer);
 	/* A paused HTTP/2 stream keeps receiving, into memory, so back-pressure would be lost. */
-	curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+	upstream_set(transfer, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 
-	/* With no CA of libcurl's own, a build that ignored the callback would trust nobody. */
-	curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
-	curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-	curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, NULL);
-	curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, NULL);
-	curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, prepare_tls);
-	curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, upstream->trust);
-	curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 1L);
-	curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 2L);
+	/* The CAs come from the callback alone. */
+	upstream_set(transfer, CURLOPT_CAINFO, NULL);
+	upstream_set(transfer, CURLOPT_CAPATH, NULL);
+	upstream_set(transfer, CURLOPT_PROXY_CAINFO, NULL);
+	upstream_set(transfer, CURLOPT_PROXY_CAPATH, NULL);
+	upstream_set(transfer, CURLOPT_SSL_CTX_FUNCTION, prepare_tls);
+	upstream_set(transfer, CURLOPT_SSL_CTX_DATA, upstream->trust);
+	upstream_set(transfer, CURLOPT_SSL_VERIFYPEER, 1L);
+	upstream_set(transfer, CURLOPT_SSL_VERIFYHOST, 2L);
 }
 
 const char *upstream_proxy(const struct gateway *gateway, const struct host *host, bool tls)
@@ -212,8 +224,8 @@ void upstream_start(struct transfer *transfer, const struct host *host, const ch
 	transfer->out_of_reach = address_host_reach(host) > reach;
 	transfer->proxied = proxy && !transfer->out_of_reach;
 	curl_multi_remove_handle(transfer->upstream->multi, transfer->easy);
-	curl_easy_setopt(transfer->easy, CURLOPT_PROXY, transfer->proxied ? proxy : "");
-	curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, (long)transfer->out_of_reach);
+	upstream_set(transfer, CURLOPT_PROXY, transfer->proxied ? proxy : "");
+	upstream_set(transfer, CURLOPT_FRESH_CONNECT, (long)transfer->out_of_reach);
 	curl_multi_add_handle(transfer->upstream->multi, transfer->easy);
 }
 

@@ -30,6 +30,11 @@ struct upstream *upstream_new(struct gateway *gateway);
 /* Give @transfer its handle, on which the owner sets what to ask for. */
 void upstream_open(struct upstream *upstream, struct transfer *transfer);
 
+/* Set an option of @transfer's handle. One that libcurl refuses ends the gateway, with a notice. */
+#define upstream_set(transfer, option, value) \
+	upstream_require((transfer)->upstream, #option, curl_easy_setopt((transfer)->easy, option, value))
+void upstream_require(struct upstream *upstream, const char *option, int result);
+
 /* The user's proxy for @host, or NULL. */
 const char *upstream_proxy(const struct gateway *gateway, const struct host *host, bool tls);
 
