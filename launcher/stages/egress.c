@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "launcher/checks/ask.h"
 #include "launcher/egress/authority.h"
 #include "launcher/egress/defaults.h"
 #include "launcher/egress/proxy.h"
@@ -81,6 +82,12 @@ static void announce(struct egress *egress, cJSON *message)
 	(void)message;
 	report_notices(&egress->urgent, true);
 	notices_clear(&egress->urgent);
+}
+
+static void say_slow(struct egress *egress, cJSON *message)
+{
+	(void)message;
+	ask_say_slow(&egress->run->plan->gateway.checks);
 }
 
 /* The name server is about to answer with an address, where the gateway must listen by then. */
@@ -167,6 +174,7 @@ static const struct handler {
 	{ "notice", take_notice, false }, { "refused", take_refusal, false },
 	{ "end", take_end, false },	  { "overdue", announce, true },
 	{ "open", open_door, true },	  { "learn", learn, true },
+	{ "osv_slow", say_slow, true },
 };
 
 static void lose(struct egress *egress, const char *cause)

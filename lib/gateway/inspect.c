@@ -84,7 +84,7 @@ static void conclude(struct visit *visit)
 
 void visit_judge(struct visit *visit)
 {
-	visit->waiting = osv_pending(visit->inspector->osv, visit->package);
+	visit->waiting = osv_await(visit->inspector->osv, visit->package);
 	if (visit->waiting)
 		LIST_INSERT_HEAD(&visit->inspector->waiting, visit, link);
 	else
@@ -234,7 +234,7 @@ static void identify_package(struct inspector *inspector, struct visit *visit)
 
 	if (!package)
 		return;
-	package->public |=
+	package->public |= judge_private(inspector->rules, package) &&
 		!routes_private(inspector->gateway, visit->inspection->registry, package->name);
 	visit->package = package;
 	osv_ask(inspector->osv, package);

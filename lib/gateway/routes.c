@@ -2,6 +2,7 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
+#include "lib/checks/package.h"
 #include "lib/gateway/inspect.h"
 #include "lib/gateway/sources.h"
 
@@ -190,6 +191,8 @@ bool routes_private(const struct gateway *gateway, const struct registry *regist
 	strv_each(url, &gateway->spec.defaults)
 		if (is_on(url, host))
 			return false;
+	if (package_listed(&gateway->spec.checks.private_names, registry->ecosystem, name))
+		return true;
 	array_each(mapped, gateway->spec.registries, gateway->spec.registry_count)
 		if (mapped->scope && !mapped->unapproved &&
 		    str_starts(str_after(name, mapped->scope), "/") && is_on(mapped->url, host))
