@@ -1,5 +1,6 @@
 #include "shims/lockfile.h"
 
+#include <ctype.h>
 #include <errno.h>
 
 #include "lib/base/file.h"
@@ -119,6 +120,14 @@ static bool is_forge(const char *text)
 	       (text && url_parse(&url, text, NULL) == 0 && sources_has_host(&url.host));
 }
 
+/* npm copies a version from the package's manifest, which may say "v1.0.0" or "1.0.0beta". */
+static const char *clean_version(const char *version)
+{
+	const char *start = version ? version + strspn(version, "=v") : NULL;
+
+	return start && isdigit((unsigned char)*start) ? start : NULL;
+}
+
 int lockfile_add_npm(struct lockfile *lockfile, const char *name, const char *source,
 		     const char *url, struct error *err)
 {
@@ -135,9 +144,8 @@ int lockfile_add_npm(struct lockfile *lockfile, const char *name, const char *so
 	if (!name || !version || (!archive && !strpbrk(version, ":/"))) {
 		/* A manager installs what is at the URL, whatever the entry calls it. */
 		if (lockfile_add_file(lockfile, ECOSYSTEM_NPM, url) || !name || !is_forge(url))
-			return lockfile_add(lockfile, ECOSYSTEM_NPM, real,
-					    version_valid(version) ? version : NULL, url, NULL,
-					    err);
+			return lockfile_add(lockfile, ECOSYSTEM_NPM, real, clean_version(version),
+					    url, NULL, err);
 	}
 
 	/* A registry's own file can be named by its URL. */

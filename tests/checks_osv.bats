@@ -73,6 +73,16 @@ use_downloader() {
 	assert_line --partial "refused evil@1.0.0: it is known malware"
 }
 
+@test "what the lockfile holds is named as unchecked too, when a download was" {
+	use_osv
+	use_downloader
+	lock fine unfetched
+	mock_rule osv . status 500
+
+	run -0 npm install fine
+	assert_output "nvx: not checked for malware or advisories: fine@1.0.0, unfetched@1.0.0: OSV answered with status 500"
+}
+
 @test "answers that another run stores meanwhile count" {
 	use_osv
 	own_nvx

@@ -75,7 +75,7 @@ void ask_osv(struct gateway_spec *spec, const struct packages *packages, struct 
 	rules->osv_trouble = gateway_link_start(&link, &asker, -1, &err) < 0
 				     ? xstrdup(err.text)
 				     : collect(rules, link.socket, &lines);
-	rules->osv_rests = rules->osv_trouble && clock_ms() - started >= OSV_COSTLY_MS;
+	rules->osv_rests = rules->osv_trouble && check_rules_costly(rules, clock_ms() - started);
 	gateway_link_close(&link);
 	answers_parse(answers, buf_str(&lines), time(NULL));
 }

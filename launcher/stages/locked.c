@@ -158,8 +158,8 @@ static void finish_locked(struct run *run, void *state)
 				  path, &err) < 0)
 			lockfile_notice_unread(&job->notices, NOTICE_WARNING, path, &err);
 		answers_load(&run->answers, &run->plan->gateway.checks);
-		judge_all(run, &lockfile.packages,
-			  run->wait_status == 0 && !osv_has_failed(&job->notices));
+		run->plan->gateway.checks.osv_rests |= osv_has_failed(&job->notices);
+		judge_all(run, &lockfile.packages, run->wait_status == 0);
 	}
 	if (watched->scripts_off && !run->refused)
 		notice_add(&job->notices, NOTICE_WARNING, "scripts_skipped", NULL, NULL,

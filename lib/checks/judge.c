@@ -129,6 +129,9 @@ void judge_name(struct notices *notices, const struct check_rules *rules, enum e
 bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
 			    const char *label, const char *trouble)
 {
+	array_each(notice, notices->items, notices->len)
+		if (str_eq(notice->subject, label) && str_eq(notice->event, "package_unchecked"))
+			return rules->refuse_unavailable;
 	notice_add(notices, NOTICE_VERBOSE, "package_unchecked", label, NULL,
 		   "%s was not checked: %s", label, trouble ? trouble : "OSV gave no answer");
 	return rules->refuse_unavailable;

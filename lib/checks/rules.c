@@ -2,6 +2,8 @@
 
 #include "lib/base/mem.h"
 
+#define COSTLY_MS 3000
+
 enum kind { TEXT, LIST, NUMBER, FLAG };
 
 #define FIELD(kind, name)                                                                          \
@@ -27,6 +29,11 @@ static const struct field {
 	FIELD(LIST, private_names),   FIELD(FLAG, osv_rests),
 	FIELD(LIST, unchecked_urls),
 };
+
+bool check_rules_costly(const struct check_rules *rules, int64_t ms)
+{
+	return ms >= COSTLY_MS || (ms + 500) / 1000 >= rules->osv_timeout;
+}
 
 cJSON *check_rules_encode(const struct check_rules *rules)
 {

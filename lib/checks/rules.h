@@ -4,9 +4,6 @@
 #include "lib/base/json.h"
 #include "lib/base/terms.h"
 
-/* After a failure that took this long OSV is left alone, so that nobody waits twice. */
-#define OSV_COSTLY_MS 900
-
 /* The lists of packages are as packages_format() writes them, or NULL. */
 struct check_rules {
 	struct strv blocked;
@@ -37,6 +34,9 @@ struct check_rules {
 	char *verdict_dir; /* Holds what OSV has said. */
 	char *record_dir; /* Holds the record of what this run's cache was served; or NULL. */
 };
+
+/* Whether OSV is left alone after a failure that took @ms, so that nobody waits long twice. */
+bool check_rules_costly(const struct check_rules *rules, int64_t ms);
 
 cJSON *check_rules_encode(const struct check_rules *rules);
 void check_rules_decode(struct check_rules *rules, const cJSON *json);

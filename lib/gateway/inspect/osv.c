@@ -75,7 +75,7 @@ static void note_trouble(struct osv *osv, const char *trouble, int64_t took_ms)
 {
 	free(osv->trouble);
 	osv->trouble = xstrdup(trouble);
-	if (took_ms >= OSV_COSTLY_MS)
+	if (check_rules_costly(osv->rules, took_ms))
 		osv->resting_until = clock_ms() + REST_MS;
 }
 
@@ -214,7 +214,7 @@ static void batch_done(void *context, const struct osv_reply *reply)
 	else
 		note_trouble(osv, reply->trouble, reply->took_ms);
 	if (batch->count && ++batch->pages == PAGES_MAX)
-		note_trouble(osv, "OSV's answer had no last page", OSV_COSTLY_MS);
+		note_trouble(osv, "OSV's answer had no last page", REST_MS);
 	if (batch->count && reply->json)
 		send_batch(batch);
 	else
