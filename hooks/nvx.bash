@@ -2,14 +2,18 @@
 # Keep the shims first in bash, whatever moves itself ahead of them. nvx.sh reads this file.
 
 # No prompt comes between the halves of `nvm use && npm ci`.
-if declare -F nvm >/dev/null && nvx_nvm=$(declare -f nvm) && [[ $nvx_nvm != *nvx_first* ]]; then
-	eval "nvx_wrapped_$nvx_nvm"
-	nvm() {
-		nvx_wrapped_nvm "$@"
-		nvx_first
-	}
-fi
-unset nvx_nvm
+nvx_wrap_nvm() {
+	local code
+
+	if declare -F nvm >/dev/null && code=$(declare -f nvm) && [[ $code != *nvx_first* ]]; then
+		eval "nvx_wrapped_$code"
+		nvm() {
+			nvx_wrapped_nvm "$@"
+			nvx_first
+		}
+	fi
+}
+nvx_wrap_nvm
 
 # Nor between those of `cd app && npm ci`, where mise's `cd` runs the functions of this array.
 nvx_prompt() {
@@ -19,9 +23,15 @@ nvx_prompt() {
 		[[ $name == nvx_first ]] || kept+=("$name")
 	done
 	((${#kept[@]} == 0)) || chpwd_functions=("${kept[@]}" nvx_first)
+	declare -F nvx_wrapped_nvm >/dev/null || nvx_wrap_nvm # Its lines may come after ours.
 	nvx_first
 	return "$status"
 }
+
+# `bash -c` shows no prompt, so a trap stands in for one, once, when the startup files are done.
+if [[ -n ${BASH_EXECUTION_STRING:-} && -z $(trap -p DEBUG) ]]; then
+	trap '[[ -n ${BASH_SOURCE:-} ]] || { nvx_prompt || :; trap - DEBUG; }' DEBUG
+fi
 
 if [[ $- == *i* ]]; then
 	if [[ ${PROMPT_COMMAND[*]:-} == *nvx_prompt* ]]; then

@@ -2,12 +2,7 @@
 
 # A hook that returns a failure would stop those after it.
 nvx_hook() {
-	nvx_first || true
-}
-
-() {
 	emulate -L zsh
-	local completions=$nvx_prefix/share/nvx/hooks/completions
 
 	# No prompt comes between the halves of `nvm use && npm ci`.
 	if (( $+functions[nvm] )) && [[ $functions[nvm] != (*nvx_first*|*autoload\ -X*) ]]; then
@@ -17,7 +12,19 @@ nvx_hook() {
 			nvx_first
 		}
 	fi
+	nvx_first || true
+}
 
+# `zsh -c` calls no hook, so a trap stands in for one, once, when the startup files are done.
+if [[ -n ${ZSH_EXECUTION_STRING:-} ]] && (( ! ${+functions[TRAPDEBUG]} )); then
+	trap '[[ $ZSH_EVAL_CONTEXT != cmdarg* ]] || { nvx_hook; trap - DEBUG; }' DEBUG
+fi
+
+() {
+	emulate -L zsh
+	local completions=$nvx_prefix/share/nvx/hooks/completions
+
+	nvx_hook
 	# preexec comes after every tool's prompt hook, in whatever order they were added.
 	preexec_functions=(${preexec_functions:#nvx_hook} nvx_hook)
 	chpwd_functions=(${chpwd_functions:#nvx_hook} nvx_hook)

@@ -31,10 +31,12 @@ setup() {
 @test "doctor names the folder that displaces the shims, and --fix puts them first again" {
 	mkdir "$HOME/other"
 	cp "$FAKE_BIN/npm" "$HOME/other"
-	echo 'PATH=$HOME/other:$PATH' >>"$HOME/.profile"
+	# As nvm does: to the front, unless it is there already.
+	echo 'case $PATH in *$HOME/other*) ;; *) PATH=$HOME/other:$PATH ;; esac' >>"$HOME/.profile"
+	export SHELL=/bin/sh PATH=$PATH:$HOME/other
 
 	run -1 nvx doctor
-	assert_line --regexp "FAULT +path +nvx is bypassed in a new login bash: ~/other has its own npm"
+	assert_line --regexp "FAULT +path +nvx is bypassed in a new login sh: ~/other has its own npm"
 	assert_line --partial "$ nvx doctor --fix"
 	nvx doctor --fix
 	nvx doctor

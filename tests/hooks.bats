@@ -67,6 +67,27 @@ type_into() {
 	done
 }
 
+@test "with nvm's lines after nvx's block, a command of -c and a typed nvm use find the shims" {
+	local later="nvm() { PATH=$OTHER:\$PATH; }; nvm use"
+
+	echo "$later" | tee "$HOME/.bashrc" >"$HOME/.zshrc"
+	run fresh bash -ic 'npm install'
+	assert_line canary
+	rm "$HOME/.bashrc" "$HOME/.zshrc"
+	nvx setup
+	echo "$later" | tee -a "$HOME/.bashrc" "$HOME/.profile" >>"$HOME/.zshrc"
+	for shell in 'bash -i' 'bash -l' 'zsh -i'; do
+		read -ra words <<<"$shell"
+		run fresh "${words[@]}" -c 'npm install; nvm use; npm install; trap'
+		assert_equal "$shell: $(grep -c 'other npm' <<<"$output")" "$shell: 2"
+		refute_output --regexp 'canary|DEBUG'
+	done
+	for shell in bash zsh; do
+		run type_into "$shell" 'nvm use && echo "is $PATH"'
+		assert_output --partial "is $SHIMS:$OTHER:"
+	done
+}
+
 @test "the hook wins over a prompt hook that is added after it" {
 	nvx setup
 	echo "PROMPT_COMMAND='PATH=$OTHER:\$PATH'" >>"$HOME/.bashrc"

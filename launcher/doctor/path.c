@@ -4,6 +4,7 @@
 #include "launcher/doctor/doctor.h"
 #include "launcher/locate.h"
 #include "launcher/shell/startup.h"
+#include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -51,7 +52,15 @@ static void read_order(struct order *order, const char *path)
 	}
 }
 
-/* The PATH that @shell's startup files make of ours without the shims; NULL if it does not say. */
+/* nvm goes to the front of a PATH that lacks it, but keeps its place in one that has it. */
+static bool is_added_at_startup(const char *dir)
+{
+	autofree char *npm = path_join(dir, "npm"), *real = dirs_resolve(dir);
+
+	return holds_shims(dir) || (path_within(real, dirs_home()) && file_is_program(npm));
+}
+
+/* The PATH that @shell's startup files make of ours without those; NULL if it does not say. */
 static char *fresh_path(const char *shell, const char *option)
 {
 	autoclear(strv) env = { 0 }, dirs = { 0 }, kept = { 0 };
@@ -59,7 +68,7 @@ static char *fresh_path(const char *shell, const char *option)
 
 	strv_split(&dirs, getenv("PATH"), ":");
 	strv_each(dir, &dirs)
-		if (!holds_shims(dir))
+		if (!is_added_at_startup(dir))
 			strv_add(&kept, dir);
 	autofree char *path = strv_join(&kept, ":");
 
