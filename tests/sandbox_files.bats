@@ -49,8 +49,8 @@ load helpers/sandbox
 @test "of the system only the allowlist shows, also to root" {
 	echo host >/tmp/host-note
 
-	run -0 cat /tmp/host-note /etc/debian_version
-	run -1 nvx run cat /tmp/host-note /etc/debian_version /etc/shadow /etc/group
+	run -0 cat /tmp/host-note /etc/shells
+	run -1 nvx run cat /tmp/host-note /etc/shells /etc/shadow /etc/group
 	assert_equal "$(grep -c '^cat: ' <<<"$output")" 3
 	assert_line --partial root:
 	run -2 nvx run ls /run

@@ -140,6 +140,8 @@ static int plan_toolchain(struct plan *plan, struct error *err)
 	bool python = plan->gateway.ecosystem == ECOSYSTEM_PYPI;
 	autoclear(search_path) path = { 0 };
 
+	if (sandbox_check_host(&job->notices, err) < 0)
+		return -1;
 	strv_split(&path.outside, getenv("PATH"), ":");
 	if (job->program) {
 		plan->sandbox.program = provide(plan, &path, job->program, err);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <pwd.h>
+#include <sys/auxv.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -24,9 +25,11 @@ int dirs_init(struct error *err)
 		given_home = user ? user->pw_dir : NULL;
 	}
 	if (!str_starts(given_home, "/"))
-		return error_exit(err, STATUS_BAD_CONFIG, "set HOME to an absolute path");
-	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
-		return error_errno(err, "cannot find this program: /proc/self/exe");
+		given_home = "/"; /* What container engines give a user with no name. */
+	/* A direct command runs without /proc, as in a chroot. */
+	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0 &&
+	    !realpath((const char *)getauxval(AT_EXECFN), program))
+		return error_errno(err, "cannot find this program");
 	char **known[] = { &home, &config, &state, &cache, &self, &prefix };
 
 	array_each(path, known, ARRAY_LEN(known))
@@ -65,15 +68,40 @@ char *dirs_xdg(const char *variable, const char *fallback)
 	return str_starts(value, "/") ? path_absolute("/", value) : path_join(home, fallback);
 }
 
-static const char *own_folder(char **known, const char *variable, const char *fallback)
+static char *own_folder(const char *variable, const char *fallback)
 {
-	if (!*known) {
-		autofree char *base = dirs_xdg(variable, fallback);
-		autofree char *path = path_join(base, "nvx");
+	autofree char *base = dirs_xdg(variable, fallback);
+	autofree char *path = path_join(base, "nvx");
 
-		*known = dirs_resolve(path);
-	}
-	return *known;
+	return dirs_resolve(path);
+}
+
+static bool exists_or_can_be_made(const char *path)
+{
+	autofree char *existing = xstrdup(path);
+
+	while (access(existing, F_OK) < 0 && path_up(existing))
+		;
+	return str_eq(existing, path) || access(existing, W_OK | X_OK) == 0;
+}
+
+/* A folder that exists is never passed over, since it may hold what the user has decided. */
+static char *writable_folder(const char *variable, const char *fallback)
+{
+	autofree char *usual = own_folder(variable, fallback);
+
+	if (str_starts(getenv(variable), "/") || exists_or_can_be_made(usual))
+		return take_ptr(&usual);
+
+	autofree char *temporary = dirs_resolve("/tmp");
+	autofree char *spare = xasprintf("%s/nvx-%u", temporary, geteuid());
+	struct stat st;
+
+	/* Made at once: another user could take the name between this check and its first use. */
+	mkdir(spare, 0700);
+	if (lstat(spare, &st) < 0 || st.st_uid != geteuid() || st.st_mode != (S_IFDIR | 0700))
+		return take_ptr(&usual);
+	return xasprintf("%s/%s/nvx", spare, fallback);
 }
 
 const char *dirs_home(void)
@@ -83,17 +111,17 @@ const char *dirs_home(void)
 
 const char *dirs_config(void)
 {
-	return own_folder(&config, "XDG_CONFIG_HOME", ".config");
+	return config = config ?: own_folder("XDG_CONFIG_HOME", ".config");
 }
 
 const char *dirs_state(void)
 {
-	return own_folder(&state, "XDG_STATE_HOME", ".local/state");
+	return state = state ?: writable_folder("XDG_STATE_HOME", ".local/state");
 }
 
 const char *dirs_cache(void)
 {
-	return own_folder(&cache, "XDG_CACHE_HOME", ".cache");
+	return cache = cache ?: writable_folder("XDG_CACHE_HOME", ".cache");
 }
 
 const char *dirs_self(void)

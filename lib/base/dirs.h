@@ -7,10 +7,13 @@
 /* Work out the folders below. Call once, first. Creates nothing. */
 MUST_CHECK int dirs_init(struct error *err);
 
-/* $HOME, with links resolved. */
+/* $HOME, else the one in the user database, else "/"; with links resolved. */
 const char *dirs_home(void);
 
-/* nvx's own folders under the XDG ones. Links are resolved as far as each exists. */
+/*
+ * nvx's own folders under the XDG ones. Links are resolved as far as each exists. Where the home
+ * has no room for the last two, they are in a private folder under /tmp, which is then created.
+ */
 const char *dirs_config(void);
 const char *dirs_state(void);
 const char *dirs_cache(void);

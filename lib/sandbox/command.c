@@ -8,6 +8,7 @@
 
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/filter.h"
+#include "lib/sandbox/host.h"
 #include "lib/sandbox/landlock.h"
 
 int command_drop_privileges(struct error *err)
@@ -57,6 +58,7 @@ static void execute(const struct setup *setup, struct error *err)
 {
 	const struct sandbox_plan *plan = setup->plan;
 
+	host_restore_limits();
 	if (setup->ignores_children)
 		signal(SIGCHLD, SIG_IGN);
 	sigprocmask(SIG_SETMASK, &setup->mask, NULL);

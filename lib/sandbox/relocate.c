@@ -33,7 +33,9 @@ static ssize_t mount_at(const struct mover *mover, const char *text)
 	for (size_t i = mover->places.len; i-- > 0;) {
 		const char *rest = str_after(text, mover->mounts[i]->target);
 
-		if (rest && strchr("/" DELIMITERS, *rest))
+		/* Where the home is "/", only its dot files move. */
+		if (rest &&
+		    (rest == text + 1 ? *rest == '.' : strchr("/" DELIMITERS, *rest) != NULL))
 			return (ssize_t)i;
 	}
 	return -1;
@@ -51,6 +53,8 @@ static char *rewrite(const struct mover *mover, const char *text, bool all)
 		if (i >= 0 && (all || mover->mounts[i]->kind != MOUNT_SCRATCH)) {
 			buf_add_str(&out, mover->places.items[i]);
 			at += strlen(mover->mounts[i]->target);
+			if (at[-1] == '/')
+				buf_add_char(&out, '/');
 		} else {
 			buf_add_char(&out, *at++);
 		}
@@ -64,6 +68,8 @@ static char *name_in_scratch(const struct mover *mover, const struct mount *moun
 	autofree char *parent = path_parent(mount->target);
 	const struct mount *around = sandbox_plan_find(mover->plan, parent);
 
+	if (around && str_eq(around->target, "/") && mount->target[1] != '.')
+		return NULL;
 	for (size_t i = 0; i < mover->places.len; i++)
 		if (mover->mounts[i] == around && around->kind == MOUNT_SCRATCH)
 			return path_join(mover->places.items[i],
@@ -165,6 +171,9 @@ static void move_command(const struct mover *mover)
 
 		env_put(&moved->env, rewritten);
 	}
+
+	if (str_eq(plan->home, "/"))
+		env_set(&moved->env, "HOME", mover->places.items[0]);
 
 	const char *chosen = env_get(&plan->env, "TMPDIR");
 	const struct mount *around = chosen ? sandbox_plan_find(plan, chosen) : NULL;

@@ -103,11 +103,11 @@ static int make_store(struct root *root, struct error *err)
 		return error_errno(err, "stat the sandbox's memory");
 	root->device = st.st_dev;
 
-	autoclose int folder = store_entry(root, NULL, 0755, err);
-
-	if (folder < 0 || (root->top = graft_copy(folder, GRAFT_WRITE, err)) < 0)
+	/* The top is the home, unless the plan has another. */
+	root->home = store_entry(root, NULL, 0755, err);
+	if (root->home < 0 || (root->top = graft_copy(root->home, GRAFT_WRITE, err)) < 0)
 		return -1;
-	return graft_attach(root->top, folder, err);
+	return graft_attach(root->top, root->home, err);
 }
 
 static int add_device(const struct root *root, const char *source, const char *target,
@@ -170,8 +170,10 @@ static int add_scratch(struct root *root, const char *target, bool is_home, stru
 	autoclose int folder = store_entry(root, NULL, is_home ? 0700 : 01777, err);
 	autoclose int tree = folder < 0 ? -1 : graft_copy(folder, GRAFT_WRITE, err);
 
-	if (is_home)
+	if (is_home) {
+		close(root->home);
 		root->home = take_fd(&folder);
+	}
 	return place(root, tree, target, err);
 }
 
@@ -230,6 +232,10 @@ static bool is_shown_already(const struct sandbox_plan *plan, const struct mount
 static int add_mount(struct root *root, const struct sandbox_plan *plan, const struct mount *mount,
 		     struct error *err)
 {
+	if (str_eq(mount->target, "/") && mount->kind == MOUNT_SCRATCH) {
+		root->is_home = true;
+		return 0;
+	}
 	if (str_eq(mount->target, "/"))
 		return error_set(err, "name the folders that are needed instead");
 	switch (mount->kind) {
@@ -309,7 +315,7 @@ int root_fill(struct root *root, const struct sandbox_plan *plan, struct error *
 int root_enter(struct root *root, struct error *err)
 {
 	/* Root needs no capability to write much of /proc/sys. */
-	if (graft_seal(root->proc, err) < 0 || graft_seal(root->top, err) < 0)
+	if (graft_seal(root->proc, err) < 0 || (!root->is_home && graft_seal(root->top, err) < 0))
 		return -1;
 	if (fchdir(root->top) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
 	    umount2(".", MNT_DETACH) < 0 || chdir("/") < 0)

@@ -12,6 +12,7 @@ struct root {
 	int home; /* The scratch home, without what is mounted in it. */
 	dev_t device; /* The store's. */
 	unsigned entries; /* In the store. */
+	bool is_home; /* The home is "/", so the top stays writable. */
 };
 
 /* Make an empty root with /proc and /dev. Nothing here depends on a plan. */

@@ -28,6 +28,12 @@ struct sandbox_options {
 bool sandbox_inside(void);
 
 /*
+ * Before a contained run is planned: fail if the kernel or the limit on open files rules it out,
+ * and else raise that limit as far as it goes. The command gets the caller's own again.
+ */
+MUST_CHECK int sandbox_check_host(struct notices *notices, struct error *err);
+
+/*
  * Set up all of @plan, in the first tier that it allows and that works, and hold the command.
  * @plan and @options must outlive the sandbox. NULL, with nothing run, if any step fails.
  */

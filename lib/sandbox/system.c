@@ -41,10 +41,22 @@ static const char *const shown[] = {
 	/* What installers read to choose a download or a number of jobs. */
 	"/etc/os-release",
 	"/etc/alpine-release",
+	"/etc/debian_version",
+	"/etc/lsb-release",
+	"/etc/redhat-release",
+	"/etc/fedora-release",
+	"/etc/centos-release",
+	"/etc/system-release",
+	"/etc/arch-release",
 	"/sys/devices/system/cpu",
 	/* Time zone, and text on a page. */
 	"/etc/localtime",
+	"/etc/timezone",
 	"/etc/fonts",
+	/* What the system's programs read as they start. In the Landlock tier a denial is fatal to
+	   some. */
+	"/etc/chromium.d",
+	"/etc/mime.types",
 };
 
 /* The places under /usr where people keep settings and projects of their own. */
