@@ -14,6 +14,7 @@ static char *expand(const char *word, const char *folder)
 		const char *value;
 	} known[] = {
 		{ "$basedir/", folder },
+		{ "$basedir_abs/", folder },
 		{ "$HOME/", dirs_home() },
 		{ "${HOME}/", dirs_home() },
 		{ "~/", dirs_home() },
