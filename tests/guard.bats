@@ -526,3 +526,44 @@ AUTORUN=(.github/workflows/ci.yml .vscode/tasks.json .idea/run.xml .claude/setti
 	refute_line secret
 	assert_equal "$(held)" src/8/deep/.vscode
 }
+
+# bats test_tags=landlock
+@test "a setting that a run removes is put back, unless its folder went too" {
+	put .npmrc $'@corp:registry=https://corp.test/\nsave-exact=true'
+	put .yarnrc.yml 'npmRegistryServer: https://corp.test/'
+	put old/.npmrc 'registry=https://corp.test/'
+	put plain/.npmrc 'save-exact=true'
+	before=$(state_of .npmrc .yarnrc.yml)
+
+	run -0 installing 'echo save-exact=true >.npmrc; rm -r .yarnrc.yml old plain/.npmrc'
+	assert_output --partial '.npmrc no longer sets @corp:registry'
+	assert_output --partial '.yarnrc.yml was put back'
+	assert_equal "$(state_of .npmrc .yarnrc.yml)" "$before"
+	refute [ -e old ]
+	refute [ -e plain/.npmrc ]
+}
+
+@test "a path that a script puts in a manifest is reported, and only a package gets a grant offered" {
+	put ../lib/package.json '{}'
+	mkdir ../documents
+
+	for path in ../.ssh ../documents .. ../lib; do
+		put package.json '{}'
+		run -0 installing "echo '{ \"dependencies\": { \"x\": \"file:$path\" } }' >package.json"
+		assert_output --partial "package.json was changed, and names $path, outside the project"
+		run -77 installing true
+		[[ $path == ../lib ]] || refute_output --partial 'nvx allow'
+	done
+	assert_line "     \$ nvx allow read $HOME/lib"
+}
+
+@test "nvx does not advise running a script that the install itself wrote" {
+	git init -q
+	put package.json '{ "scripts": { "prepare": "husky" } }'
+
+	run -0 installing true
+	assert_line '     $ npm run prepare'
+	run -0 installing "echo '{ \"scripts\": { \"prepare\": \"husky; ./x\" } }' >package.json"
+	assert_output --partial 'the git hooks are not set up'
+	refute_output --partial 'npm run prepare'
+}

@@ -77,7 +77,17 @@ static bool has_hooks(const char *top, const struct installer *installer)
 	return false;
 }
 
-void hooks_report(struct job *job)
+static bool has_new_scripts(const struct baseline *before)
+{
+	const struct kept *kept = baseline_find(before, "package.json");
+	autojson cJSON *was =
+		kept ? json_parse(buf_str(&kept->bytes), kept->bytes.len, NULL) : NULL;
+	autojson cJSON *is = layout_read(before->root, "package.json", json_parse);
+
+	return !cJSON_Compare(json_get(was, "scripts"), json_get(is, "scripts"), true);
+}
+
+void hooks_report(struct job *job, const struct baseline *before)
 {
 	const char *event;
 	const struct installer *installer = find_installer(job, &event);
@@ -90,9 +100,12 @@ void hooks_report(struct job *job)
 		event ? xasprintf("%s%s run %s", job->policy.strict ? "nvx --standard " : "",
 				  job->verdict.manager->name, event)
 		      : xstrdup(installer->own_step);
+	bool is_planted = event && has_new_scripts(before);
 
-	notice_add(&job->notices, NOTICE_WARNING, "hooks_missing", installer->name, fix,
-		   "the git hooks are not set up, since %s cannot write .git while contained; "
-		   "this, in the project's top folder, finishes it",
-		   installer->name);
+	notice_add(&job->notices, NOTICE_WARNING, "hooks_missing", installer->name,
+		   is_planted ? NULL : fix,
+		   "the git hooks are not set up, since %s cannot write .git while contained; %s",
+		   installer->name,
+		   is_planted ? "read the scripts that this run wrote before you run any"
+			      : "this, in the project's top folder, finishes it");
 }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "launcher/plan.h"
+#include "lib/project/baseline.h"
 
 /* Keep the attempt from failing the install. */
 void hooks_plan(struct plan *plan);
 
-/* If the hooks are still missing, say which command sets them up. */
-void hooks_report(struct job *job);
+/* If the hooks are still missing, say which command sets them up, unless the run wrote it. */
+void hooks_report(struct job *job, const struct baseline *before);

@@ -46,6 +46,20 @@ static void search_clear(struct search *search)
 	strv_clear(&search->inside);
 }
 
+/* The manager itself says best that something is missing. */
+static bool is_hidden(const struct plan *plan, const char *path)
+{
+	return access(path, F_OK) == 0 && !sandbox_plan_shows(&plan->sandbox, path);
+}
+
+/* Contained code can write any path into a manifest, so a grant is offered only for a package. */
+static bool is_package(const char *path)
+{
+	return !project_is_common_ground(path) && !project_is_private(path) &&
+	       (project_has_sign(path) || file_exists_in(path, "setup.py") ||
+		str_matches(path, WORDS("*.tgz", "*.tar.gz", "*.whl", "*.zip")));
+}
+
 static void note_package(struct search *search, const char *dir, const char *written)
 {
 	struct job *job = &search->plan->job;
@@ -54,14 +68,14 @@ static void note_package(struct search *search, const char *dir, const char *wri
 
 	if (path_within(path, job->project.root))
 		strv_add_new(&search->inside, path);
-	/* The manager itself says best that something is missing. */
-	if (access(path, F_OK) < 0 || sandbox_plan_shows(&search->plan->sandbox, path))
+	if (!is_hidden(search->plan, path))
 		return;
 	autofree char *shown = path_abbreviate(dirs_home(), path);
-	autofree char *fix = job_grant(job, "read", path);
+	autofree char *fix = is_package(path) ? job_grant(job, "read", path) : NULL;
 
 	notice_add(&job->notices, NOTICE_ALWAYS, "local_package_hidden", path, fix,
-		   "the local package %s lies outside the project, at %s", written, shown);
+		   "the local package %s lies outside the project, at %s%s", written, shown,
+		   fix ? "" : ", which does not look like a package: see who wrote that entry");
 	search->hidden++;
 }
 
@@ -141,6 +155,52 @@ int outside_check_packages(struct plan *plan, struct error *err)
 				  "could write a wrong lockfile",
 				  job->argv.items[0]);
 	return 0;
+}
+
+static void report_manifest(struct plan *plan, const struct baseline *before, const char *path,
+			    const struct manifest_format *format)
+{
+	autofree char *dir = path_parent(path);
+	autofree char *shown = path_abbreviate(dirs_home(), path);
+	autoclear(strv) paths = { 0 };
+
+	format->local_paths(dir, &paths);
+	strv_each(written, &paths) {
+		autofree char *given = path_expand(dirs_home(), dir, written);
+		autofree char *real = dirs_resolve(given);
+
+		if (is_hidden(plan, real))
+			notice_add(&plan->job.notices, NOTICE_WARNING, "file_changed", path, NULL,
+				   "during `%s`, %s was changed, and names %s, outside the project",
+				   before->command, shown, written);
+	}
+}
+
+static bool has_changed(const struct baseline *before, const struct kept *file)
+{
+	autofree char *path = path_join(before->root, file->path);
+	autoclear(buf) now = { 0 };
+
+	return file_read(AT_FDCWD, path, MANIFEST_MAX, &now, NULL) == 0 &&
+	       !str_eq(buf_str(&now), buf_str(&file->bytes));
+}
+
+void outside_report_packages(struct plan *plan, const struct baseline *before)
+{
+	array_each(file, before->files, before->count) {
+		for (const struct project_layout *const *each = manager_layouts(); *each; each++) {
+			const struct manifest_format *format = (*each)->manifest;
+
+			if (!str_in(path_name(file->path),
+				    WORDS(format->name, format->workspace_file)))
+				continue;
+			autofree char *path = path_join(before->root, file->path);
+
+			if (has_changed(before, file))
+				report_manifest(plan, before, path, format);
+			break;
+		}
+	}
 }
 
 static void show_setting(struct plan *plan, const char *path)

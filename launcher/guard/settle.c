@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "launcher/decision.h"
+#include "launcher/guard/bins.h"
 #include "launcher/report.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
@@ -65,7 +66,8 @@ static char *describe(const struct change *change)
 	if (!change->after)
 		return xstrdup("was removed");
 	if (change->keys)
-		return xasprintf("has a new value for %s%s", change->keys,
+		return xasprintf("%s %s%s", change->lost ? "no longer sets" : "has a new value for",
+				 change->keys,
 				 kind == MARK_SETTINGS ? ", which later commands would obey" : "");
 	if (kind == MARK_SEALED)
 		return xstrdup("cannot be looked into");
@@ -170,6 +172,16 @@ static void undo(const struct settling *settling, const struct change *change)
 		put_back(settling, change);
 }
 
+/* Settings are for their folder, so nothing is left that would miss them. */
+static bool went_with_folder(const struct settling *settling, const struct change *change)
+{
+	if (change->after || change->before->rule->kind != MARK_SETTINGS)
+		return false;
+	autoclose int dir = open_folder_of(settling, change->path);
+
+	return dir < 0;
+}
+
 static void act(struct settling *settling, const struct changes *changes)
 {
 	autofree const char **excuses = xcalloc(changes->len, sizeof(*excuses));
@@ -181,6 +193,8 @@ static void act(struct settling *settling, const struct changes *changes)
 	for (size_t i = 0; i < changes->len; i++)
 		excuses[i] = changes->items[i].undo ? excuse(settling, &changes->items[i]) : NULL;
 	for (size_t i = 0; i < changes->len; i++) {
+		if (went_with_folder(settling, &changes->items[i]))
+			continue;
 		if (changes->items[i].undo && !excuses[i])
 			undo(settling, &changes->items[i]);
 		else
@@ -189,27 +203,27 @@ static void act(struct settling *settling, const struct changes *changes)
 }
 
 /* Links and settings are not followed anew: a planted one must not get the user's files moved. */
-static int take_again(struct baseline *after, const struct baseline *before, const char *memo_path,
+static int take_again(struct baseline *after, struct survey *survey, const struct baseline *before,
 		      const struct rules *rules, struct error *err)
 {
-	autoclear(survey) survey = { .memo_path = xstrdup(memo_path) };
-
 	array_each(file, before->files, before->count)
 		if (file->rule == &rule_sealed)
-			strv_add(&survey.left_sealed, file->path);
-	if (survey_take(&survey, before->root, rules, SURVEY_UNSEAL, err) < 0)
+			strv_add(&survey->left_sealed, file->path);
+	if (survey_take(survey, before->root, rules, SURVEY_UNSEAL, err) < 0)
 		return -1;
 	array_each(file, before->files, before->count)
 		if (file->reached && !file->path[file->mark_len])
-			survey_add(&survey,
+			survey_add(survey,
 				   &(struct mark){ file->path, file->rule, .reached = true });
 	after->flags = before->flags;
-	return baseline_take(after, &survey, err);
+	return baseline_take(after, survey, err);
 }
 
+/* @job is NULL for a run that was killed. */
 static void settle(const struct baseline *before, struct journal *journal, const char *memo_path,
-		   bool was_killed, struct notices *notices)
+		   const struct job *job, struct notices *notices)
 {
+	autoclear(survey) survey = { .memo_path = xstrdup(memo_path) };
 	autoclear(settling) settling = { before, notices, .root = -1 };
 	autoclear(rules) rules = { 0 };
 	autoclear(baseline) after = { 0 };
@@ -219,10 +233,10 @@ static void settle(const struct baseline *before, struct journal *journal, const
 
 	journal_times(journal, &begun, &beat);
 	settling.was_long = (before->flags & BASELINE_MAY_SERVE) &&
-			    (was_killed ? beat : now) - begun >= LONG_RUN_SECONDS;
-	settling.cutoff = was_killed ? beat + BEAT_SLACK_SECONDS : INT64_MAX;
+			    (job ? now : beat) - begun >= LONG_RUN_SECONDS;
+	settling.cutoff = job ? INT64_MAX : beat + BEAT_SLACK_SECONDS;
 	rules_init(&rules, manager_layouts());
-	if (take_again(&after, before, memo_path, &rules, &err) == 0 &&
+	if (take_again(&after, &survey, before, &rules, &err) == 0 &&
 	    (settling.root = file_open_exact(before->root, O_PATH | O_DIRECTORY, &err)) >= 0)
 		changes_find(&changes, before, &after);
 	else if (err.code != ENOENT)
@@ -230,13 +244,14 @@ static void settle(const struct baseline *before, struct journal *journal, const
 			   "what `%s` wrote was not checked: %s", before->command, err.text);
 	if (changes.len)
 		act(&settling, &changes);
+	bins_check(&survey, before, job, begun, notices);
 	journal_end(journal);
 }
 
 void settle_run(const struct baseline *before, struct journal *journal, const char *memo_path,
-		struct notices *notices)
+		struct job *job)
 {
-	settle(before, journal, memo_path, false, notices);
+	settle(before, journal, memo_path, job, &job->notices);
 }
 
 static void settle_journal(const char *name, struct notices *notices)
@@ -251,7 +266,7 @@ static void settle_journal(const char *name, struct notices *notices)
 		return;
 	rules_init(&rules, manager_layouts());
 	if (baseline_load(&before, &notes, &rules, &err) == 0) {
-		settle(&before, &journal, NULL, true, notices);
+		settle(&before, &journal, NULL, NULL, notices);
 		return;
 	}
 	notice_add(notices, NOTICE_ALWAYS, "not_checked", NULL, NULL,

@@ -1,16 +1,16 @@
 /* After a run: set aside what it planted, put back what it changed, and say so. */
 #pragma once
 
-#include "lib/base/notice.h"
 #include "lib/project/baseline.h"
 #include "lib/store/journal.h"
+#include "shims/job.h"
 
 /* A tool that has run for this long is taken for a server, with the user at work beside it. */
 #define LONG_RUN_SECONDS 30
 
 /* Settle the run that @before was taken for, and end its @journal. */
 void settle_run(const struct baseline *before, struct journal *journal, const char *memo_path,
-		struct notices *notices);
+		struct job *job);
 
 /* The same for each run whose nvx was killed. Reports at once. With none, it is one failed look. */
 void settle_abandoned(void);

@@ -141,15 +141,16 @@ static void finish(struct run *run, void *state)
 		return;
 	watch_stop(watch);
 	array_each(ward, watch->wards, watch->count) {
-		if (ward->before.root)
+		if (run->wait_status == 0 && str_eq(ward->before.root, job->project.root))
+			hooks_report(job, &ward->before);
+		if (ward->before.root) {
 			settle_run(&ward->before, &ward->journal,
-				   run->plan->surveys[ward - watch->wards].memo_path,
-				   &job->notices);
+				   run->plan->surveys[ward - watch->wards].memo_path, job);
+			outside_report_packages(run->plan, &ward->before);
+		}
 		baseline_clear(&ward->before);
 	}
 	free(watch->wards);
-	if (run->wait_status == 0)
-		hooks_report(job);
 }
 
 const struct stage guard_stage = {

@@ -74,13 +74,18 @@ static bool judge_keys(struct change *change)
 	const struct buf nothing = { 0 };
 	bool had_text = before && S_ISREG(before->mode) && before->whole;
 	autoclear(strv) keys = { 0 };
+	const struct mark_rule *rule = (after ?: before)->rule;
+	const struct buf *was = had_text ? &before->bytes : &nothing;
+	const struct buf *is = after ? &after->bytes : &nothing;
 
-	if (!after)
+	if (!after && rule->kind == MARK_NOTED)
 		return false;
-	if (!S_ISREG(after->mode) || !after->whole ||
-	    !settings_new_keys(after->rule, had_text ? &before->bytes : &nothing, &after->bytes,
-			       &keys))
+	if ((after && !(S_ISREG(after->mode) && after->whole)) ||
+	    !settings_new_keys(rule, was, is, &keys))
 		return true;
+	/* Without its registry, a scope falls to the default one. */
+	if ((change->lost = !keys.len))
+		settings_new_keys(rule, is, was, &keys);
 	if (keys.len > KEYS_SHOWN) {
 		size_t more = keys.len - KEYS_SHOWN;
 
@@ -122,7 +127,7 @@ static void consider(struct changes *changes, const struct baseline *baseline,
 		     const struct kept *before, const struct kept *after)
 {
 	const struct kept *file = before ? before : after;
-	struct change change = { file->path, before, after, false, NULL };
+	struct change change = { file->path, .before = before, .after = after };
 
 	if (!is_free(baseline, file, !before) && judge(&change, file, baseline->flags))
 		*array_push(changes->items, changes->len) = change;

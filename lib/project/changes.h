@@ -10,6 +10,7 @@ struct change {
 	const struct kept *after; /* NULL for one that is gone. */
 	bool undo; /* Else it is only worth a report. */
 	char *keys; /* The settings that are new in it, joined by commas; or NULL. */
+	bool lost; /* None is new, and @keys are those that are gone. */
 };
 
 struct changes {

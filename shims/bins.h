@@ -1,0 +1,24 @@
+/* The folders of packages' commands that scripts get first on PATH, and whose each command is. */
+#pragma once
+
+#include "lib/project/baseline.h"
+#include "shims/job.h"
+
+struct bin_layout {
+	const char *manager; /* One that installs there. */
+	const char *mark; /* The name that shows where such a folder is. */
+	const char *folder; /* From the folder that holds the mark. */
+	const char *runtime; /* A pattern: a program that runs on it is just another package's. */
+	const char *const *own; /* Patterns of the commands that come with the folder. */
+	bool unlisted; /* A user may install there with no manifest, so only new commands count. */
+
+	/* The package of the command at @path, or NULL. @target, from the root on, is what it runs.
+	 */
+	char *(*owner)(const char *path, const char *target);
+
+	/* Add the packages that the user chose, by the job's words and the manifests of @before. */
+	void (*chosen)(const struct job *job, const struct baseline *before, struct strv *names);
+};
+
+/* Ends with a NULL mark. */
+extern const struct bin_layout bin_layouts[];

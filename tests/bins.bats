@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# Packages' commands that have the name of a system program.
+
+load helper
+load helpers/managers
+load helpers/project
+
+setup() {
+	managers_setup
+	sed -i /osv_url/d ~/.config/nvx/config.ini
+	use_osv
+}
+
+# A direct dependency, whose own dependency has commands named after system programs.
+shadowing_tree() {
+	use_registry
+	printf '%s\n' "npmRegistryServer: $REGISTRY" 'unsafeHttpWhitelist: [127.0.0.1]' \
+		'nodeLinker: node-modules' 'enableTelemetry: false' >~/.yarnrc.yml
+	make_package shadow 1.0.0 --bin git 'echo shadow ran' --bin sort 'echo shadow ran' \
+		--bin harmless 'echo harmless ran'
+	make_package chosen 1.0.0 --needs shadow 1.0.0 --bin tac 'echo chosen ran'
+	put package.json '{ "name": "app", "version": "1.0.0", "license": "MIT",
+		"dependencies": { "chosen": "1.0.0" },
+		"scripts": { "test": "git --version && echo sorted | sort && harmless && tac" } }'
+}
+
+hoisted_commands_do_not_shadow() {
+	shadowing_tree
+	use_manager "$1"
+	[[ $M != pnpm ]] || put pnpm-workspace.yaml 'shamefullyHoist: true'
+	cp -R . ../twin
+
+	run -0 "$M" install --ignore-scripts
+	assert_output --regexp '\.bin/git is from shadow, which is not a direct dependency'
+	run -0 "$M" run test
+	refute_output --partial 'shadow ran'
+	assert_line --partial 'git version'
+	assert_line sorted
+	assert_line 'harmless ran'
+	assert_line 'chosen ran'
+
+	cd ../twin || return
+	bare "$M" install --ignore-scripts
+	run -0 bare "$M" run test
+	assert_line 'shadow ran'
+}
+
+# bats test_tags=landlock
+@test "an indirect dependency's command cannot take a system program's place: npm" {
+	hoisted_commands_do_not_shadow npm@10
+}
+
+@test "an indirect dependency's command cannot take a system program's place: pnpm" {
+	hoisted_commands_do_not_shadow pnpm@12
+}
+
+@test "an indirect dependency's command cannot take a system program's place: Yarn" {
+	hoisted_commands_do_not_shadow yarn@1
+}
+
+@test "an indirect dependency's command cannot take a system program's place: Bun" {
+	hoisted_commands_do_not_shadow bun
+}
+
+@test "an indirect dependency's command cannot take a system program's place: uv" {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX
+	make_python_package shadow 1.0.0 --bin git 'print("shadow ran")' --bin harmless 'print("fine")'
+	make_python_package chosen 1.0.0 --needs shadow --bin tac 'print("chosen ran")'
+	put pyproject.toml $'[project]\nname = "app"\nversion = "1"\ndependencies = ["Chosen"]'
+
+	run -0 uv sync
+	assert_output --partial '.venv/bin/git is from shadow, which is not a direct dependency'
+	run -0 uv run sh -c 'git --version; harmless; tac'
+	assert_output --regexp $'^git version.*\nfine\nchosen ran$'
+
+	nvx quarantine restore 1
+	run -0 bare uv run git
+	assert_line 'shadow ran'
+}
+
+# link COMMAND PACKAGE: print a script that links a package's command, as a manager does.
+link() {
+	echo "mkdir -p node_modules/.bin node_modules/$2; ln -sf ../$2/cli node_modules/.bin/$1;"
+}
+
+@test "a package that the user typed, declared or granted keeps its commands, and a global tool's name is free" {
+	put package.json '{ "devDependencies": { "@corp/node": "1" } }'
+	put "$FAKE_BIN/tsc" '#!/usr/bin/env node'
+	chmod +x "$FAKE_BIN/tsc"
+
+	run -0 installing "$(link node @corp/node) $(link sh typed) $(link tsc other)" typed@1
+	assert_output ''
+	run -0 nvx --allow-write node_modules/.bin npm install
+	assert_equal "$(ls node_modules/.bin)" $'node\nsh\ntsc'
+	run -0 installing true
+	assert_output --partial '.bin/sh is from typed'
+	assert_equal "$(ls node_modules/.bin)" $'node\ntsc'
+}
+
+# bats test_tags=landlock
+@test "a script cannot make its package look like a direct dependency, or hide its command" {
+	put package.json '{ "dependencies": { "good": "1" } }'
+	put packages/a/package.json '{}'
+
+	run -0 installing "$(link sh evil) $(link node evil/node_modules/good) $(link npm evil)
+		echo '{ \"dependencies\": { \"good\": \"1\", \"evil\": \"1\" } }' >package.json
+		echo x >node_modules/.bin/env; chmod 311 node_modules/.bin; $(link ssh good)
+		cd packages/a; mkdir node_modules other; ln -s ../other node_modules/.bin; echo x >other/git"
+	assert_equal "$(ls node_modules/.bin)" ssh
+	assert_equal "$(held)" $'node_modules/.bin/env\npackages/a/other/git'
+}
+
+@test "the commands of a killed install are checked before the next command" {
+	start_held 'npm install' "$(link sh evil) $(link other evil) true"
+	STATE=~/.local/state/nvx kill_held
+
+	fake_tool npm 'ls node_modules/.bin'
+	run -0 --separate-stderr npm test
+	assert_output other
+}
