@@ -22,6 +22,22 @@ use_downloader() {
 	fake_tool npm "curl -sf -o got.tgz $REGISTRY/\$2/-/\$2-1.0.0.tgz"
 }
 
+@test "a slow OSV is waited for, and only a terminal is told" {
+	use_osv
+	use_downloader
+	user_config '[vulnerabilities]' 'on_unavailable = refuse'
+	mock_rule osv querybatch delay 5500
+	mkdir "$HOME/other" && echo '{}' >"$HOME/other/package.json"
+	background sh -c 'cd ~/other && npm install fine 2>said; echo $? >status'
+
+	on_terminal 'run npm install evil; echo status $?' 'see waiting for OSV' \
+		'see it is known malware' 'see status 77'
+	[[ ! -s got.tgz ]]
+	wait "$!"
+	assert_equal "$(cat ~/other/status ~/other/said)" 0
+	[[ -s ~/other/got.tgz ]]
+}
+
 @test "timeout_seconds ends the wait, and a project cannot shorten it before trust" {
 	use_osv
 	lock evil
@@ -130,6 +146,25 @@ use_downloader() {
 		run -77 nvx scan
 		assert_line "package-lock.json: 12000 checked, 1 found"
 	done
+}
+
+@test "private_packages behind a mirror are not sent or refused, and the others are judged" {
+	use_osv
+	use_registry
+	make_package corp-ui 1.0.0 --needs fine 1
+	make_package fine 1.0.0
+	make_package evil 1.0.0
+	advisory MAL-2026-2 corp-ui 1.0.0
+	run -77 npm install corp-ui
+
+	: >"$MOCKS/osv.asked"
+	rm -r "$CACHE/checks"
+	user_config '[vulnerabilities]' 'private_packages = corp-*'
+	npm install corp-ui
+	run -0 nvx scan
+	assert_line "not checked, as private or from no registry: corp-ui@1.0.0"
+	run -77 npm install evil
+	assert_equal "$(sort -u "$MOCKS/osv.asked")" $'evil 1.0.0\nfine 1.0.0'
 }
 
 @test "a private name that a public registry served is judged again in the cache" {

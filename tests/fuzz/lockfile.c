@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void try_format(const struct lockfile_format *format, const uint8_t *data, size_t size)
 {
-	autoclear(lockfile) lockfile = { 0 };
+	autoclear(lock_graph) graph = { .dir = xstrdup("/nonexistent") };
+	autoclear(lockfile) lockfile = { .graph = &graph };
 	autoclear(packages) again = { 0 };
 	autoclear(buf) text = { 0 }, lines = { 0 };
 	struct error err;
@@ -19,6 +20,8 @@ static void try_format(const struct lockfile_format *format, const uint8_t *data
 	buf_add(&text, data, size);
 	if (lockfile_parse(&lockfile, format, &text, &err) < 0)
 		return;
+	packages_each(package, &lockfile.packages)
+		lock_graph_skips(&graph, package);
 	packages_format(&lockfile.packages, &lines);
 	packages_parse(&again, lines.data);
 	assert(again.table.len == lockfile.packages.table.len);

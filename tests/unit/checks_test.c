@@ -1,4 +1,4 @@
-/* Versions, severities, and how well look-alike names are told. */
+/* Versions, severities, platforms, and how well look-alike names are told. */
 #include <stdio.h>
 
 #include "lib/base/file.h"
@@ -8,6 +8,7 @@
 #include "lib/checks/lookalike.h"
 #include "lib/checks/package.h"
 #include "lib/checks/version.h"
+#include "shims/platform.h"
 #include "tests/unit/unit.h"
 
 #define TOP 500
@@ -42,6 +43,36 @@ static void a_vector_gets_the_severity_of_its_score(void **state)
 	assert_int_equal(cvss_severity("CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N"),
 			 SEVERITY_LOW);
 	assert_int_equal(cvss_severity("AV:N"), SEVERITY_NONE);
+}
+
+static bool fields_exclude(const char *text)
+{
+	autojson cJSON *fields = json_parse(text, strlen(text), NULL);
+
+	assert_non_null(fields);
+	return platform_fields_exclude(fields);
+}
+
+static void only_a_certain_mismatch_is_another_platform(void **state)
+{
+	(void)state;
+	assert_true(fields_exclude("{\"os\":\"darwin\"}"));
+	assert_true(fields_exclude("{\"os\":[\"!linux\"]}"));
+	assert_true(fields_exclude("{\"os\":[\"linux\"],\"cpu\":[\"s390x\"]}"));
+	assert_true(fields_exclude("{\"libc\":[\"musl\"]}"));
+	assert_false(fields_exclude("{\"os\":[\"!win32\"],\"cpu\":[\"x64\",\"arm64\"]}"));
+	assert_false(fields_exclude("{\"os\":[\"any\"],\"cpu\":[]}"));
+	assert_true(platform_conditions_exclude("(os=darwin | os=win32) & cpu=x64"));
+	assert_true(platform_conditions_exclude("!os=linux"));
+	assert_false(platform_conditions_exclude("(os=darwin | os=linux) & libc=glibc"));
+	assert_false(platform_conditions_exclude(NULL));
+	assert_true(platform_marker_excludes("python_full_version < '3.9' and os_name == 'nt'"));
+	assert_true(platform_marker_excludes("(os_name == 'nt' and extra == 'a') or "
+					     "sys_platform != 'linux'"));
+	assert_false(platform_marker_excludes("os_name == 'nt' or python_full_version < '3.9'"));
+	assert_false(platform_marker_excludes("sys_platform == 'linux' or os_name == 'nt'"));
+	assert_false(platform_marker_excludes("sys_platform != 'win32'"));
+	assert_false(platform_marker_excludes(NULL));
 }
 
 static bool alarms(enum ecosystem ecosystem, const char *typed)
@@ -119,6 +150,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(versions_are_in_the_order_of_semver),
 		cmocka_unit_test(a_vector_gets_the_severity_of_its_score),
+		cmocka_unit_test(only_a_certain_mismatch_is_another_platform),
 		cmocka_unit_test(slips_are_caught_and_real_names_pass),
 	};
 
