@@ -12,7 +12,7 @@
 
 struct origins {
 	struct plan *plan;
-	struct host usual; /* The host of most packages' files. */
+	struct host usual;
 	bool learned;
 };
 
@@ -25,22 +25,30 @@ static bool is_on(const char *text, const struct host *host)
 	       (url.host.port == host->port || url.host.port == 80 || host->port == 80);
 }
 
-/* Boyer and Moore's vote, which finds the host that has a majority if one has. */
+struct tally {
+	char *host;
+	size_t count;
+};
+
+/* The host that has the files of more than half of the packages, if one has. */
 static struct host usual_host(const struct packages *packages)
 {
-	struct host leader = { 0 };
-	size_t lead = 0;
+	struct table tallies = { 0 };
+	struct host usual = { 0 };
 
 	packages_each(package, packages) {
 		autoclear(url) url = { 0 };
 
 		if (!package->url || url_parse(&url, package->url, NULL) < 0)
 			continue;
-		if (!lead)
-			leader = url.host;
-		lead = host_eq(&leader, &url.host) ? lead + 1 : lead - 1;
+
+		struct tally *tally = table_get(&tallies, url.host.name, sizeof(*tally));
+
+		if (++tally->count > packages->table.len / 2)
+			usual = url.host;
 	}
-	return leader;
+	table_release(&tallies, NULL);
+	return usual;
 }
 
 static bool is_known(const struct gateway_spec *spec, const struct host *host)
