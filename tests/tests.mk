@@ -1,6 +1,6 @@
 # Tests, lint, fuzzing and benchmarks. docs/testing.md describes each target.
 
-T = $(wildcard tests/*.bats tests/unit/*_test.c)
+T = $(wildcard tests/*.bats tests/parity/*.table tests/unit/*_test.c)
 PROBES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/probes/*.c))
 FUZZERS = $(wildcard tests/fuzz/*.c)
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(T)))
@@ -26,7 +26,7 @@ $(BUILD)/tests/probes/%: tests/probes/%.c
 	$(CC) $(NVX_CPPFLAGS) -std=gnu11 $(WARNINGS) -O2 -pthread -Wl,--as-needed -o $@ $< \
 		$(shell pkg-config --libs libseccomp libcap)
 
-test-programs: $(if $(filter %.bats,$(T)),all $(PROBES)) $(TEST_PROGRAMS)
+test-programs: $(if $(filter %.bats %.table,$(T)),all $(PROBES)) $(TEST_PROGRAMS)
 
 test: test-programs
 	@BUILD='$(BUILD)' tests/harness/suite $(T)
@@ -59,6 +59,10 @@ bench:
 stress:
 	@JOBS=1 TIME_LIMIT=3600 $(MAKE) --no-print-directory test \
 		T='$(call chosen,$(wildcard tests/stress/*.bats))'
+
+parity:
+	@ROWS=all TIME_LIMIT=7200 $(MAKE) --no-print-directory test \
+		T='$(call chosen,$(wildcard tests/parity/*.table))'
 
 mutate:
 	@+MAKE='$(MAKE)' BUILD='$(BUILD)' tests/harness/mutate $(call chosen,$(wildcard tests/mutations/*.tsv))
@@ -94,7 +98,7 @@ lint-types:
 			--lib es2022 --types '' "$$file" "$$(dirname "$$file")"/*.d.ts || exit; \
 	done
 
-.PHONY: test-programs test sanitize-programs sanitize fuzz bench stress mutate test-vm test-arm64
+.PHONY: test-programs test sanitize-programs sanitize fuzz bench stress parity mutate test-vm test-arm64
 .PHONY: lint lint-format lint-shell lint-tidy lint-types
 .SECONDARY:
 
