@@ -17,8 +17,8 @@ without_call() {
 		-e "inject=$1:error=ENOSYS" "${@:2}"
 }
 
-# bats test_tags=landlock
-@test "with a home of / or one that does not exist, an install works and is contained" {
+# bats test_tags=docker
+@test "with a home of / or one that cannot be written, an install works and is contained" {
 	local secret=$HOME/.ssh/id_test home
 	marker >"$secret"
 	use_tool bun
@@ -27,7 +27,7 @@ without_call() {
 	make_package nosy 1.0.0 --script postinstall \
 		"echo kept >~/.note; cat ~/.note $secret >seen 2>/dev/null; true"
 
-	for home in / /nonexistent; do
+	for home in / /nonexistent /dev/null; do
 		rm -rf node_modules bun.lock
 		HOME=$home NPM_CONFIG_REGISTRY=$REGISTRY/ run -0 bun add --trust nosy
 		refute_output --partial nvx:
@@ -47,6 +47,8 @@ without_call() {
 	assert_output 'home is unset'
 	run -0 "${nameless[@]}" npm install
 	assert_output 'home is /'
+	USER=$'a:b\nc' run -0 "${nameless[@]}" nvx run id -un
+	assert_output user
 }
 
 @test "the folder that stands in for a home must be the user's alone" {
@@ -68,6 +70,11 @@ without_call() {
 	run -69 bash -c 'ulimit -n 20; nvx run touch ran'
 	assert_output --partial 'the limit on open files is 20'
 	refute [ -e ran ]
+}
+
+@test "the first run works for a caller that ignores SIGCHLD" {
+	run -0 env --ignore-signal=CHLD nvx run echo ran
+	assert_output ran
 }
 
 @test "a kernel that lacks a system call is named, and direct commands still run on it" {

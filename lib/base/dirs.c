@@ -13,6 +13,10 @@
 
 static char *home, *config, *state, *cache, *self, *prefix;
 
+/* What system accounts have for a home. An empty folder in its place would hide the system. */
+static const char *const no_homes[] = { "/bin",	     "/sbin", "/usr",	   "/usr/bin",
+					"/usr/sbin", "/dev",  "/dev/null", NULL };
+
 int dirs_init(struct error *err)
 {
 	char program[PATH_MAX] = "";
@@ -24,8 +28,9 @@ int dirs_init(struct error *err)
 
 		given_home = user ? user->pw_dir : NULL;
 	}
-	if (!str_starts(given_home, "/"))
-		given_home = "/"; /* What container engines give a user with no name. */
+	/* "/" is what container engines give a user with no name. */
+	if (!str_starts(given_home, "/") || str_in(given_home, no_homes))
+		given_home = "/";
 	/* A direct command runs without /proc, as in a chroot. */
 	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0 &&
 	    !realpath((const char *)getauxval(AT_EXECFN), program))

@@ -79,7 +79,7 @@ static int collect(int fd, int timeout_ms, struct buf *out)
 	return -1;
 }
 
-int spawn_capture(const struct spawn *spawn, struct buf *out, struct error *err)
+static int capture(const struct spawn *spawn, struct buf *out, struct error *err)
 {
 	const char *program = spawn->argv[0];
 	int ends[2], status;
@@ -107,4 +107,14 @@ int spawn_capture(const struct spawn *spawn, struct buf *out, struct error *err)
 	if (!WIFEXITED(status))
 		return error_set(err, "%s was killed by signal %d", program, WTERMSIG(status));
 	return WEXITSTATUS(status);
+}
+
+int spawn_capture(const struct spawn *spawn, struct buf *out, struct error *err)
+{
+	/* Where our caller had this signal ignored, a child would leave no status. */
+	sighandler_t before = signal(SIGCHLD, SIG_DFL);
+	int status = capture(spawn, out, err);
+
+	signal(SIGCHLD, before);
+	return status;
 }

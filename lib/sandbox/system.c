@@ -90,8 +90,9 @@ static bool user_is_in_passwd(void)
 static void name_user(struct sandbox_plan *plan, const char *home)
 {
 	const char *name = getenv("USER");
-	autofree char *line = xasprintf("%s:x:%u:%u::%s:/bin/sh\n", name ? name : "user", getuid(),
-					getgid(), home);
+	autofree char *line = xasprintf("%s:x:%u:%u::%s:/bin/sh\n",
+					name && *name && !strpbrk(name, ":\n") ? name : "user",
+					getuid(), getgid(), strpbrk(home, ":\n") ? "/" : home);
 
 	sandbox_plan_mount(plan, MOUNT_TEXT, "/etc/passwd", line, "system");
 }
