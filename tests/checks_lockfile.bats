@@ -5,7 +5,6 @@ setup() {
 	common_setup
 	use_registry
 	use_osv
-	CACHE=$HOME/.cache/nvx
 	make_package fine 1.0.0 --script postinstall 'touch "$INIT_CWD/fine-ran"'
 	make_package helper 1.0.0
 	make_package mac-only 1.0.0 --json '"os": ["darwin"]' --needs helper 1

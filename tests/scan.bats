@@ -168,8 +168,8 @@ lock_of() {
 	lock_of 1
 	sed -i 's/"lockfileVersion": 3/"lockfileVersion": 1/' package-lock.json
 	run -77 nvx scan
-	jq '.packages = { "node_modules/a": { version: "0.4.0rc7" }, "node_modules/b": { extraneous: true },
-		"node_modules/p1": { version: "v1.0.0" } }' <<<"$(<package-lock.json)" >package-lock.json
+	jq -n '.packages = { "node_modules/a": { version: "0.4.0rc7" }, "node_modules/b": { extraneous: true },
+		"node_modules/p1": { version: "v1.0.0" } }' >package-lock.json
 	run -77 nvx scan
 	echo '{ "lockfileVersion": 3, "packages": {} }' >npm-shrinkwrap.json
 	run -77 nvx scan
