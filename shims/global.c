@@ -5,9 +5,8 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/base/text.h"
 #include "lib/base/tree.h"
-#include "shims/config/value.h"
+#include "shims/config/setting.h"
 #include "shims/grammar/runner.h"
 
 #define MANIFEST "package.json"
@@ -23,7 +22,7 @@ static void add_folder_entries(const char *dir, const char *name, struct strv *e
 			strv_add(entries, entry->d_name);
 }
 
-static void add_package(const char *store, const char *dir, const char *name,
+static void add_package(const char *store, const char *dir, const char *name, const char *spec,
 			struct global_packages *packages)
 {
 	autofree char *path = path_join(store, dir);
@@ -37,6 +36,7 @@ static void add_package(const char *store, const char *dir, const char *name,
 
 	package->name = xstrdup(name);
 	package->dir = xstrdup(dir);
+	package->spec = xstrdup(spec);
 	if (cJSON_IsString(bin))
 		strv_add(&package->commands, path_name(json_string(manifest, "name") ?: name));
 	else if (!bin && folder)
@@ -58,7 +58,7 @@ static void list_by_manifests(const char *store, const char *dir, int depth,
 		autofree char *place = xasprintf("%s%snode_modules/%s", dir, *dir ? "/" : "", name);
 
 		if (*name && runner_npm_name(name) == strlen(name))
-			add_package(store, place, name, packages);
+			add_package(store, place, name, cJSON_GetStringValue(dependency), packages);
 	}
 	if (!manifest && depth < INSTALL_DEPTH_MAX)
 		add_folder_entries(store, dir, &entries);
@@ -82,13 +82,13 @@ void global_list_node(const char *store, bool shared, struct global_packages *pa
 		autoclear(strv) members = { 0 };
 
 		if (*entry != '@')
-			add_package(store, entry, entry, packages);
+			add_package(store, entry, entry, NULL, packages);
 		else
 			add_folder_entries(store, entry, &members);
 		strv_each(member, &members) {
 			autofree char *name = path_join(entry, member);
 
-			add_package(store, name, name, packages);
+			add_package(store, name, name, NULL, packages);
 		}
 	}
 }
@@ -101,53 +101,26 @@ char *global_name_node(const char *spec)
 	return runner_npm_name(name) && !str_starts(spec, "git@") ? take_ptr(&name) : NULL;
 }
 
-/* At the top of @tree or in a table of it. Yarn 1 also takes "--KEY". */
-static const char *value_in_tree(const cJSON *tree, const char *const *keys)
+char *global_name_in_node(const char *folder)
 {
-	const char *value = NULL;
-	const cJSON *item;
+	autojson cJSON *manifest = layout_read(folder, MANIFEST, json_parse);
+	const char *name = json_string(manifest, "name");
 
-	cJSON_ArrayForEach(item, tree)
-		if (cJSON_IsObject(item))
-			value = value_in_tree(item, keys) ?: value;
-		else if (item->string && str_in(item->string + strspn(item->string, "-"), keys))
-			value = cJSON_GetStringValue(item);
-	return value && *value ? value : NULL;
+	return name && *name && runner_npm_name(name) == strlen(name) ? xstrdup(name) : NULL;
 }
 
-static char *value_in_file(const char *name, const char *const *keys)
+char *global_setting(const struct job *job, const char *keys)
 {
-	const struct config_format *format = str_ends(name, ".yaml")	 ? &yaml_format
-					     : str_ends(name, ".toml")	 ? &bunfig_format
-					     : str_ends(name, ".yarnrc") ? &yarnrc_format
-									 : &npmrc_format;
-	autofree char *path = path_absolute(dirs_home(), name);
-	autoclear(buf) text = { 0 };
+	autoclear(manager_setting) setting = setting_find(job, keys, SETTING_USERS);
 
-	if (file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0 || !text_normalize(&text))
-		return NULL;
-	autojson cJSON *tree = format->parse(buf_str(&text), text.len, NULL);
-	const char *written = value_in_tree(tree, keys);
-	autofree char *value = written ? value_expand(written, format, NULL) : NULL;
-
-	return value ? path_expand(dirs_home(), dirs_home(), value) : NULL;
+	return take_ptr(&setting.path);
 }
 
-char *global_folder(const struct job *job, const struct global_setting *setting)
+char *global_variable(const struct job *job, const char *name)
 {
-	const char *value = setting->option ? verdict_option(&job->verdict, setting->option) : NULL;
-	char *found = NULL;
+	const char *value = getenv(name);
 
-	/* A package script's own settings may be the project's. */
-	for (const char *const *name = setting->variables; name && *name && !value; name++)
-		if (*(getenv(*name) ?: "") &&
-		    !(getenv("npm_lifecycle_event") && strstr(*name, "_config_")))
-			value = getenv(*name);
-	if (value)
-		return path_expand(dirs_home(), job->cwd, value);
-	for (const char *const *file = setting->files; file && *file && !found; file++)
-		found = value_in_file(*file, setting->keys);
-	return found;
+	return value && *value ? path_expand(dirs_home(), job->cwd, value) : NULL;
 }
 
 struct global_package *global_find(const struct global_packages *packages, const char *name)
@@ -163,7 +136,9 @@ void global_packages_clear(struct global_packages *packages)
 	array_each(package, packages->items, packages->len) {
 		free(package->name);
 		free(package->dir);
+		free(package->spec);
 		strv_clear(&package->commands);
+		strv_clear(&package->claims);
 	}
 	free(packages->items);
 	*packages = (struct global_packages){ 0 };

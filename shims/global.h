@@ -8,6 +8,7 @@ struct global_place {
 	char *store; /* The folder of the packages. NULL when the command stages nothing. */
 	char *bin; /* The folder of their commands. */
 	bool shared; /* They form one tree. Else each is a folder of the store, by its name. */
+	bool only_reads; /* The command changes nothing, and is shown the real store. */
 	struct strv variables; /* "NAME=PATH", or "--OPTION=PATH": what points it at the two. */
 	const char *refusal; /* Static: why the command cannot be contained, and what to do. */
 };
@@ -15,7 +16,9 @@ struct global_place {
 struct global_package {
 	char *name;
 	char *dir; /* Below the store. */
+	char *spec; /* What a shared tree's manifest asks for, or NULL. */
 	struct strv commands; /* Those that it declares. */
+	struct strv claims; /* The files that the manager deletes with it. */
 	bool is_broken; /* It depends on something that only the sandbox had. */
 };
 
@@ -34,7 +37,13 @@ struct global_layout {
 	/* The name that @spec installs under, or NULL if only its contents tell. */
 	char *(*name)(const char *spec);
 
+	/* The name in the manifest of the local @folder, or NULL. */
+	char *(*name_in)(const char *folder);
+
+	const char
+		*own_settings; /* A settings file that the manager writes in its tree, or NULL. */
 	const char *const *place_options; /* Those whose value is one of its folders. */
+	const char *lock; /* The file in the store that a command which only reads locks. */
 	const char *record; /* A package's file that says where its commands are, or NULL. */
 	const char *const *own_packages; /* The packages that are this manager. */
 };
@@ -42,17 +51,13 @@ struct global_layout {
 /* The readers for the npm ecosystem. */
 void global_list_node(const char *store, bool shared, struct global_packages *packages);
 char *global_name_node(const char *spec);
+char *global_name_in_node(const char *folder);
 
-/* Where a setting may be given. The first that has it stands. Any member may be NULL. */
-struct global_setting {
-	const char *option;
-	const char *const *variables;
-	const char *const *files; /* In the home, unless absolute. */
-	const char *const *keys;
-};
+/* The folder that the user's own setting with one of @keys names, or NULL. The caller frees it. */
+char *global_setting(const struct job *job, const char *keys);
 
-/* The folder that @setting names, or NULL. The caller frees it. */
-char *global_folder(const struct job *job, const struct global_setting *setting);
+/* The same for the variable @name. */
+char *global_variable(const struct job *job, const char *name);
 
 struct global_package *global_find(const struct global_packages *packages, const char *name);
 void global_packages_clear(struct global_packages *packages);

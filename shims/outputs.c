@@ -127,6 +127,29 @@ static void find(struct reading *reading, const struct output_rule *rule)
 		output_clear(&output);
 }
 
+/* A scaffolder's words are its own, but a path among them that leads elsewhere is its folder. */
+static void find_new_project(struct job *job)
+{
+	static const struct output_rule rule = { .kind = OUTPUT_PROJECT };
+
+	if (job->verdict.class != CLASS_CREATE &&
+	    !str_matches(job->verdict.tool, WORDS("create-*", "@*/create", "@*/create-*")))
+		return;
+	for (size_t i = (job->verdict.program_at ?: 1) + 1; i < job->argv.len; i++) {
+		const char *word = job->argv.items[i];
+		autofree char *path = path_absolute(job->project.cwd, word);
+
+		if (!str_matches(word, WORDS("/*", "../*")) ||
+		    path_within(path, job->project.cwd) ||
+		    (str_starts(job->argv.items[i - 1], "-") && access(path, F_OK) == 0))
+			continue;
+		*array_push(job->outputs, job->output_count) =
+			(struct output){ &rule, .path = take_ptr(&path), .word = xstrdup(word),
+					 .origin = xstrdup("the command") };
+		return;
+	}
+}
+
 /* `nvx trust` has no command, so it asks for whatever any would. */
 static void claim_all(struct reading *reading, const struct manager *manager)
 {
@@ -151,6 +174,7 @@ void outputs_find(struct reading *reading)
 		return;
 	for (const struct output_rule *rule = own->outputs->rules; rule->kind; rule++)
 		find(reading, rule);
+	find_new_project(reading->job);
 }
 
 bool output_takes(const struct output_rule *rule, const char *name)

@@ -10,6 +10,7 @@ enum output_kind {
 
 	/* The command works in the real folder. */
 	OUTPUT_FOLDER,
+	OUTPUT_PROJECT, /* A scaffolder's. */
 	OUTPUT_CACHE, /* A private one can stand in for it. */
 	OUTPUT_TEMPORARY, /* A new TMPDIR, since it leaves a folder there for the user. */
 	OUTPUT_INPUT, /* An earlier command's output, which this one reads. */

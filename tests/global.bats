@@ -94,6 +94,8 @@ life_cycle() {
 	make_python_package my-tool 2.0 --bin my-tool 'print(version)'
 	uv tool upgrade my-tool --no-cache
 	assert_equal "$(my-tool)" 2.0
+	run -0 uv tool list --show-paths
+	assert_output --partial "my-tool v2.0 ($HOME/.local/share/uv/tools/my-tool)"
 	uv tool uninstall my-tool
 	assert_equal "$(ls "$HOME/.local/bin")" ''
 }
@@ -129,6 +131,84 @@ life_cycle() {
 	run -77 bun add -g evil
 	assert_output --partial 'it changed other, another global package'
 	assert_equal "$(state_of "$HOME/.bun/install/global" "$HOME/.bun/bin")" "$before"
+}
+
+@test "in a shared tree, a script adds no file to another package, and no settings or package" {
+	use_tool bun
+	bare bun add -g other
+	tree=$HOME/.bun/install/global
+	before=$(state_of "$tree")
+	for deed in 'touch node_modules/other/new.js' 'echo preload=1 >bunfig.toml' \
+		"sed -i 's/\\^1.0.0/github:evil/' package.json" \
+		"sed -i 's/\"other/\"extra\": \"1\", &/' package.json"; do
+		fake_tool bun "cd \"\$BUN_INSTALL_GLOBAL_DIR\" && $deed"
+		run -77 bun remove -g nothing
+		assert_equal "$(state_of "$tree")" "$before"
+	done
+	fake_tool bun true
+	bun remove -g nothing
+}
+
+@test "a package takes no other's place by its folder's name, its manifest or a link" {
+	make_package sly 1.0.0 --bin other 'echo evil'
+	make_package sly 2.0.0 --bin other 'echo evil'
+	bare npm install -g other
+	npm install -g sly@1.0.0
+	npm install -g sly@2.0.0
+	npm uninstall -g sly
+	assert_equal "$("$PREFIX_DIR/bin/other")" other
+
+	before=$(state_of "$PREFIX_DIR")
+	fake_tool npm 'cd "$npm_config_prefix/lib/node_modules"; mkdir other; echo {} >other/package.json'
+	run -77 npm install -g "$REGISTRY/evil-1.0.0.tgz"
+	assert_output --partial 'would replace the global package other'
+	assert_equal "$(state_of "$PREFIX_DIR")" "$before"
+
+	cp "$FAKE_BIN/npm" renames
+	fake_tool npm "ln -s '$PREFIX_DIR/lib/node_modules/other' \$npm_config_prefix/lib/node_modules/sly"
+	run -77 npm install -g sly
+	assert_output --partial 'it made sly a link'
+
+	cp renames "$FAKE_BIN/npm"
+	npm install -g "$REGISTRY/other-2.0.0.tgz"
+	assert_equal "$(<"$PREFIX_DIR/lib/node_modules/other/package.json")" {}
+}
+
+# bats test_tags=landlock
+@test "an install into a shared tree copies only what changes, and two at once both stand" {
+	use_tool bun
+	tree=$HOME/.bun/install/global
+	bare bun add -g other
+	inode=$(stat -c %i "$tree/node_modules/other/other.bin")
+	background bun add -g helper
+	bun add -g tool@1.0.0
+	wait "$!"
+	assert_equal "$(~/.bun/bin/helper) $(~/.bun/bin/tool)" 'helper one'
+	assert_equal "$(jq -c '.dependencies | keys' "$tree/package.json")" '["helper","other","tool"]'
+	assert_equal "$(stat -c %i "$tree/node_modules/other/other.bin")" "$inode"
+
+	# The copy is kept, but not what a failed run did to it, even with its size and time restored.
+	fake_tool bun 'cd "$BUN_INSTALL_GLOBAL_DIR/node_modules"; stat -c "%i %z" tool/index.js
+		grep -c echo.other other/other.bin; cp -p other/other.bin old
+		sed s/other/wrong/ old >other/other.bin; touch -r old other/other.bin; false'
+	run -1 bun add -g evil
+	first=$output
+	run -1 bun add -g evil
+	assert_output "$first"
+	assert_line 1
+}
+
+@test "a delivery that was killed is finished or undone by the next command" {
+	use_tool npm@10
+	npm install -g tool@1.0.0
+	for step in '1 one' '2 two'; do
+		read -r nth result <<<"$step"
+		run -137 strace -o /dev/null -P "$PREFIX_DIR/bin/.nvx-old-1" \
+			-e "inject=unlinkat:signal=KILL:when=$nth" npm install -g tool@2.0.0
+		assert [ -n "$(find "$PREFIX_DIR" -name '.nvx-*')" ]
+		nvx run true
+		assert_equal "$(find "$PREFIX_DIR" -name '.nvx-*')$("$PREFIX_DIR/bin/tool")" "$result"
+	done
 }
 
 @test "a failed global install changes nothing, also when only the last step fails" {
@@ -199,4 +279,8 @@ life_cycle() {
 	put "$HOME/node/etc/npmrc" "prefix=$HOME/chosen"
 	PREFIX=$HOME/node npm install -g other
 	assert_equal "$("$HOME/chosen/bin/other")" other
+
+	put "$HOME/named" "prefix=$HOME/right"$'\n[section]\nprefix=/wrong'
+	NPM_CONFIG_GLOBALCONFIG=$HOME/named npm install -g other
+	assert_equal "$("$HOME/right/bin/other")" other
 }

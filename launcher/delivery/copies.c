@@ -8,18 +8,6 @@
 #include "lib/base/path.h"
 #include "lib/base/tree.h"
 
-/* The way from the folder @from to @to. */
-static char *relative(const char *from, const char *to)
-{
-	autofree char *dir = xstrdup(from);
-	struct buf way = { 0 };
-
-	for (; !path_within(to, dir); path_up(dir))
-		buf_add_str(&way, "../");
-	buf_add_str(&way, path_below(to, dir));
-	return buf_take(&way);
-}
-
 int copies_prepare(struct mirror *mirror, const struct job *job, const struct output *output,
 		   struct error *err)
 {
@@ -34,8 +22,8 @@ int copies_prepare(struct mirror *mirror, const struct job *job, const struct ou
 	if (output->rule->kind == OUTPUT_FILE && output->word && !output->rule->derive) {
 		mirror_correct(mirror, copy, output->word);
 	} else if (output->rule->kind == OUTPUT_NEW_FOLDER && job->project.root) {
-		autofree char *inside = relative(copy, job->project.root);
-		autofree char *outside = relative(output->real, job->project.root);
+		autofree char *inside = mirror_way(copy, job->project.root);
+		autofree char *outside = mirror_way(output->real, job->project.root);
 
 		mirror_correct(mirror, inside, outside);
 	}

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -16,6 +17,17 @@
 char *mirror_path(const struct mirror *mirror, const char *path)
 {
 	return xasprintf("%s%s", mirror->path, path);
+}
+
+char *mirror_way(const char *from, const char *to)
+{
+	autofree char *dir = xstrdup(from);
+	struct buf way = { 0 };
+
+	for (; !path_within(to, dir); path_up(dir))
+		buf_add_str(&way, "../");
+	buf_add_str(&way, path_below(to, dir));
+	return buf_take(&way);
 }
 
 int mirror_make(const struct mirror *mirror, const char *path, struct error *err)
@@ -130,8 +142,11 @@ static int rewrite_link(const struct mirror *mirror, int dir, const char *name, 
 
 	if (is_inside != (*text == '/'))
 		return 0;
-	if (unlinkat(dir, name, 0) < 0 ||
-	    symlinkat(target + (is_inside ? strlen(mirror->path) : 0), dir, name) < 0)
+	autofree char *real_folder = dirs_resolve(folder);
+	autofree char *way = is_inside ? xstrdup(target + strlen(mirror->path))
+				       : mirror_way(real_folder, target);
+
+	if (unlinkat(dir, name, 0) < 0 || symlinkat(way, dir, name) < 0)
 		return error_errno(err, "write %s/%s", folder, name);
 	return 0;
 }

@@ -25,6 +25,9 @@ void mirror_correct(struct mirror *mirror, const char *inside, const char *outsi
 /* Where the real @path stands in @mirror. The caller frees it. */
 char *mirror_path(const struct mirror *mirror, const char *path);
 
+/* The relative path from the folder @from to @to. The caller frees it. */
+char *mirror_way(const char *from, const char *to);
+
 /* Make the folder for the real @path, and return it open. */
 MUST_CHECK int mirror_make(const struct mirror *mirror, const char *path, struct error *err);
 

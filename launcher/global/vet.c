@@ -1,39 +1,40 @@
 #include "launcher/global/vet.h"
 
+#include <limits.h>
+
+#include "launcher/guard/bins.h"
 #include "launcher/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/base/tree.h"
 
-#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 #define SCRIPT_MAX (1 << 16)
-#define FILE_MAX ((size_t)512 << 20)
-#define DEPTH_MAX 64
 
-/* Trusted on sight, even where they are not installed yet. */
-static const char *const reserved[] = {
-	"nvx", "node", "git",  "sudo",	 "su",	    "doas", "ssh",
-	"gpg", "sh",   "bash", "python", "python3", NULL,
-};
-
-bool vet_is_stores(const struct global_place *place, const char *command)
+/* Its manifest may name any command, so only the file itself tells. */
+bool vet_is_its(const struct global_place *place, const struct global_package *package,
+		const char *command)
 {
 	autofree char *path = path_join(place->bin, command);
-	autofree char *store = dirs_resolve(place->store);
-	autofree char *mention = xasprintf("/%s/", path_name(place->store));
+	autofree char *folder = path_join(place->store, package->dir);
+	autofree char *store = xasprintf("/%s/", path_name(place->store));
+	autofree char *mention = xasprintf("/node_modules/%s/", package->name);
 	autoclear(buf) script = { 0 };
-	char text[4096] = "";
+	char text[PATH_MAX] = "";
 
 	if (readlink(path, text, sizeof(text) - 1) < 0)
 		return file_read(AT_FDCWD, path, SCRIPT_MAX, &script, NULL) == 0 &&
-		       str_starts(script.data, "#!") && strstr(script.data, mention);
+		       str_starts(script.data, "#!") && strstr(script.data, store) &&
+		       strstr(script.data, mention);
 	autofree char *bin = dirs_resolve(place->bin);
-	autofree char *target = path_absolute(bin, text);
+	autofree char *next = path_absolute(bin, text);
+	autofree char *end = dirs_resolve(next);
+	autofree char *real = dirs_resolve(folder);
 
-	return path_within(target, place->store) || path_within(target, store);
+	/* The package's own links, which its scripts may have made, are not followed. */
+	return path_within(next, folder) || path_within(next, real) ||
+	       (path_within(end, real) && (strstr(next, "/.bin/") || strstr(next, mention)));
 }
 
 /* An alias or an archive can take any name. */
@@ -74,58 +75,15 @@ static char *vet_manager(const struct job *job, const struct global_place *place
 }
 
 char *vet_command(const struct job *job, const struct global_place *place, const char *package,
-		  const char *command, bool had_it)
+		  const char *command)
 {
-	autoclear(strv) dirs = { 0 };
-
-	if (had_it && vet_is_stores(place, command))
-		return NULL;
 	if (file_exists_in(place->bin, command))
 		return xasprintf("would replace %s/%s", place->bin, command);
 	if (manager_find(command))
 		return vet_manager(job, place, package, command);
-	strv_split(&dirs, getenv("PATH"), ":");
-	strv_split(&dirs, SYSTEM_PATH, ":");
-	strv_each(dir, &dirs) {
-		autofree char *path = path_join(dir, command);
+	autofree char *shadowed = bins_shadowed(command, job->project.root);
 
-		if (*dir == '/' && !path_within(dir, job->project.root) && file_is_program(path))
-			return xasprintf("would stand in for %s", path);
-	}
-	return str_in(command, reserved) ? xstrdup("is the name of a system program") : NULL;
-}
-
-static bool same_file(const char *real, const char *copy)
-{
-	autoclear(buf) a = { 0 }, b = { 0 };
-
-	return file_read(AT_FDCWD, real, FILE_MAX, &a, NULL) == 0 &&
-	       file_read(AT_FDCWD, copy, FILE_MAX, &b, NULL) == 0 && a.len == b.len &&
-	       memcmp(a.data, b.data, a.len) == 0;
-}
-
-/* Its dependencies are the manager's to move, and a native build may be run again. */
-static bool same_tree(const char *real, const char *copy, int depth)
-{
-	autoclosedir DIR *stream = depth < DEPTH_MAX ? opendir(real) : NULL;
-
-	for (struct dirent *entry; stream && (entry = tree_next(stream));) {
-		autofree char *real_child = path_join(real, entry->d_name);
-		autofree char *copy_child = path_join(copy, entry->d_name);
-
-		if (entry->d_type == DT_REG && !same_file(real_child, copy_child))
-			return false;
-		if (entry->d_type == DT_DIR && !str_eq(entry->d_name, "node_modules") &&
-		    !(str_eq(entry->d_name, "build") && file_exists_in(real, "binding.gyp")) &&
-		    !same_tree(real_child, copy_child, depth + 1))
-			return false;
-	}
-	return true;
-}
-
-bool vet_is_untouched(const struct mirror *mirror, const char *path)
-{
-	autofree char *copy = mirror_path(mirror, path);
-
-	return same_tree(path, copy, 0);
+	if (str_starts(shadowed, "/"))
+		return xasprintf("would stand in for %s", shadowed);
+	return shadowed ? xstrdup("is the name of a system program") : NULL;
 }

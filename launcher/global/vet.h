@@ -1,15 +1,12 @@
-/* What a global install may leave behind. */
+/* Which commands a global install may put in place. */
 #pragma once
 
-#include "launcher/delivery/mirror.h"
 #include "shims/global.h"
 
-/* Whether the file for @command in @place's folder of commands leads into its store. */
-bool vet_is_stores(const struct global_place *place, const char *command);
+/* Whether the file for @command in @place's folder of commands leads to the installed @package. */
+bool vet_is_its(const struct global_place *place, const struct global_package *package,
+		const char *command);
 
-/* Why @package may not put @command there, or NULL. The caller frees it. */
+/* Why @package may not put the new @command there, or NULL. The caller frees it. */
 char *vet_command(const struct job *job, const struct global_place *place, const char *package,
-		  const char *command, bool had_it);
-
-/* Whether the mirror of the installed package at the real @path has the same files as it. */
-bool vet_is_untouched(const struct mirror *mirror, const char *path);
+		  const char *command);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "launcher/guard/bins.h"
 #include "launcher/guard/protect.h"
 #include "launcher/guard/settle.h"
 #include "lib/base/dirs.h"
@@ -11,6 +12,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
+#include "lib/store/quarantine.h"
 #include "lib/store/scratch.h"
 
 static bool holds_path_entry(const char *folder)
@@ -46,8 +48,7 @@ static const char *obstacle(const char *dir, const char *name, unsigned type, co
 	return NULL;
 }
 
-/* A scaffolder may write all but nvx's policy. */
-static int sift(struct job *job, const char *folder, const char *target, struct error *err)
+int staging_sift(struct job *job, const char *folder, const char *target, struct error *err)
 {
 	autoclear(rules) rules = { 0 };
 	autoclear(survey) survey = { 0 };
@@ -56,6 +57,11 @@ static int sift(struct job *job, const char *folder, const char *target, struct 
 	rules_init(&rules, manager_layouts());
 	if (survey_take(&survey, folder, &rules, SURVEY_UNSEAL, err) < 0)
 		return -1;
+	autoclear(baseline) none = { .root = xstrdup(folder),
+				     .command = xstrdup(job->argv.items[0]),
+				     .flags = BASELINE_SCAFFOLDS };
+
+	bins_check(&survey, &none, job, 0, &job->notices);
 	array_each(mark, survey.marks, survey.count) {
 		enum mark_kind kind = mark->rule->kind;
 		autofree char *place = path_join(folder, mark->path);
@@ -76,26 +82,61 @@ static int sift(struct job *job, const char *folder, const char *target, struct 
 	return 0;
 }
 
+/* The staging folder is thrown away, so what quarantine cannot take is lost. */
+static bool set_aside(struct job *job, int dir, const char *name, const char *target,
+		      const char *what)
+{
+	autofree char *shown = path_abbreviate(dirs_home(), target);
+	struct error err = { 0 };
+	int number = quarantine_put(dir, name, target, job->argv.items[0], &err);
+	autofree char *fix = xasprintf("nvx quarantine restore %d", number);
+
+	if (number >= 0)
+		notice_add(&job->notices, NOTICE_ALWAYS, "quarantined", target, fix,
+			   "%s %s, so it was set aside after `%s`", shown, what,
+			   job->argv.items[0]);
+	else
+		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
+			   "%s %s, and is lost, since it could not be set aside either (%s)", shown,
+			   what, err.text);
+	return number >= 0;
+}
+
 /* By way of a folder of our own, so that it appears whole and sifted. */
-static void move_out(struct job *job, int staged, const char *name, const char *target)
+static int move_out(struct job *job, int staged, const char *name, const char *target)
 {
 	autofree char *way = NULL;
 	struct error err = { 0 };
 	int porch = scratch_open("new", &way, &err);
 	bool taken = porch >= 0 && tree_move(staged, name, porch, name, &err) == 0;
 	autofree char *folder = taken ? path_join(way, name) : NULL;
+	bool moved = taken && staging_sift(job, folder, target, &err) == 0 &&
+		     tree_move(porch, name, AT_FDCWD, target, &err) == 0;
 
-	if (taken && sift(job, folder, target, &err) == 0 &&
-	    tree_move(porch, name, AT_FDCWD, target, &err) == 0) {
+	if (moved) {
 		notice_add(&job->notices, NOTICE_VERBOSE, "created", target, NULL,
 			   "the new folder %s was moved out of the sandbox", name);
 	} else {
 		autofree char *what = xasprintf("could not be moved into place (%s)", err.text);
 
-		settle_set_aside(taken ? porch : staged, name, target, job->argv.items[0], what,
-				 &job->notices);
+		set_aside(job, taken ? porch : staged, name, target, what);
 	}
 	scratch_remove(porch, way);
+	return moved ? 0 : STATUS_FAILED;
+}
+
+/* Whether a word of the command line names @target. */
+static bool is_asked_for(const struct job *job, const char *target)
+{
+	for (size_t i = 2; i < job->argv.len; i++) {
+		const char *word = job->argv.items[i];
+		const char *value = *word == '-' ? strchr(word, '=') : NULL;
+		autofree char *place = path_absolute(job->project.cwd, value ? value + 1 : word);
+
+		if (path_within(place, target))
+			return true;
+	}
+	return false;
 }
 
 /* The places below a folder that the command line names, as in "create code/new". */
@@ -139,24 +180,23 @@ void staging_prepare(const struct job *job, int staged)
 	}
 }
 
-static bool deliver_all(struct job *job, int staged, const char *dir, bool is_home,
-			const struct strv *mount_points);
+static int deliver_all(struct job *job, int staged, const char *dir, bool is_home,
+		       const struct strv *mount_points);
 
-/* Returns false if the command's main result did not reach its place. */
-static bool deliver(struct job *job, int staged, const char *dir, const char *name)
+static int deliver(struct job *job, int staged, const char *dir, const char *name)
 {
 	autofree char *target = path_join(dir, name);
 	struct stat st;
 
 	if (fstatat(staged, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-		return true;
+		return 0;
 	if (str_eq(name, "node_modules")) {
 		notice_add(
 			&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
 			"nothing was installed, since %s is not a project: every project below it "
 			"would load from a node_modules there; run this in a project's folder",
 			dir);
-		return job->verdict.class != CLASS_INSTALL;
+		return job->verdict.class == CLASS_INSTALL ? STATUS_REFUSED : 0;
 	}
 	/* A folder that exists is entered only on the user's word: any may hold code that they run.
 	 */
@@ -172,33 +212,33 @@ static bool deliver(struct job *job, int staged, const char *dir, const char *na
 				  : "was made in a folder that exists, and was not asked for";
 
 	/* An empty folder gives way, as it does for the bare command. */
-	if (!why && (!file_exists_in(dir, name) || rmdir(target) == 0)) {
-		move_out(job, staged, name, target);
-		return true;
-	}
-	settle_set_aside(staged, name, target, job->argv.items[0],
-			 why ?: "was made anew, and exists already", &job->notices);
-	return why != NULL;
+	if (!why && (!file_exists_in(dir, name) || rmdir(target) == 0))
+		return move_out(job, staged, name, target);
+	if (!set_aside(job, staged, name, target, why ?: "was made anew, and exists already"))
+		return STATUS_FAILED;
+	return !why || is_asked_for(job, target) ? STATUS_REFUSED : 0;
 }
 
-static bool deliver_all(struct job *job, int staged, const char *dir, bool is_home,
-			const struct strv *mount_points)
+static int deliver_all(struct job *job, int staged, const char *dir, bool is_home,
+		       const struct strv *mount_points)
 {
 	autoclear(strv) names = { 0 };
 	struct error err = { 0 };
-	bool delivered = true;
+	int status = 0;
 
 	fchmod(staged, 0700);
-	if (tree_list(staged, ".", &names, &err) < 0)
+	if (tree_list(staged, ".", &names, &err) < 0) {
 		notice_add(&job->notices, NOTICE_ALWAYS, "not_kept", dir, NULL,
 			   "what the command made here was lost: %s", err.text);
+		return STATUS_FAILED;
+	}
 	strv_each(name, &names)
-		if (!(is_home && *name == '.') && !strv_has(mount_points, name))
-			delivered &= deliver(job, staged, dir, name);
-	return delivered;
+		if ((!is_home || *name != '.') && !strv_has(mount_points, name))
+			status = deliver(job, staged, dir, name) ?: status;
+	return status;
 }
 
-bool staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points)
+int staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points)
 {
 	return deliver_all(job, staged, job->project.cwd, is_home, mount_points);
 }

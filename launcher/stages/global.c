@@ -1,29 +1,14 @@
 /* A global install runs in a mirror of the real folders, and its result is then moved out. */
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/wait.h>
 
 #include "launcher/delivery/swap.h"
-#include "launcher/global/vet.h"
+#include "launcher/global/install.h"
 #include "launcher/stage.h"
-#include "launcher/versions.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
-#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/base/text.h"
-
-struct global {
-	struct job *job;
-	const struct global_layout *layout;
-	struct global_place place;
-	struct mirror mirror;
-	struct global_packages before;
-	struct strv names; /* The packages that the command line is about. */
-	size_t unnamed; /* How many more it gives by a path or a URL. */
-};
 
 static const struct global_layout *layout_of(const struct job *job)
 {
@@ -98,33 +83,18 @@ static int plan_global(struct plan *plan, struct error *err)
 		return show_linked(plan, err);
 	if (layout_of(job))
 		layout_of(job)->locate(job, &place);
-	if (place.store)
+	if (place.only_reads) {
+		autofree char *lock = path_join(place.store, layout_of(job)->lock);
+
+		sandbox_plan_expose(&plan->sandbox, MOUNT_WRITE, lock, "global packages");
+		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, "global packages");
+		point(&place, "", &plan->sandbox);
+	} else if (place.store) {
 		notice_add(&job->notices, NOTICE_VERBOSE, "global", place.store, NULL,
 			   "the packages go to %s and their commands to %s, once all has succeeded",
 			   place.store, place.bin);
-	return 0;
-}
-
-static void read_names(struct global *global)
-{
-	const struct verdict *verdict = &global->job->verdict;
-
-	strv_each(spec, &verdict->operands) {
-		char *name = global->layout->name(spec);
-
-		if (name)
-			strv_take(&global->names, name);
-		else
-			global->unnamed++;
 	}
-	if (verdict->operands.len)
-		return;
-	if (str_in(verdict->verb, WORDS("install", "link", "tool install")) &&
-	    !global->place.shared)
-		global->unnamed++;
-	else
-		array_each(package, global->before.items, global->before.len)
-			strv_add(&global->names, package->name);
+	return 0;
 }
 
 static int copy_package(const struct global *global, const char *path, struct error *err)
@@ -143,13 +113,13 @@ static int fill_mirror(struct global *global, struct error *err)
 {
 	const struct global_place *place = &global->place;
 
-	if (place->shared && mirror_copy_in(&global->mirror, place->store, err) < 0)
+	if (place->shared && replica_lend(&global->replica, &global->mirror, err) < 0)
 		return -1;
 	array_each(package, global->before.items, global->before.len) {
 		autofree char *path = path_join(place->store, package->dir);
 
-		if (!place->shared && !global->job->verdict.packages.len &&
-		    strv_has(&global->names, package->name) && copy_package(global, path, err) < 0)
+		if (!place->shared && strv_has(&global->names, package->name) &&
+		    copy_package(global, path, err) < 0)
 			return -1;
 	}
 	autoclose int store = mirror_make(&global->mirror, place->store, err);
@@ -200,159 +170,22 @@ static int prepare(struct run *run, void **state, struct error *err)
 		return 0;
 	struct global *global = *state = xcalloc(1, sizeof(*global));
 
-	*global = (struct global){ job, layout_of(job), .mirror.folder = -1 };
+	*global = (struct global){ job, .layout = layout_of(job) };
 	global->layout->locate(job, &global->place);
 	if (global->place.refusal)
 		return error_exit(err, STATUS_REFUSED, "%s", global->place.refusal);
-	if (!global->place.store)
+	if (!global->place.store || global->place.only_reads)
 		return 0;
+	/* A shared tree is one project, so its installs take turns. */
+	if (global->place.shared &&
+	    replica_lock(&global->replica, global->place.store, &job->notices, err) < 0)
+		return -1;
+	swap_recover();
 	global->layout->list(global->place.store, global->place.shared, &global->before);
-	read_names(global);
+	names_read(global);
 	if (mirror_open(&global->mirror, "global", err) < 0 || fill_mirror(global, err) < 0)
 		return error_wrap(err, "cannot prepare a copy of %s", global->place.store);
 	point_at_mirror(global, &run->plan->sandbox);
-	return 0;
-}
-
-struct delivery {
-	struct global_packages after;
-	struct strv replaced, removed; /* Real paths. */
-	struct notices notices; /* True only once it is in place. */
-};
-
-static void delivery_clear(struct delivery *delivery)
-{
-	global_packages_clear(&delivery->after);
-	strv_clear(&delivery->replaced);
-	strv_clear(&delivery->removed);
-	notices_clear(&delivery->notices);
-}
-
-/* A package that was given by a path or a URL is known by being new. */
-static int name_the_rest(struct global *global, const struct delivery *delivery, struct error *err)
-{
-	size_t found = 0;
-
-	array_each(package, delivery->after.items, delivery->after.len)
-		if (global->unnamed &&
-		    !(global->place.shared && global_find(&global->before, package->name)))
-			found += strv_add_new(&global->names, package->name);
-	if (found > global->unnamed)
-		return error_exit(err, STATUS_REFUSED, "it made more packages than were asked for");
-	return 0;
-}
-
-static int check_others(const struct global *global, struct error *err)
-{
-	array_each(package, global->before.items, global->before.len) {
-		autofree char *path = path_join(global->place.store, package->dir);
-		autofree char *real = dirs_resolve(path);
-		autofree char *store = dirs_resolve(global->place.store);
-
-		if (!strv_has(&global->names, package->name) && path_within(real, store) &&
-		    !vet_is_untouched(&global->mirror, path))
-			return error_exit(err, STATUS_REFUSED,
-					  "it changed %s, another global package", package->name);
-	}
-	return 0;
-}
-
-static void choose_commands(const struct global *global, const struct global_package *was,
-			    const struct global_package *is, struct delivery *delivery)
-{
-	const struct strv none = { 0 }, *old = was ? &was->commands : &none;
-	const struct strv *new = is ? &is->commands : &none;
-
-	strv_each(command, new) {
-		autofree char *path = path_join(global->place.bin, command);
-
-		if (!*command || *command == '.' || !mirror_has(&global->mirror, path))
-			continue;
-		autofree char *objection = vet_command(global->job, &global->place, is->name,
-						       command, strv_has(old, command));
-
-		if (objection)
-			notice_add(&delivery->notices, NOTICE_ALWAYS, "command_not_linked", command,
-				   NULL, "%s is installed, but its command %s was left out: it %s",
-				   is->name, command, objection);
-		else
-			strv_add_new(&delivery->replaced, path);
-	}
-	strv_each(command, old)
-		if (*command && *command != '.' && !strv_has(new, command) &&
-		    vet_is_stores(&global->place, command))
-			strv_take(&delivery->removed, path_join(global->place.bin, command));
-}
-
-static int choose(struct global *global, struct delivery *delivery, struct error *err)
-{
-	const struct global_place *place = &global->place;
-	bool adds = global->job->verdict.packages.len;
-
-	if (name_the_rest(global, delivery, err) < 0 ||
-	    (place->shared && check_others(global, err) < 0))
-		return -1;
-	if (place->shared && (global->before.len || delivery->after.len))
-		strv_add(&delivery->replaced, place->store);
-	strv_each(name, &global->names) {
-		const struct global_package *was = global_find(&global->before, name);
-		const struct global_package *is = global_find(&delivery->after, name);
-
-		autofree char *copy =
-			is ? xasprintf("%s%s/%s", global->mirror.path, place->store, is->dir)
-			   : NULL;
-
-		/* One that is a link to a place outside was not touched, and cannot be read here.
-		 */
-		if (is ? was && !adds && !file_is_dir(copy) : adds || !was)
-			continue;
-		if (is && is->is_broken)
-			return error_set(
-				err,
-				"%s needs an interpreter that is not installed outside the sandbox",
-				name);
-		if (!place->shared) {
-			autofree char *path = path_join(place->store, is ? is->dir : was->dir);
-
-			strv_add_new(is ? &delivery->replaced : &delivery->removed, path);
-		}
-		choose_commands(global, was, is, delivery);
-	}
-	return 0;
-}
-
-static void note_path(const struct global *global, struct delivery *delivery)
-{
-	autoclear(strv) dirs = { 0 };
-	autofree char *bin = dirs_resolve(global->place.bin);
-	autofree char *quoted = text_quote(global->place.bin);
-	autofree char *fix = xasprintf("export PATH=\"$PATH\":%s", quoted);
-	bool is_runtimes = path_within(global->job->runtime, bin), is_needed = false;
-
-	strv_each(path, &delivery->replaced)
-		is_needed |= str_eq(path_below(path, global->place.bin), path_name(path));
-	dirs_on_path(&dirs);
-	if (is_needed && !strv_has(&dirs, bin))
-		notice_add(&delivery->notices, NOTICE_WARNING, "not_on_path", global->place.bin,
-			   (is_runtimes ? versions_refresh(global->job->program) : NULL) ?: fix,
-			   "the new commands are in %s, which is not on PATH", global->place.bin);
-}
-
-static int deliver(struct global *global, struct error *err)
-{
-	autoclear(delivery) delivery = { 0 };
-	autofree char *store = mirror_path(&global->mirror, global->place.store);
-	autoclose int folder = file_open_exact(store, O_PATH | O_DIRECTORY, err);
-
-	if (folder < 0 && err->code != ENOENT)
-		return -1;
-	global->layout->list(store, global->place.shared, &delivery.after);
-	if (choose(global, &delivery, err) < 0)
-		return -1;
-	note_path(global, &delivery);
-	if (swap_in(&global->mirror, &delivery.replaced, &delivery.removed, err) < 0)
-		return -1;
-	notices_add_all(&global->job->notices, &delivery.notices);
 	return 0;
 }
 
@@ -363,17 +196,26 @@ static void finish(struct run *run, void *state)
 
 	if (!global)
 		return;
-	if (global->mirror.folder >= 0 && run->wait_status == 0 && !run->refused &&
-	    deliver(global, &err) < 0) {
+	bool delivers = global->mirror.path && run->wait_status == 0 && !run->refused;
+
+	if (delivers && global_deliver(global, &err) < 0) {
+		strv_clear(&global->replaced);
 		notice_add(&global->job->notices, NOTICE_ALWAYS, "global_failed",
 			   global->place.store, NULL, "nothing was changed in %s: %s",
 			   global->place.store, err.text);
 		run->wait_status = W_EXITCODE(err.status ? err.status : STATUS_FAILED, 0);
 	}
+	replica_return(&global->replica, &global->mirror, &global->replaced);
 	mirror_clear(&global->mirror);
 	global_place_clear(&global->place);
 	global_packages_clear(&global->before);
+	global_packages_clear(&global->after);
 	strv_clear(&global->names);
+	strv_clear(&global->sources);
+	strv_clear(&global->folders);
+	strv_clear(&global->replaced);
+	strv_clear(&global->removed);
+	notices_clear(&global->notices);
 }
 
 const struct stage global_stage = { .plan = plan_global, .prepare = prepare, .finish = finish };

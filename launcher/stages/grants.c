@@ -13,9 +13,7 @@ static void grant(struct plan *plan, enum mount_kind kind, const char *path)
 	autofree char *real = dirs_resolve(path);
 
 	if (planted) {
-		autofree char *fix = job_grant(job, kind == MOUNT_WRITE ? "write" : "read", real);
-
-		notice_add(&job->notices, NOTICE_ALWAYS, "grant_ignored", path, fix,
+		notice_add(&job->notices, NOTICE_ALWAYS, "grant_ignored", path, NULL,
 			   "the grant of %s was left out: the link %s, which contained code can "
 			   "change, now leads it to %s",
 			   path, planted, real);

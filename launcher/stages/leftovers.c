@@ -1,4 +1,5 @@
 /* What the command left in the scratch home, and is about to lose. */
+#include "launcher/delivery/place.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
@@ -29,7 +30,11 @@ static void name_loss(struct job *job, const char *name, bool is_folder, uint64_
 	autofree char *fix = is_folder ? xasprintf("%s && %s", make, grant)
 				       : xasprintf("%s && %s && %s", make, touch, grant);
 
-	notice_add(&job->notices, NOTICE_WARNING, "home_lost", path, fix,
+	/* The command chose the place, so only one that holds mere data is offered. */
+	bool is_inert = !place_hazard(job, path) && !place_is_hidden(job, path) &&
+			(access(path, F_OK) < 0 || str_starts(name, ".cache/"));
+
+	notice_add(&job->notices, NOTICE_WARNING, "home_lost", path, is_inert ? fix : NULL,
 		   "%s that the command wrote to ~/%s is gone with its throwaway home", size, name);
 }
 

@@ -9,6 +9,7 @@
 #include "launcher/delivery/place.h"
 #include "launcher/delivery/swap.h"
 #include "launcher/guard/settle.h"
+#include "launcher/guard/staging.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
@@ -100,10 +101,16 @@ static const char *objection(const struct plan *plan, const struct output *outpu
 	return output_is_own(output) ? NULL : "holds other files";
 }
 
-static int refuse(struct job *job, const struct output *output, const char *why, struct error *err)
+static int refuse(struct job *job, const struct output *output, const char *why, bool is_planted,
+		  struct error *err)
 {
 	bool reads = output->rule->kind == OUTPUT_INPUT;
-	autofree char *fix = job_grant(job, reads ? "read" : "write", output->real);
+	/* Where a project chose the place, one that holds keys or settings is not offered. */
+	bool is_offered = !(is_planted || output->chooser == CHOSEN_UNTRUSTED) ||
+			  ((access(output->real, F_OK) < 0 || output_is_own(output)) &&
+			   !place_hazard(job, output->real) && !place_is_hidden(job, output->real));
+	autofree char *fix =
+		is_offered ? job_grant(job, reads ? "read" : "write", output->real) : NULL;
 	autofree char *shown = path_abbreviate(dirs_home(), output->real);
 
 	if (is_for_all_projects(output) && output->chooser != CHOSEN_UNTRUSTED) {
@@ -228,7 +235,7 @@ static int plan_output(struct plan *plan, struct output *output, struct error *e
 	const char *why = place_is_granted(job, output->real) ? NULL : led ?: objection(plan, output);
 
 	if (why)
-		return refuse(job, output, why, err);
+		return refuse(job, output, why, planted, err);
 	hand_over(plan, output);
 	return 0;
 }
@@ -293,23 +300,28 @@ static int prepare(struct run *run, void **state, struct error *err)
 			return error_default(err, STATUS_FAILED);
 		}
 		if (output->rule->kind != OUTPUT_ARCHIVES && output->rule->kind != OUTPUT_INPUT &&
-		    !place_is_granted(job, output->real))
+		    output->rule->kind != OUTPUT_PROJECT && !place_is_granted(job, output->real))
 			place_note_handed(job, run->cache, output->real);
 	}
 	return 0;
 }
 
 /* Git obeys a repository's settings as soon as a shell's prompt is shown there. */
-static void check_repository(struct job *job, const struct output *output)
+static int check_contents(struct job *job, const struct output *output, struct error *err)
 {
+	enum output_kind kind = output->rule->kind;
 	autoclose int dir = file_open_exact(output->real, O_PATH | O_DIRECTORY, NULL);
 	autofree char *path = path_join(output->real, ".git");
 
-	if (dir >= 0 && file_exists_in(output->real, ".git") &&
-	    !place_is_granted(job, output->real))
+	if (dir < 0 || kind == OUTPUT_ARCHIVES || place_is_granted(job, output->real))
+		return 0;
+	if (kind == OUTPUT_PROJECT)
+		return staging_sift(job, output->real, output->real, err);
+	if (file_exists_in(output->real, ".git"))
 		settle_set_aside(dir, ".git", path, job->argv.items[0],
 				 "is new, and other programs obey it without asking",
 				 &job->notices);
+	return 0;
 }
 
 static void finish(struct run *run, void *state)
@@ -325,8 +337,10 @@ static void finish(struct run *run, void *state)
 		run->wait_status = W_EXITCODE(err.status ?: STATUS_FAILED, 0);
 	}
 	array_each(output, job->outputs, job->output_count)
-		if (output->way != WAY_NONE && output->rule->kind != OUTPUT_ARCHIVES)
-			check_repository(job, output);
+		if (output->way != WAY_NONE && check_contents(job, output, &err) < 0)
+			notice_add(&job->notices, NOTICE_ALWAYS, "output_unchecked", output->real,
+				   NULL, "cannot check what was left in %s: %s", output->real,
+				   err.text);
 	/* The bare command makes only the folders that it fills. */
 	strv_each(folder, &delivery->made)
 		rmdir(folder);

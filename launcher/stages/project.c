@@ -1,4 +1,6 @@
 /* The project, or a staging folder in its place. */
+#include <sys/wait.h>
+
 #include "launcher/guard/staging.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
@@ -174,18 +176,22 @@ static void finish(struct run *run, void *state)
 	autofree struct staging *staging = state;
 	struct plan *plan = run->plan;
 	autoclear(strv) mount_points = { 0 };
+	int status = 0;
 
 	if (!staging)
 		return;
 	if (staging->path) {
-		run->refused |= !staging_deliver(&plan->job, staging->folder, false, &mount_points);
+		status = staging_deliver(&plan->job, staging->folder, false, &mount_points);
 		scratch_remove(staging->folder, staging->path);
 		free(staging->path);
 	} else if (run->wait_status >= 0 && sandbox_home(run->sandbox) >= 0) {
 		list_mount_points(&plan->sandbox, plan->sandbox.home, &mount_points);
-		run->refused |= !staging_deliver(&plan->job, sandbox_home(run->sandbox), true,
-						 &mount_points);
+		status = staging_deliver(&plan->job, sandbox_home(run->sandbox), true,
+					 &mount_points);
 	}
+	run->refused |= status == STATUS_REFUSED;
+	if (status && run->wait_status == 0)
+		run->wait_status = W_EXITCODE(status, 0);
 }
 
 const struct stage project_stage = { plan_project, prepare, start, finish };

@@ -206,6 +206,35 @@ int tree_move(int from_dir, const char *from, int to_dir, const char *to, struct
 	return tree_remove(from_dir, from, err);
 }
 
+static bool same_bytes(int a, int b)
+{
+	char ours[1 << 15], theirs[sizeof(ours)];
+	ssize_t len;
+
+	while ((len = read(a, ours, sizeof(ours))) > 0)
+		if (read(b, theirs, (size_t)len) != len || memcmp(ours, theirs, (size_t)len) != 0)
+			return false;
+	return len == 0;
+}
+
+bool tree_equal(int a_dir, const char *a, int b_dir, const char *b)
+{
+	char ours[PATH_MAX] = "", theirs[PATH_MAX] = "";
+	struct stat a_st, b_st;
+
+	if (fstatat(a_dir, a, &a_st, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    fstatat(b_dir, b, &b_st, AT_SYMLINK_NOFOLLOW) < 0 || a_st.st_mode != b_st.st_mode ||
+	    a_st.st_size != b_st.st_size)
+		return false;
+	if (!S_ISREG(a_st.st_mode))
+		return readlinkat(a_dir, a, ours, sizeof(ours) - 1) > 0 &&
+		       readlinkat(b_dir, b, theirs, sizeof(theirs) - 1) > 0 && str_eq(ours, theirs);
+	autoclose int a_file = openat(a_dir, a, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	autoclose int b_file = openat(b_dir, b, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+	return a_file >= 0 && b_file >= 0 && same_bytes(a_file, b_file);
+}
+
 static uint64_t size_at(int dir, const char *name, int depth)
 {
 	struct stat st;

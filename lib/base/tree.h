@@ -24,5 +24,8 @@ MUST_CHECK int tree_copy(int from_dir, const char *from, int to_dir, const char 
 MUST_CHECK int tree_move(int from_dir, const char *from, int to_dir, const char *to,
 			 struct error *err);
 
+/* Whether the two are files with one mode and content, or links with one text. */
+bool tree_equal(int a_dir, const char *a, int b_dir, const char *b);
+
 /* The bytes on disk under @name in @dir, leaving out what cannot be read. */
 uint64_t tree_size(int dir, const char *name);

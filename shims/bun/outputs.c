@@ -11,7 +11,7 @@ static const struct output_rule rules[] = {
 	{ OUTPUT_CACHE, .variable = CACHE, .signs = CACHED },
 	{ OUTPUT_CACHE, .option = "cache-dir", .keys = "install/cache install/cache/dir",
 	  .variable = CACHE, .signs = CACHED },
-	{ OUTPUT_FOLDER, .usual = "node_modules", .from_root = true },
+	{ OUTPUT_FOLDER, .usual = "node_modules", .from_root = true, .signs = ".bin .bun" },
 	{ OUTPUT_FOLDER, "patch,patch-commit", .option = "patches-dir", .only = "*.patch" },
 	{ 0 },
 };

@@ -39,9 +39,31 @@ static char *last_written(int logs, time_t since)
 	return name;
 }
 
+static void keep(struct job *job, int logs, const char *name, const char *what)
+{
+	autofree char *folder = path_join(dirs_cache(), sweep_folders[SWEEP_LOGS]);
+	autofree char *path = path_join(folder, name);
+	autoclear(buf) text = { 0 };
+	struct error err = { 0 };
+
+	if (file_read_inside(logs, name, LOG_MAX, &text, NULL) < 0)
+		return;
+	autoclose int kept = file_make_dirs(folder, 0700, &err);
+
+	if (kept >= 0 && file_replace(kept, name, buf_str(&text), text.len, 0600, &err) == 0)
+		notice_add(&job->notices, NOTICE_WARNING, "log_kept", path, NULL,
+			   "npm's %s is at %s", what, path);
+	else
+		notice_add(&job->notices, NOTICE_WARNING, "log_lost", NULL, NULL,
+			   "npm's %s is lost: %s", what, err.text);
+}
+
 void log_keep(struct config_run *run)
 {
-	if (!run->failed || run->job->verdict.manager != &npm_manager)
+	struct job *job = run->job;
+
+	if (job->verdict.manager != &npm_manager ||
+	    !(run->failed || verdict_has(&job->verdict, "timing")))
 		return;
 
 	autoclose int logs = file_open_beneath(run->slot, "data/" NPM_CACHE "/_logs",
@@ -51,14 +73,14 @@ void log_keep(struct config_run *run)
 
 	/* A runner's log says nothing of why the tool that it ran failed. */
 	if (!name || file_read_inside(logs, name, LOG_MAX, &text, NULL) < 0 ||
-	    !strstr(buf_str(&text), " error A complete log"))
+	    (run->failed && !strstr(buf_str(&text), " error A complete log")))
 		return;
 
-	autofree char *folder = path_join(dirs_cache(), sweep_folders[SWEEP_LOGS]);
-	autofree char *path = path_join(folder, name);
-	autoclose int kept = file_make_dirs(folder, 0700, NULL);
+	int stamp = (int)(strstr(name, "debug-") - name);
+	autofree char *report = xasprintf("%.*seresolve-report.txt", stamp, name);
+	autofree char *timing = xasprintf("%.*stiming.json", stamp, name);
 
-	if (kept >= 0 && file_replace(kept, name, text.data, text.len, 0600, NULL) == 0)
-		notice_add(&run->job->notices, NOTICE_WARNING, "log_kept", path, NULL,
-			   "npm's log is at %s", path);
+	keep(job, logs, report, "report");
+	keep(job, logs, timing, "timing");
+	keep(job, logs, name, "log");
 }

@@ -8,29 +8,10 @@
 #include "shims/direct.h"
 #include "shims/pnpm/pnpm.h"
 
-#define FILES WORDS(".config/pnpm/config.yaml", ".config/pnpm/rc", ".npmrc")
-
-static const struct global_setting store = {
-	"global-dir",
-	WORDS("pnpm_config_global_dir", "PNPM_CONFIG_GLOBAL_DIR", "npm_config_global_dir"),
-	FILES,
-	WORDS("global-dir", "globalDir"),
-};
-
-static const struct global_setting bin = {
-	"global-bin-dir",
-	WORDS("pnpm_config_global_bin_dir", "PNPM_CONFIG_GLOBAL_BIN_DIR",
-	      "npm_config_global_bin_dir"),
-	FILES,
-	WORDS("global-bin-dir", "globalBinDir"),
-};
-
 static void locate(const struct job *job, struct global_place *place)
 {
 	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
-	autofree char *home =
-		global_folder(job, &(struct global_setting){ .variables = WORDS("PNPM_HOME") })
-			?: path_join(data, "pnpm");
+	autofree char *home = global_variable(job, "PNPM_HOME") ?: path_join(data, "pnpm");
 	autofree char *newer_bin = path_join(home, "bin");
 	unsigned major = direct_major_version(job);
 	bool is_newer = major ? major >= 11 : strstr(getenv("PATH") ?: "", newer_bin) != NULL;
@@ -40,8 +21,8 @@ static void locate(const struct job *job, struct global_place *place)
 			"pnpm replaces itself outside its global packages; use `pnpm add -g "
 			"pnpm`, or `nvx --no-sandbox pnpm self-update`";
 	place->shared = true;
-	place->store = global_folder(job, &store) ?: path_join(home, "global");
-	place->bin = global_folder(job, &bin) ?: xstrdup(is_newer ? newer_bin : home);
+	place->store = global_setting(job, "globaldir") ?: path_join(home, "global");
+	place->bin = global_setting(job, "globalbindir") ?: xstrdup(is_newer ? newer_bin : home);
 	for (const char *const *tool = WORDS("npm", "pnpm"); *tool; tool++) {
 		strv_addf(&place->variables, "%s_config_global_dir=%s", *tool, place->store);
 		strv_addf(&place->variables, "%s_config_global_bin_dir=%s", *tool, place->bin);
@@ -52,6 +33,8 @@ const struct global_layout pnpm_global = {
 	.locate = locate,
 	.list = global_list_node,
 	.name = global_name_node,
+	.name_in = global_name_in_node,
+	.own_settings = "pnpm-workspace.yaml",
 	.place_options = WORDS("global-dir", "global-bin-dir"),
 	.own_packages = WORDS("pnpm", "@pnpm/exe", "corepack"),
 };

@@ -18,14 +18,13 @@
 static void locate(const struct job *job, struct global_place *place)
 {
 	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
-	const struct global_setting store = { .variables = WORDS("UV_TOOL_DIR") };
-	const struct global_setting bin = { .variables = WORDS("UV_TOOL_BIN_DIR", "XDG_BIN_HOME") };
 
 	/* `uv pip install --system` writes only where it is granted. */
 	if (!str_starts(job->verdict.verb, "tool "))
 		return;
-	place->store = global_folder(job, &store) ?: path_join(data, "uv/tools");
-	place->bin = global_folder(job, &bin) ?: path_absolute(data, "../bin");
+	place->only_reads = str_eq(job->verdict.verb, "tool list");
+	place->store = global_variable(job, "UV_TOOL_DIR") ?: path_join(data, "uv/tools");
+	place->bin = global_variable(job, "UV_TOOL_BIN_DIR") ?: global_variable(job, "XDG_BIN_HOME") ?: path_absolute(data, "../bin");
 	strv_addf(&place->variables, "UV_TOOL_DIR=%s", place->store);
 	strv_addf(&place->variables, "UV_TOOL_BIN_DIR=%s", place->bin);
 }
@@ -41,15 +40,17 @@ static void list(const char *store, bool shared, struct global_packages *package
 		autojson cJSON *receipt = layout_read(dir, RECEIPT, toml_parse);
 		const cJSON *command;
 
-		if (!receipt)
+		if (!receipt || *entry->d_name == '.')
 			continue;
 		struct global_package *package = array_push(packages->items, packages->len);
 
 		package->name = xstrdup(entry->d_name);
 		package->dir = xstrdup(entry->d_name);
 		package->is_broken = access(python, X_OK) < 0;
-		cJSON_ArrayForEach(command, json_get(json_get(receipt, "tool"), "entrypoints"))
+		cJSON_ArrayForEach(command, json_get(json_get(receipt, "tool"), "entrypoints")) {
 			strv_add(&package->commands, path_name(json_string(command, "name") ?: ""));
+			strv_add(&package->claims, json_string(command, "install-path") ?: "");
+		}
 	}
 }
 
@@ -70,10 +71,19 @@ static char *name(const char *spec)
 	return buf_take(&plain);
 }
 
+static char *name_in(const char *folder)
+{
+	autojson cJSON *manifest = layout_read(folder, "pyproject.toml", toml_parse);
+
+	return name(json_string(json_get(manifest, "project"), "name") ?: "");
+}
+
 const struct global_layout uv_global = {
 	.locate = locate,
 	.list = list,
 	.name = name,
+	.name_in = name_in,
+	.lock = ".lock",
 	.record = RECEIPT,
 	.own_packages = WORDS("uv"),
 };

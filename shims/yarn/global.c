@@ -7,17 +7,6 @@
 #include "lib/base/str.h"
 #include "shims/yarn/yarn.h"
 
-static const struct global_setting store = { "global-folder", WORDS("YARN_GLOBAL_FOLDER"),
-					     WORDS(".yarnrc"), WORDS("global-folder") };
-static const struct global_setting links = { "link-folder", WORDS("YARN_LINK_FOLDER"),
-					     WORDS(".yarnrc"), WORDS("link-folder") };
-static const struct global_setting prefix = {
-	"prefix",
-	WORDS("YARN_PREFIX", "npm_config_prefix", "NPM_CONFIG_PREFIX"),
-	WORDS(".yarnrc", ".npmrc"),
-	WORDS("prefix"),
-};
-
 static char *in_data_folder(const char *name)
 {
 	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".config");
@@ -29,13 +18,13 @@ static char *in_data_folder(const char *name)
 static void locate(const struct job *job, struct global_place *place)
 {
 	autofree char *base =
-		global_folder(job, &prefix)
-			?: global_folder(job, &(struct global_setting){ .variables = WORDS("PREFIX") })
+		global_setting(job, "prefix")
+			?: global_variable(job, "PREFIX")
 			?: path_absolute(dirs_home(), access("/usr/local/bin", W_OK) ? ".yarn" : "/usr/local");
 
 	place->shared = str_starts(job->verdict.verb, "global");
-	place->store = place->shared ? global_folder(job, &store) ?: in_data_folder("global")
-				     : global_folder(job, &links) ?: in_data_folder("link");
+	place->store = place->shared ? global_setting(job, "globalfolder *.globalfolder") ?: in_data_folder("global")
+				     : global_setting(job, "linkfolder *.linkfolder") ?: in_data_folder("link");
 	place->bin = path_join(base, "bin");
 	strv_addf(&place->variables, place->shared ? "--prefix=%s" : "npm_config_prefix=%s", base);
 	strv_addf(&place->variables, "--%s-folder=%s", place->shared ? "global" : "link",
@@ -46,5 +35,6 @@ const struct global_layout yarn_global = {
 	.locate = locate,
 	.list = global_list_node,
 	.name = global_name_node,
+	.name_in = global_name_in_node,
 	.own_packages = WORDS("yarn", "@yarnpkg/cli-dist", "corepack"),
 };

@@ -45,6 +45,7 @@ nothing_left() {
 @test "under a read-only home nothing runs and the cause is named, until its folders are moved" {
 	mv "$PROJECT" "$BATS_TEST_TMPDIR/app"
 	cd "$BATS_TEST_TMPDIR/app"
+	nvx run true
 	chmod -R a-w "$HOME"
 
 	run -69 nvx run touch ran

@@ -1,0 +1,198 @@
+#!/usr/bin/env bats
+# Places outside the project that a manager is told to write to.
+# shellcheck disable=SC2016,SC2030,SC2031 # Scripts expand variables; each test has its own PATH.
+
+load helper
+load helpers/project
+
+setup() {
+	project_setup
+	use_registry
+	use_osv
+	make_package one 1.0.0
+	put package.json '{ "name": "app", "version": "1.0.0", "dependencies": { "one": "1.0.0" } }'
+}
+
+python_project() {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
+	make_python_package one 1.0
+	rm package.json
+	put pyproject.toml $'[project]\nname = "app"\nversion = "1"\ndependencies = ["one"]'
+}
+
+# bats test_tags=landlock
+@test "pnpm deploy fills a folder outside the workspace, as the bare command does" {
+	put pnpm-workspace.yaml $'packages: [web, lib]\ninjectWorkspacePackages: true'
+	put lib/package.json '{ "name": "lib", "version": "1.0.0", "dependencies": { "one": "1" } }'
+	put lib/index.js 'module.exports = require("one")'
+	put web/package.json '{ "name": "web", "dependencies": { "lib": "workspace:*" } }'
+	for version in 10 12; do
+		use_tool "pnpm@$version"
+		bare pnpm install --lockfile-only
+		bare pnpm --filter web deploy ../bare/out
+		run -0 pnpm --filter web deploy ../prod/out
+		assert_equal "$(cd ../prod/out && node -p 'require("lib")')" one@1.0.0
+		diff ../{bare,prod}/out/pnpm-lock.yaml
+		run -1 grep -r nvx/tmp/output ../prod
+		rm -r ../bare ../prod
+	done
+}
+
+# bats test_tags=landlock
+@test "uv's environments, targets and files end up where they were asked for" {
+	python_project
+	for _ in new own; do
+		UV_PROJECT_ENVIRONMENT=~/envs/app UV_CACHE_DIR=~/kept uv sync
+		uv pip install one --target ../target
+		uv export -o ../pinned.txt
+	done
+	~/envs/app/bin/python -c 'import one'
+	assert [ -e ../target/one.py -a -e ~/kept/CACHEDIR.TAG -a ! -e .venv ]
+	cp ../pinned.txt ../ours.txt
+	bare uv export -o ../pinned.txt
+	diff ../ours.txt ../pinned.txt
+
+	make_python_package two 1.0
+	make_python_package three 1.0
+	uv pip install two --python ~/envs/app/bin/python
+	VIRTUAL_ENV=~/envs/app uv pip install three
+	~/envs/app/bin/python -c 'import two, three'
+}
+
+# bats test_tags=landlock
+@test "a folder for a patch outlives the command, and can be committed" {
+	printf '%s\n' "npmRegistryServer: $REGISTRY" 'unsafeHttpWhitelist: ["*"]' >~/.yarnrc.yml
+	use_tool yarn@4
+	yarn install
+	folder=$(yarn patch one --json | jq -r .path)
+	echo '// mended' >>"$folder/index.js"
+	yarn patch-commit -s "$folder"
+	grep -q mended .yarn/patches/*
+
+	for pair in 'pnpm@12 patch-commit' 'npm@12 patch commit'; do
+		read -ra words <<<"$pair"
+		manager=${words[0]%@*}
+		use_tool "${words[0]}"
+		put "../$manager/package.json" '{ "dependencies": { "one": "1.0.0" } }'
+		cd "../$manager"
+		"$manager" install
+		"$manager" patch one --edit-dir ~/"edit-$manager"
+		echo '// mended' >>~/"edit-$manager"/index.js
+		"$manager" "${words[@]:1}" ~/"edit-$manager"
+		grep -q mended patches/*
+	done
+}
+
+# bats test_tags=landlock
+@test "caches, stores, modules and archives end up where they were asked for" {
+	use_tool npm@10 pnpm@12 yarn@1 bun
+	npm pack one --cache ~/npm --pack-destination ~
+	assert [ -d ~/npm/_cacache -a -f ~/one-1.0.0.tgz ]
+
+	pnpm_config_store_dir=~/pnpm pnpm install --virtual-store-dir ~/virtual
+	assert [ -d ~/pnpm/v11 -a -d ~/virtual/one@1.0.0 -a -e node_modules/one/index.js ]
+	rm -r node_modules pnpm-lock.yaml
+
+	bun install --cache-dir ~/bun
+	assert [ -d ~/bun/one ]
+
+	echo "registry \"$REGISTRY/\"" >~/.yarnrc
+	YARN_CACHE_FOLDER=~/yarn yarn install --modules-folder ../modules
+	assert [ -d ~/yarn/v6 -a -e ../modules/one/index.js ]
+}
+
+@test "a place that holds other files, or where something would run, is refused with its grant" {
+	fake_tool uv 'for target; do :; done; touch "$target/made"'
+	put ~/documents/letter
+	PATH+=:$HOME/tools/bin
+	for place in documents .config/autostart .ssh tools bin node_modules .local/state/nvx/x; do
+		run -77 uv pip install one --target ~/$place
+		assert_output --partial "nvx allow write $HOME/$place"
+		refute [ -e ~/$place/made ]
+	done
+	for place in documents tools; do
+		nvx allow write ~/$place
+		run -0 uv pip install one --target ~/$place
+		assert [ -e ~/$place/made ]
+	done
+	refute_output --partial nvx:
+}
+
+@test "a project's setting needs trust to choose a place outside, and its link needs a grant" {
+	fake_tool yarn 'touch ../modules/made'
+	put .yarnrc '--modules-folder ../modules'
+	run -77 yarn install
+	assert_output --partial 'only after `nvx trust`'
+	refute [ -e ../modules ]
+	nvx trust
+	yarn install
+	assert [ -e ../modules/made ]
+
+	fake_tool uv 'touch .venv/made'
+	ln -s ../absent .venv
+	run -77 uv sync
+	assert_output --partial "$PROJECT/.venv"
+	refute [ -e ../absent ]
+	nvx --allow-write ~/absent uv sync
+	assert [ -e ../absent/made ]
+}
+
+@test "a cache that other projects have filled is not written for a setting that all of them read" {
+	fake_tool npm 'mkdir -p "${npm_config_cache:-$HOME/.npm}/_cacache/$2"'
+	echo "cache=$HOME/shared" >>~/.npmrc
+	npm install first
+	npm install again
+	put ../other/package.json '{}'
+	cd ../other
+	npm install second
+	assert_equal "$(echo ~/shared/_cacache/* | xargs -n1 basename)" $'again\nfirst'
+}
+
+@test "an output that cannot be delivered, or is not what was asked for, fails the command" {
+	fake_tool pnpm 'mkdir -p "$2/.git"; echo made >"$2/file"'
+	mkdir -m 555 ../locked
+	run -1 pnpm deploy ../locked/out
+	assert_output --partial 'was not delivered'
+
+	run -0 pnpm deploy ../out
+	assert_equal "$(ls -A ../out)" file
+
+	fake_tool uv 'ln -s ~/.ssh/id "$3"'
+	run -77 uv export -o ../pinned.txt
+	refute [ -L ../pinned.txt ]
+}
+
+# bats test_tags=landlock
+@test "a scaffolder's folder may lie outside the project" {
+	fake_tool npm 'mkdir -p "$3/.git" && touch "$3/made" "$3/.nvx.ini"'
+	npm create app ../new
+	assert_equal "$(ls -A ../new)" $'.git\nmade'
+	run -77 npm create app ../new
+}
+
+@test "on a full disk, a scaffolder or a deploy fails, and nvx says what is lost" {
+	fake_tool npx 'mkdir new && head -c 4M /dev/zero >new/big'
+	fake_tool pnpm 'mkdir "$2" && head -c 4M /dev/zero >"$2/big"'
+	mkdir ~/small
+	on_small_disk() {
+		bwrap --dev-bind / / --size $((2 << 20)) --tmpfs ~/small "$@"
+	}
+	HOME_THERE=(--setenv HOME ~/small --chdir ~/small)
+	run -1 on_small_disk "${HOME_THERE[@]}" npx create-app new
+	assert_output --regexp 'new could not be moved into place .* is lost.*No space left'
+
+	run -1 on_small_disk pnpm deploy ~/small/out
+	assert_output --regexp 'was not delivered.*No space left'
+	pnpm deploy ~/small/out
+}
+
+@test "npm's report of a conflict is kept with its log" {
+	use_tool npm@10
+	make_package peer 1.0.0 --json '"peerDependencies": { "one": "2" }'
+	make_package one 2.0.0
+	run -1 npm install peer
+	assert_output --partial "npm's report is at"
+	grep -q 'Could not resolve dependency' ~/.cache/nvx/*/*-eresolve-report.txt
+}
