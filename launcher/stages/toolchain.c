@@ -34,6 +34,19 @@ static char *provide(struct plan *plan, struct search_path *path, const char *pr
 	return chosen;
 }
 
+/* For a script, Yarn puts a `node` first on PATH that only runs the real one. */
+static char *behind_yarns_wrapper(const char *program)
+{
+	autoclear(strv) words = { 0 };
+
+	if (str_matches(program, WORDS("*/yarn--*/node", "*/xfs-*/node")))
+		script_words(program, &words);
+	strv_each(word, &words)
+		if (str_matches(word, WORDS("/*/node", "/*/nodejs")))
+			return dirs_resolve(word);
+	return dirs_resolve(program);
+}
+
 /* A command that needs no such runtime does not wait for a version manager to find one. */
 static int provide_runtime(struct plan *plan, struct search_path *path, const char *name,
 			   bool needed, char **real, struct error *err)
@@ -47,7 +60,7 @@ static int provide_runtime(struct plan *plan, struct search_path *path, const ch
 	if (!chosen)
 		return err->status == STATUS_NOT_FOUND ? 0 : -1;
 	if (real)
-		*real = dirs_resolve(chosen);
+		*real = behind_yarns_wrapper(chosen);
 	return 0;
 }
 
