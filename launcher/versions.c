@@ -270,9 +270,3 @@ bool versions_reshim(const struct job *job)
 	return row && row->reshim && !(row->skip_reshim && *(getenv(row->skip_reshim) ?: "")) &&
 	       run(found ?: row->name, WORDS(row->reshim), "/", &job->project, &out, NULL) == 0;
 }
-
-const char *versions_refresh(const char *program)
-{
-	(void)program;
-	return NULL;
-}

@@ -20,7 +20,5 @@ char *versions_resolve(const char *program, const struct project *project, struc
  */
 MUST_CHECK int versions_keep_shims_first(struct job *job, struct error *err);
 
-const char *versions_refresh(const char *program);
-
 /* After a global install: have the job's version manager make its shims. False if none did. */
 bool versions_reshim(const struct job *job);
