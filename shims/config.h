@@ -13,6 +13,7 @@
 /* The reason given for each mount that keeps a secret in a settings file from the command. */
 #define CONFIG_WHY_SECRET "token"
 
+struct finding;
 struct reading;
 
 /* One contained run, for the steps that work on the disk. */
@@ -48,6 +49,9 @@ struct manager_config {
 
 	/* Its cache is lent to the project for an install, and these variables name it. */
 	const char *const *lent_variables;
+
+	/* Whether the version that runs passes over @finding, a setting that is no registry's. */
+	bool (*ignores)(const struct reading *reading, const struct finding *finding);
 
 	/* These run, where set, for any command of its ecosystem: one manager may call another. */
 	void (*plan)(struct reading *reading);

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "launcher/local_tool.h"
 #include "launcher/stage.h"
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
@@ -18,6 +19,8 @@
 
 static int plan_config(struct plan *plan, struct error *err)
 {
+	if (local_tool_check(plan, err) < 0)
+		return -1;
 	return config_plan(&plan->job, &plan->sandbox, &plan->gateway, err);
 }
 
@@ -37,7 +40,8 @@ static void lend_cache(struct config_run *run)
 	struct error err = { 0 };
 
 	if (!mount || mount->kind != MOUNT_CACHE ||
-	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD))
+	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD &&
+	     job->verdict.class != CLASS_INFO))
 		return;
 	if (loan_take(&run->loan, run->slot, job->project.root, &err) < 0) {
 		autofree char *stale = path_join(job->project.root, LOAN_FOLDER);

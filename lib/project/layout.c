@@ -176,51 +176,64 @@ bool layout_covers(const struct strv *patterns, const char *path)
 	return included && !exclusion;
 }
 
-/* Add the folders below @dir that the NULL-terminated @parts name. @stars is what "**" has left. */
+/* Add what the NULL-terminated @parts name below @dir. @stars is the levels left for "**". */
 static void add_matches(const char *root, const char *dir, const char *const *parts, int stars,
-			struct strv *dirs)
+			struct strv *found)
 {
 	autofree char *path = path_join(root, dir);
 	bool any_depth = str_eq(*parts, "**");
 
 	if (!*parts) {
-		if (file_is_dir(path))
-			strv_add(dirs, dir);
+		strv_add(found, dir);
 		return;
 	}
 	if (any_depth)
-		add_matches(root, dir, parts + 1, stars, dirs);
+		add_matches(root, dir, parts + 1, stars, found);
 	if (any_depth && !stars)
 		return;
 	autoclosedir DIR *stream = opendir(path);
 
 	for (struct dirent *entry; stream && (entry = tree_next(stream));) {
-		if (entry->d_type == DT_REG || str_eq(entry->d_name, "node_modules") ||
+		if ((entry->d_type == DT_REG && (any_depth || parts[1])) ||
+		    str_eq(entry->d_name, "node_modules") ||
 		    fnmatch(any_depth ? "*" : *parts, entry->d_name, NAME_FLAGS) != 0)
 			continue;
 		autofree char *below = xasprintf("%s%s%s", dir, *dir ? "/" : "", entry->d_name);
 
-		add_matches(root, below, parts + !any_depth, stars - any_depth, dirs);
+		add_matches(root, below, parts + !any_depth, stars - any_depth, found);
+	}
+}
+
+void layout_glob(const char *root, const char *pattern, struct strv *found)
+{
+	autoclear(strv) globs = { 0 };
+
+	expand(pattern, &globs);
+	strv_each(glob, &globs) {
+		autoclear(strv) parts = { 0 };
+
+		if (split_glob(glob, &parts) && parts.len <= MEMBER_MAX_DEPTH)
+			add_matches(root, "", strv_words(&parts), 2, found);
 	}
 }
 
 void layout_members(const char *root, const struct manifest_format *format, struct strv *dirs)
 {
 	autoclear(strv) patterns = { 0 };
+	autoclear(strv) found = { 0 };
 	bool excludes;
 
 	format->members(root, &patterns);
 	strv_each(written, &patterns) {
 		const char *pattern = without_signs(written, &excludes);
-		autoclear(strv) globs = { 0 };
 
 		if (!excludes)
-			expand(pattern, &globs);
-		strv_each(glob, &globs) {
-			autoclear(strv) parts = { 0 };
+			layout_glob(root, pattern, &found);
+	}
+	strv_each(below, &found) {
+		autofree char *path = path_join(root, below);
 
-			if (split_glob(glob, &parts) && parts.len <= MEMBER_MAX_DEPTH)
-				add_matches(root, "", strv_words(&parts), 2, dirs);
-		}
+		if (file_is_dir(path))
+			strv_add(dirs, below);
 	}
 }

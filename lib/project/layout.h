@@ -68,5 +68,8 @@ cJSON *layout_load(const char *dir, const char *name, parse_fn *parse, struct er
  */
 bool layout_covers(const struct strv *patterns, const char *path);
 
-/* Add the folders, relative to @root, that the patterns there name. "**" is up to two levels. */
+/* Add the paths, relative to @root, that such a @pattern names. "**" is up to two levels. */
+void layout_glob(const char *root, const char *pattern, struct strv *found);
+
+/* Add the folders, in the same way, that the workspace patterns of @root name. */
 void layout_members(const char *root, const struct manifest_format *format, struct strv *dirs);

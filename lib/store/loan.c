@@ -11,7 +11,6 @@
 #include "lib/base/tree.h"
 
 /* In the slot. */
-#define HOME "data/lent"
 #define NOTE "loan" /* While the folder is out: its identity. */
 #define TURN "loan.turn" /* Locked while it is moved. */
 #define USERS "loan.users"
@@ -65,13 +64,13 @@ static int write_file(int dir, const char *name, const char *text, struct error 
 /* The note comes first: whenever nvx is killed, a folder of ours is known as such. */
 static int lend(int slot, int project, struct error *err)
 {
-	autoclose int folder = file_make_dirs_beneath(slot, HOME, 0700, err);
-	autofree char *identity = identify(slot, HOME);
+	autoclose int folder = file_make_dirs_beneath(slot, LOAN_HOME, 0700, err);
+	autofree char *identity = identify(slot, LOAN_HOME);
 
 	if (folder < 0 || !identity || write_file(folder, ".gitignore", "*\n", err) < 0 ||
 	    write_file(slot, NOTE, identity, err) < 0)
 		return -1;
-	if (renameat2(slot, HOME, project, LOAN_FOLDER, RENAME_NOREPLACE) == 0)
+	if (renameat2(slot, LOAN_HOME, project, LOAN_FOLDER, RENAME_NOREPLACE) == 0)
 		return 0;
 	error_errno(err, "make " LOAN_FOLDER);
 	unlinkat(slot, NOTE, 0);
@@ -115,7 +114,7 @@ void loan_return(struct loan *loan, int slot, const char *root)
 
 	/* What took the folder's place while we held it, or will not move, is the command's doing.
 	 */
-	if (ours ? renameat(project, LOAN_FOLDER, slot, HOME) < 0 : held)
+	if (ours ? renameat(project, LOAN_FOLDER, slot, LOAN_HOME) < 0 : held)
 		tree_remove(project, LOAN_FOLDER, NULL);
 	unlinkat(slot, NOTE, 0);
 }

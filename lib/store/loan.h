@@ -7,6 +7,7 @@
 #include "lib/base/error.h"
 
 /* In the project. Git is told to skip it, and other tools skip what lies in LOAN_CONTENTS. */
+#define LOAN_HOME "data/lent" /* In the slot, while it is not lent. */
 #define LOAN_FOLDER ".nvx-cache"
 #define LOAN_CONTENTS LOAN_FOLDER "/node_modules"
 

@@ -36,9 +36,15 @@ static char *locate_users(const struct reading *reading)
 		       : NULL;
 }
 
+static void list_named(const struct reading *reading, struct strv *names)
+{
+	strv_add_all(names, WORDS(verdict_option(&reading->job->verdict, "config")));
+}
+
 static const struct config_source sources[] = {
 	{ SOURCE_FLAGS, .rules = npm_flag_rules },
 	{ SOURCE_VARIABLES, .rules = rules, .prefix = "BUN_CONFIG_" },
+	{ SOURCE_NAMED, "*bunfig*.toml", rules, &bunfig_format, .list = list_named },
 	{ SOURCE_PROJECT, "bunfig.toml", rules, .format = &bunfig_format },
 	{ SOURCE_USER, ".bunfig.toml", rules, &bunfig_format, .locate = locate_users },
 	{ 0 },

@@ -3,9 +3,21 @@
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
+#include "lib/base/text.h"
 #include "shims/config/value.h"
 
-bool claim(struct reading *reading, const struct origin *origin, const char *format, ...)
+/* `nvx trust` finds a file that a command named from the file's own folder. */
+static char *fix_for(const struct reading *reading, const struct origin *origin)
+{
+	autofree char *dir = text_quote(origin->dir);
+
+	return origin->source->kind == SOURCE_NAMED && !str_eq(origin->dir, reading->job->cwd)
+		       ? xasprintf("(cd %s && nvx trust)", dir)
+		       : xstrdup("nvx trust");
+}
+
+bool claim_at(struct reading *reading, enum notice_level level, const struct origin *origin,
+	      const char *format, ...)
 {
 	struct notices *notices = &reading->job->notices;
 	va_list args;
@@ -26,10 +38,10 @@ bool claim(struct reading *reading, const struct origin *origin, const char *for
 	strv_add_new(&reading->claims, text);
 	if (strv_has(&reading->approved, text))
 		return true;
-	notice_add(notices,
-		   reading_is_own(reading, origin->config) ? NOTICE_IF_FAILED : NOTICE_VERBOSE,
-		   "setting_untrusted", origin->name, "nvx trust", "not trusted yet: %.*s", shown,
-		   text);
+	autofree char *fix = fix_for(reading, origin);
+
+	notice_add(notices, reading_is_own(reading, origin->config) ? level : NOTICE_VERBOSE,
+		   "setting_untrusted", origin->name, fix, "not trusted yet: %.*s", shown, text);
 	return false;
 }
 

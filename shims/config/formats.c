@@ -321,7 +321,7 @@ const struct config_format npmrc_format = { parse_npmrc, print_npmrc, .expands =
 const struct config_format dotenv_format = { .parse = parse_dotenv, .print = print_npmrc };
 const struct config_format yarnrc_format = { parse_yarnrc, print_yarnrc, .expands = true };
 const struct config_format yaml_format = { yaml_parse, print_yaml, .expands = true };
-const struct config_format toml_format = { .parse = toml_parse, .print = print_toml };
+const struct config_format toml_format = { toml_parse, print_toml, .merges = true };
 const struct config_format bunfig_format = { toml_parse, print_toml, .expands = true,
 					     .expands_bare = true };
 const struct config_format netrc_format = { .parse = parse_netrc };

@@ -12,6 +12,7 @@ struct config_format {
 	void (*print)(const cJSON *tree, struct buf *out);
 	bool expands; /* "${NAME}" is a variable. */
 	bool expands_bare; /* So is "$NAME". */
+	bool merges; /* The lists and tables of several files add up. */
 	bool paths_from_cwd; /* Else a relative path starts from the file's folder. */
 };
 

@@ -59,33 +59,41 @@ bool key_leads_to(const char *key, const char *patterns)
 	return false;
 }
 
-static const struct finding *find(const struct reading *reading,
-				  const struct manager_config *config, const char *keys,
-				  bool users_only)
+const struct finding *reading_strongest(const struct reading *reading,
+					const struct manager_config *config, const char *keys,
+					bool users_only)
 {
+	const struct finding *best = NULL;
+
 	array_each(finding, reading->findings, reading->finding_count) {
 		const struct origin *origin = finding->origin;
 
-		if ((origin->config == config ||
-		     (origin->config == config->base && config->shares_names)) &&
-		    (origin->author == AUTHOR_USER || !users_only) && key_fits(finding->key, keys))
-			return finding;
+		if ((origin->config != config &&
+		     (origin->config != config->base || !config->shares_names)) ||
+		    (users_only && origin->author != AUTHOR_USER) || !*finding->value ||
+		    !key_fits(finding->key, keys) ||
+		    (config == reading->own && config->ignores &&
+		     config->ignores(reading, finding)))
+			continue;
+		/* A project's .npmrc stands over the user's files of the manager's own. */
+		if (!best || origin->source->kind < best->origin->source->kind)
+			best = finding;
 	}
-	return NULL;
+	return best;
 }
 
 const struct finding *reading_find(const struct reading *reading,
 				   const struct manager_config *config, const char *keys)
 {
-	return find(reading, config, keys, false);
+	return reading_strongest(reading, config, keys, false);
 }
 
 char *reading_path(const struct reading *reading, const struct manager_config *config,
 		   const char *keys)
 {
-	const struct finding *found = find(reading, config, keys, true);
+	const struct finding *found = reading_strongest(reading, config, keys, true);
 
-	return found && *found->value ? finding_path(found) : NULL;
+	return found ? finding_path(found) : NULL;
 }
 
 char *finding_path(const struct finding *finding)

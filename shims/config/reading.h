@@ -21,6 +21,8 @@ struct origin {
 	bool names_way_out; /* A proxy or a CA. */
 };
 
+#define ALIAS_OWNER ":" /* No scope and no index has this name. */
+
 /* A setting that has a role, as it is written. */
 struct finding {
 	const struct origin *origin;
@@ -66,6 +68,11 @@ bool reading_is_own(const struct reading *reading, const struct manager_config *
 /* The strongest setting of @config's, or of its base, with one of the space-separated @keys. */
 const struct finding *reading_find(const struct reading *reading,
 				   const struct manager_config *config, const char *keys);
+
+/* The same, or with @users_only the strongest of those that the user wrote. */
+const struct finding *reading_strongest(const struct reading *reading,
+					const struct manager_config *config, const char *keys,
+					bool users_only);
 
 /* The path that the user's strongest such setting names, or NULL. The caller frees it. */
 char *reading_path(const struct reading *reading, const struct manager_config *config,

@@ -175,10 +175,21 @@ static bool names_url(const struct login *login)
 	return strstr(login->owner, "//") || strchr(login->owner, '$');
 }
 
+/* pnpm's "//host/path/:@corp" is for the packages of that scope, which are in "/path/@corp/". */
+static char *with_scope_as_folder(const char *owner)
+{
+	const char *colon = strrchr(owner, ':');
+
+	if (!str_starts(colon, ":@") || strchr(colon, '/') || colon == owner)
+		return xstrdup(owner);
+	return xasprintf("%.*s/%s/", (int)(colon - owner) - (colon[-1] == '/'), owner, colon + 1);
+}
+
 /* The URL that @login is for. One that names no scheme is https, unless @plain. */
 static bool login_url(struct book *book, const struct login *login, bool plain, struct url *url)
 {
-	autofree char *owner = expand(book->reading, login->origin, login->owner);
+	autofree char *written = expand(book->reading, login->origin, login->owner);
+	autofree char *owner = written ? with_scope_as_folder(written) : NULL;
 	autofree char *text = owner ? xasprintf("%s%s",
 						*owner != '/' ? ""
 						: plain	      ? "http:"
@@ -196,7 +207,8 @@ static bool has_users_login(struct book *book, const struct url *registry)
 		autoclear(url) url = { 0 };
 
 		if (login->origin->author == AUTHOR_USER && names_url(login) &&
-		    login_url(book, login, false, &url) && url_below(registry, &url))
+		    login_url(book, login, false, &url) &&
+		    (url_below(registry, &url) || str_starts(url_below(&url, registry), "@")))
 			return true;
 	}
 	return false;
@@ -253,6 +265,11 @@ static bool approve_address(struct book *book, const struct address *address)
 	if (origin->author != AUTHOR_USER && address->url.path && !strchr(finding->value, '$') &&
 	    !userinfo && (is_users(book, &address->url) || has_users_login(book, &address->url)))
 		return true;
+	/* It may be a tool's default. If it is not, the gateway says so when it is dialled. */
+	if (address->url.path && !strchr(finding->value, '$') && !userinfo &&
+	    origin->source->kind != SOURCE_NAMED)
+		return claim_at(book->reading, NOTICE_VERBOSE, origin, "use the registry %s",
+				address->shown);
 	return claim(book->reading, origin, "use the registry %s%s%s", address->shown,
 		     userinfo ? " with " : "", userinfo ? secret : "");
 }
@@ -263,7 +280,9 @@ static void settle_address(struct book *book, struct address *address)
 	const struct origin *origin = finding->origin;
 	enum ecosystem ecosystem = ecosystem_of(origin);
 	const char *name = finding->owner + (*finding->owner == '@');
-	autofree char *scope = ecosystem == ECOSYSTEM_NPM && *name ? xasprintf("@%s", name) : NULL;
+	autofree char *scope = ecosystem == ECOSYSTEM_NPM && *name && !str_eq(name, ALIAS_OWNER)
+				       ? xasprintf("@%s", name)
+				       : NULL;
 
 	address->approved = approve_address(book, address);
 	if (address->approved)

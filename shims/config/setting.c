@@ -4,16 +4,6 @@
 #include "shims/config/sources.h"
 #include "shims/config/value.h"
 
-static const struct finding *strongest(const struct reading *reading, const char *keys,
-				       enum setting_sources sources)
-{
-	array_each(finding, reading->findings, reading->finding_count)
-		if ((sources == SETTING_ALL || finding->origin->author == AUTHOR_USER) &&
-		    *finding->value && key_fits(finding->key, keys))
-			return finding;
-	return NULL;
-}
-
 struct manager_setting setting_find(const struct job *job, const char *keys,
 				    enum setting_sources sources)
 {
@@ -30,8 +20,11 @@ struct manager_setting setting_find(const struct job *job, const char *keys,
 		(void)!sources_read(&reading, own->base, &ignored);
 	notices_clear(&quiet.notices);
 
-	const struct finding *found = strongest(&reading, keys, sources);
+	const struct finding *found = NULL;
 
+	for (const struct manager_config *config = own; config && !found;
+	     config = config->shares_names ? NULL : config->base)
+		found = reading_strongest(&reading, config, keys, sources == SETTING_USERS);
 	if (!found)
 		return (struct manager_setting){ 0 };
 	return (struct manager_setting){

@@ -21,6 +21,7 @@ struct sieve {
 struct entry {
 	cJSON *value;
 	const cJSON *table;
+	const cJSON *outer; /* The table that holds that one, or NULL. */
 	const char *name; /* Its key as written, after the source's prefix. */
 	const char *key; /* The keys that lead to it, as rules spell them. */
 };
@@ -71,6 +72,17 @@ static struct key_rule find_rule(const struct config_source *source, const struc
 	return (struct key_rule){ .role = ROLE_PLAIN };
 }
 
+static const char *key_of(const cJSON *table)
+{
+	return table && table->string ? table->string : "?";
+}
+
+/* For pnpm, "@" alone is the default registry. */
+static const char *scope_of(const char *written)
+{
+	return str_eq(written, "@") ? "" : written;
+}
+
 static char *find_owner(enum key_owner owner, const struct entry *entry)
 {
 	const char *name = entry->name;
@@ -85,11 +97,20 @@ static char *find_owner(enum key_owner owner, const struct entry *entry)
 		return first < last ? xstrndup(first + 1, (size_t)(last - first - 1))
 				    : xstrdup("?");
 	case OWNER_PARENT:
-		return xstrdup(entry->table->string ?: "?");
+		return xstrdup(key_of(entry->table));
 	case OWNER_SIBLING:
 		return xstrdup(json_string(entry->table, "name")
 				       ?: json_string(entry->table, "service")
 				       ?: "");
+	case OWNER_ALIAS:
+	case OWNER_ALIAS_IN_URL:
+		return xstrdup(ALIAS_OWNER);
+	case OWNER_SCOPE_IN_URL:
+		return xstrdup(scope_of(entry->value->valuestring));
+	case OWNER_URL_AND_SCOPE:
+		return xasprintf("%s%s%s", key_of(entry->outer),
+				 *scope_of(key_of(entry->table)) ? ":" : "",
+				 scope_of(key_of(entry->table)));
 	default:
 		return xstrdup("");
 	}
@@ -189,9 +210,17 @@ static bool sift_value(struct sieve *sieve, const struct entry *entry)
 
 	if (rule.owner == OWNER_VALUE)
 		note_list(sieve, entry, rule.role);
+	else if (rule.owner == OWNER_ALIAS_IN_URL || rule.owner == OWNER_SCOPE_IN_URL)
+		note(sieve, entry, rule.role, owner, key_of(entry->table));
 	else
 		note(sieve, entry, rule.role, owner, value);
-	origin->holds_secret |= is_written_out(origin, secret ? value : userinfo);
+	if (rule.owner == OWNER_URL_AND_SCOPE)
+		note(sieve, entry, ROLE_REGISTRY, scope_of(key_of(entry->table)),
+		     key_of(entry->outer));
+	/* A manifest cannot be covered, and a user's name alone is not worth a warning. */
+	const char *password = origin->source->manifest && userinfo ? strchr(userinfo, ':') : NULL;
+
+	origin->holds_secret |= is_written_out(origin, secret ? value : password ?: userinfo);
 	origin->names_way_out |= role_is_way_out(rule.role);
 
 	autofree char *admitted = admit(sieve, rule.role, value);
@@ -201,7 +230,19 @@ static bool sift_value(struct sieve *sieve, const struct entry *entry)
 
 static bool sift_entry(struct sieve *sieve, const struct entry *entry);
 
-static void sift_table(struct sieve *sieve, cJSON *table, const char *above)
+/* The user's variables are withheld inside, so those in a key are replaced here. */
+static void expand_key(const struct origin *origin, cJSON *item)
+{
+	if (origin->author != AUTHOR_USER || !strchr(item->string, '$') ||
+	    uses_secret(origin, item->string))
+		return;
+	autofree char *expanded = value_expand(item->string, origin->source->format, NULL);
+
+	free(item->string);
+	item->string = value_without_userinfo(expanded);
+}
+
+static void sift_table(struct sieve *sieve, cJSON *table, const cJSON *outer, const char *above)
 {
 	const char *prefix = *above ? NULL : sieve->origin->source->prefix;
 	size_t skipped = prefix ? strlen(prefix) : 0;
@@ -215,15 +256,45 @@ static void sift_table(struct sieve *sieve, cJSON *table, const char *above)
 
 		next = item->next;
 		sieve->values += !stands;
-		/* A value that a later one overrides is sifted only to see whether it is a secret.
-		 */
-		if (!sift_entry(sieve, &(struct entry){ item, table, name, key }) || !stands)
+		/* One that a later one overrides is sifted only to see whether it is a secret. */
+		if (!sift_entry(sieve, &(struct entry){ item, table, outer, name, key }) || !stands)
 			cJSON_Delete(cJSON_DetachItemViaPointer(table, item));
+		else
+			expand_key(sieve->origin, item);
 		for (size_t i = count; !stands && i < sieve->reading->finding_count; i++) {
 			sieve->reading->findings[i].role = ROLE_DROPPED;
 			*sieve->reading->findings[i].key = '\0';
 		}
 	}
+}
+
+static bool is_of_interest(const struct sieve *sieve, const char *key, bool table)
+{
+	bool (*fits)(const char *, const char *) = table ? key_leads_to : key_fits;
+
+	for (const struct key_rule *rule = sieve->origin->source->rules; rule->keys; rule++)
+		if (fits(key, rule->keys))
+			return true;
+	return fits(key, sieve->reading->wanted ?: "");
+}
+
+/* In a variable, pnpm takes a table as JSON. False when the value is no such table. */
+static bool sift_json(struct sieve *sieve, const struct entry *entry)
+{
+	const char *text = entry->value->valuestring;
+
+	if (sieve->origin->source->kind != SOURCE_VARIABLES || !strchr(text, '{') ||
+	    !is_of_interest(sieve, entry->key, true))
+		return false;
+	autojson cJSON *table = json_parse(text, strlen(text), NULL);
+
+	if (!cJSON_IsObject(table))
+		return false;
+	sift_table(sieve, table, NULL, entry->key);
+
+	autofree char *sifted = cJSON_PrintUnformatted(table);
+
+	return cJSON_SetValuestring(entry->value, sifted);
 }
 
 /* False when nothing of it goes inside. */
@@ -232,15 +303,15 @@ static bool sift_entry(struct sieve *sieve, const struct entry *entry)
 	cJSON *value = entry->value;
 
 	if (cJSON_IsString(value))
-		return sift_value(sieve, entry);
+		return sift_json(sieve, entry) || sift_value(sieve, entry);
 	if (cJSON_IsObject(value)) {
-		sift_table(sieve, value, entry->key);
+		sift_table(sieve, value, entry->table, entry->key);
 		return true;
 	}
 	for (cJSON *item = value->child, *next; item; item = next) {
 		next = item->next;
-		if (!sift_entry(sieve,
-				&(struct entry){ item, entry->table, entry->name, entry->key }))
+		if (!sift_entry(sieve, &(struct entry){ item, entry->table, entry->outer,
+							entry->name, entry->key }))
 			cJSON_Delete(cJSON_DetachItemViaPointer(value, item));
 	}
 	return true;
@@ -253,16 +324,6 @@ static size_t count_values(const cJSON *tree)
 	for (const cJSON *item = tree->child; item; item = item->next)
 		count += 1 + count_values(item);
 	return count;
-}
-
-static bool is_of_interest(const struct sieve *sieve, const char *key, bool table)
-{
-	bool (*fits)(const char *, const char *) = table ? key_leads_to : key_fits;
-
-	for (const struct key_rule *rule = sieve->origin->source->rules; rule->keys; rule++)
-		if (fits(key, rule->keys))
-			return true;
-	return fits(key, sieve->reading->wanted ?: "");
 }
 
 /* Take out of a manifest's @tree, which may be large, all that no rule is about. */
@@ -292,7 +353,7 @@ int sift(struct reading *reading, struct origin *origin, cJSON *tree, struct err
 	bool fits = count_values(tree) <= CONFIG_VALUES_MAX;
 
 	if (fits)
-		sift_table(&sieve, tree, "");
+		sift_table(&sieve, tree, NULL, "");
 	if (!fits || sieve.values > CONFIG_VALUES_MAX)
 		return error_set(err, "more than %d settings", CONFIG_VALUES_MAX);
 	return 0;

@@ -3,6 +3,7 @@
 
 #include "shims/config/formats.h"
 
+struct manager_config;
 struct reading;
 
 enum key_role {
@@ -10,6 +11,7 @@ enum key_role {
 	ROLE_DROPPED, /* It would mislead the tool inside. */
 	ROLE_PLACE, /* A folder of the tool's: passed on only if it is in the project. */
 	ROLE_FILE, /* A file that the tool loads: shown inside, if the user named it. */
+	ROLE_INCLUDE, /* Another file of the same kind. */
 	ROLE_REGISTRY,
 
 	/* The parts of a login. Inside, each is a placeholder. */
@@ -40,6 +42,10 @@ enum key_owner {
 	OWNER_PARENT, /* The key of the table that holds it. */
 	OWNER_SIBLING, /* The "name" or "service" beside it. */
 	OWNER_VALUE, /* The value is a list between spaces, of "URL" or "NAME=URL". */
+	OWNER_ALIAS, /* A registry that specs name, as in "corp:name". It has no scope. */
+	OWNER_ALIAS_IN_URL, /* The same, but the key of its table is the URL. */
+	OWNER_SCOPE_IN_URL, /* The value is a scope, and the key of its table is the URL. */
+	OWNER_URL_AND_SCOPE, /* The keys of the two tables around it. It names that registry too. */
 };
 
 /* A table ends with NULL keys. The first rule that fits stands. */
@@ -55,8 +61,8 @@ enum source_kind {
 	SOURCE_FLAGS,
 	SOURCE_VARIABLES, /* Those that start with @prefix, in either case. */
 	SOURCE_PROJECT, /* The file @name in each folder from the current one up to the root. */
-	SOURCE_USER, /* The file @name in the home, or in the XDG folder that stands for its start.
-		      */
+	SOURCE_NAMED, /* The files that @list adds. `nvx trust` takes those that fit @name. */
+	SOURCE_USER, /* The file @name in the home, or in the XDG folder that it starts with. */
 };
 
 struct config_source {
@@ -70,9 +76,12 @@ struct config_source {
 	bool no_copy;
 	bool outranks; /* It is stronger than the source before it, which may say where it is. */
 	bool above; /* A project's file that the tool also looks for above the root. */
+	const struct manager_config *above_for; /* Or that only this manager does. */
 	bool manifest; /* A project's file that the tool writes, and so is never replaced. */
 
-	/* Where a user's file really is, going by the stronger sources; NULL for the usual place.
-	 */
+	/* Where a user's file really is, going by the stronger sources. NULL is the usual place. */
 	char *(*locate)(const struct reading *reading);
+
+	/* Add the files that the command names, as it spells them. */
+	void (*list)(const struct reading *reading, struct strv *names);
 };

@@ -13,6 +13,8 @@
 #include "lib/base/text.h"
 #include "shims/config/sift.h"
 
+#define NAMED_FILES_MAX 256
+
 /* Change the value of a flag among the command's @words; a NULL @value takes the flag out. */
 static void change_flag(struct strv *words, const char *name, const char *old, const char *value)
 {
@@ -107,6 +109,13 @@ static cJSON *read_text(struct reading *reading, struct origin *origin, struct b
 	return take_ptr(&tree);
 }
 
+/* Any other program, and `nvx trust`, count what any manager would. */
+static bool looks_above(const struct reading *reading, const struct config_source *source)
+{
+	return source->above ||
+	       (source->above_for && (!reading->own || reading->own == source->above_for));
+}
+
 /* Cover the host's file with @tree. A link may lead to a file that is hidden for other reasons. */
 static void cover(struct reading *reading, const struct origin *origin, const char *path,
 		  const cJSON *tree)
@@ -118,7 +127,7 @@ static void cover(struct reading *reading, const struct origin *origin, const ch
 	if (origin->source->format->print && tree && same_kind)
 		origin->source->format->print(tree, &text);
 	if (sandbox_plan_shows(reading->sandbox, real) ||
-	    (origin->source->above && origin->author == AUTHOR_PROJECT))
+	    (looks_above(reading, origin->source) && origin->author == AUTHOR_PROJECT))
 		sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, real, buf_str(&text),
 				   origin->holds_secret ? CONFIG_WHY_SECRET : "settings");
 }
@@ -158,13 +167,17 @@ static int load(const char *path, const char *inside, size_t max, struct buf *te
 	return dir < 0 ? -1 : file_read_inside(dir, path_below(path, inside), max, text, err);
 }
 
-static void add_to_copy(struct reading *reading, const struct config_source *source, cJSON *tree)
+/* What @copy has stands. If the format @merges, lists are joined and tables combined. */
+static void add_weaker(cJSON *copy, const cJSON *tree, bool merges)
 {
-	cJSON *copy = reading_copy(reading, source->copy ?: source->name, source->format);
+	for (const cJSON *item = tree->child; item; item = item->next) {
+		cJSON *stronger = json_get(copy, item->string);
 
-	for (const cJSON *item = tree->child; item; item = item->next)
-		if (!json_get(copy, item->string))
-			cJSON_AddItemToObject(copy, item->string, cJSON_Duplicate(item, true));
+		if (!stronger)
+			cJSON_AddItemToArray(copy, cJSON_Duplicate(item, true));
+		else if (merges && stronger->type == item->type)
+			add_weaker(stronger, item, merges);
+	}
 }
 
 /* @inside is as for load(); a file that has one is the project's. */
@@ -201,15 +214,20 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 	if (!tree)
 		return unreadable(reading, origin, path, err);
 	if (source->kind == SOURCE_USER && !source->no_copy)
-		add_to_copy(reading, source, tree);
-	if (source->manifest && origin->holds_secret)
+		add_weaker(reading_copy(reading, source->copy ?: source->name, source->format),
+			   tree, source->format->merges);
+	if (source->manifest && origin->holds_secret && inside && !below)
+		notice_add(&reading->job->notices, NOTICE_WARNING, "setting_withheld", path, NULL,
+			   "%s was hidden, since it holds a login; move that to your own settings",
+			   origin->name);
+	else if (source->manifest && origin->holds_secret)
 		notice_add(&reading->job->notices, NOTICE_ALWAYS, "token_exposed", path, NULL,
 			   "%s holds a login, which contained code can read; move it to your own "
 			   "settings",
 			   origin->name);
 	else if (!source->manifest && (origin->holds_secret || (inside && origin->names_way_out)))
 		cover(reading, origin, path, tree);
-	else if (inside && !below)
+	else if (inside && !below && !source->manifest)
 		sandbox_plan_mount(reading->sandbox, MOUNT_READ, path, NULL, "settings");
 	return 0;
 }
@@ -236,7 +254,7 @@ static int read_project(struct reading *reading, const struct manager_config *co
 
 	do {
 		if (!path_within(dir, project->root) &&
-		    (!source->above || path_within(dirs_home(), dir)))
+		    (!looks_above(reading, source) || path_within(dirs_home(), dir)))
 			break;
 		if (source_read_in(reading, config, source, dir, err) < 0)
 			return -1;
@@ -274,6 +292,58 @@ static int read_users(struct reading *reading, const struct manager_config *conf
 	return read_file(reading, config, source, path, path_within(path, root) ? root : NULL, err);
 }
 
+/* A file in the project is the project's, whoever names it. The project names none outside. */
+static int read_named_file(struct reading *reading, const struct manager_config *config,
+			   const struct config_source *source, const char *named, enum author by,
+			   struct strv *seen, struct error *err)
+{
+	const char *root = reading->job->project.root;
+	autofree char *path = path_within(named, root) ? xstrdup(named) : dirs_resolve(named);
+	bool inside = path_within(path, root);
+	size_t first = reading->finding_count;
+
+	if ((inside ? !reading->root : by != AUTHOR_USER) || str_starts(named, "/dev/fd/") ||
+	    str_eq(named, "/dev/stdin") || !strv_add_new(seen, path))
+		return 0;
+	if (seen->len > NAMED_FILES_MAX)
+		return error_exit(err, STATUS_BAD_CONFIG, "%s includes more than %d files",
+				  seen->items[0], NAMED_FILES_MAX);
+	if (read_file(reading, config, source, path, inside ? root : NULL, err) < 0)
+		return -1;
+	for (size_t i = first, end = reading->finding_count; i < end; i++) {
+		const struct finding *finding = &reading->findings[i];
+		autofree char *next = finding->role == ROLE_INCLUDE ? finding_path(finding) : NULL;
+
+		if (next && read_named_file(reading, config, source, next, finding->origin->author,
+					    seen, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int read_named(struct reading *reading, const struct manager_config *config,
+		      const struct config_source *source, struct error *err)
+{
+	const struct job *job = reading->job;
+	const char *dir = verdict_has(&job->verdict, "directory cwd") ? job->project.cwd : job->cwd;
+	autoclear(strv) names = { 0 };
+
+	/* `nvx trust` has no command to name any. */
+	if (!job->argv.len)
+		layout_glob(dir, source->name, &names);
+	else if (config == reading->own)
+		source->list(reading, &names);
+	strv_each(name, &names) {
+		autofree char *path = path_absolute(dir, name);
+		autoclear(strv) seen = { 0 };
+
+		if (read_named_file(reading, config, source, path,
+				    job->argv.len ? AUTHOR_USER : AUTHOR_PROJECT, &seen, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static struct origin *new_origin(struct reading *reading, const struct manager_config *config,
 				 const struct config_source *source, const char *name)
 {
@@ -298,6 +368,8 @@ static int read_source(struct reading *reading, const struct manager_config *con
 				      true, err);
 	case SOURCE_PROJECT:
 		return read_project(reading, config, source, err);
+	case SOURCE_NAMED:
+		return read_named(reading, config, source, err);
 	default:
 		return read_users(reading, config, source, err);
 	}

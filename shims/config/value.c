@@ -7,6 +7,7 @@
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
 #define REFERENCE_MAX 4096
+#define NESTING_MAX 8
 #define UNSET_MAX 4 /* More would add nothing to a report. */
 
 static const char base64_digits[] = UPPER LOWER DIGITS "+/";
@@ -24,6 +25,19 @@ static void reference_clear(struct reference *reference)
 	free(reference->fallback);
 }
 
+/* A fallback may hold variables of its own. */
+static const char *closing_brace(const char *text)
+{
+	int depth = 0;
+
+	for (const char *at = text; *at && at - text < REFERENCE_MAX && depth < NESTING_MAX; at++) {
+		depth += str_starts(at, "${");
+		if (*at == '}' && depth-- == 0)
+			return at;
+	}
+	return NULL;
+}
+
 static bool read_reference(struct reference *found, const char *text, const char *at,
 			   const struct config_format *format)
 {
@@ -33,7 +47,7 @@ static bool read_reference(struct reference *found, const char *text, const char
 	bool braces = at[1] == '{';
 	const char *name = at + 1 + braces;
 	const char *rest = name + strspn(name, UPPER LOWER DIGITS "_");
-	const char *end = braces ? memchr(rest, '}', strnlen(rest, REFERENCE_MAX)) : rest;
+	const char *end = braces ? closing_brace(rest) : rest;
 	const char *fallback = str_after(rest, ":-") ?: str_after(rest, "-") ?: str_after(rest, "?");
 
 	if (rest == name || !end || (braces ? end > rest && !fallback : !format->expands_bare))
@@ -57,9 +71,10 @@ char *value_expand(const char *text, const struct config_format *format, struct 
 			continue;
 		}
 		const char *value = getenv(found.name);
+		autofree char *fallback = NULL;
 
-		if (!value || (!*value && found.empty_is_unset))
-			value = found.fallback;
+		if (found.fallback && (!value || (!*value && found.empty_is_unset)))
+			value = fallback = value_expand(found.fallback, format, unset);
 		buf_add(&out, value ?: at, value ? strlen(value) : found.len);
 		if (!value && unset && unset->len < UNSET_MAX)
 			strv_add_new(unset, found.name);
@@ -78,7 +93,9 @@ bool value_variables(const char *text, const struct config_format *format, struc
 
 		if (is_variable)
 			strv_add(names, found.name);
-		more |= is_variable ? found.fallback && *found.fallback : *at != ':';
+		more |= is_variable
+				? found.fallback && value_variables(found.fallback, format, names)
+				: *at != ':';
 		at += is_variable ? found.len : 1;
 	}
 	return more;

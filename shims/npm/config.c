@@ -1,10 +1,13 @@
 /* npm's settings. pnpm, Yarn 1 and Bun read them too. */
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "shims/config/reading.h"
 #include "shims/npm/headers.h"
 #include "shims/npm/log.h"
 #include "shims/npm/npm.h"
+#include "shims/yarn/yarn.h"
 
 const struct key_rule npmrc_rules[] = {
 	{ "registry @*:registry", ROLE_REGISTRY, OWNER_KEY_PREFIX },
@@ -31,6 +34,10 @@ const struct key_rule npmrc_rules[] = {
 	  .role = ROLE_PLAIN },
 	{ "registries/default", .role = ROLE_REGISTRY },
 	{ "registries/@*", ROLE_REGISTRY, OWNER_KEY },
+	{ "registries/*/scopes", ROLE_REGISTRY, OWNER_SCOPE_IN_URL },
+	{ "registries/*/prefix", ROLE_REGISTRY, OWNER_ALIAS_IN_URL },
+	{ "namedregistries/*", ROLE_REGISTRY, OWNER_ALIAS },
+	{ "auth/*/@*/authtoken", ROLE_TOKEN, OWNER_URL_AND_SCOPE },
 	{ 0 },
 };
 
@@ -72,35 +79,56 @@ static char *locate_builtin(const struct reading *reading)
 		       : NULL;
 }
 
+static char *beside_node(const struct job *job)
+{
+	return job->runtime ? path_absolute(job->runtime, "../../etc/npmrc") : NULL;
+}
+
+static char *usual_global(const struct job *job)
+{
+	const char *named = getenv("PREFIX");
+	autofree char *prefix = named && *named ? path_absolute(job->cwd, named) : NULL;
+
+	return prefix ? path_join(prefix, "etc/npmrc") : beside_node(job);
+}
+
 /* A distribution moves the global file with the built-in one, which is weaker all the same. */
-static char *locate_global(const struct reading *reading)
+static char *moved_global(const struct reading *reading)
 {
 	const struct finding *named = reading_find(reading, &npm_config, "prefix");
-	const char *variable = getenv("PREFIX");
-	char *path = users_path(reading, "globalconfig");
-	autofree char *prefix = NULL;
+	bool is_project = named && named->origin->source->kind == SOURCE_FLAGS &&
+			  reading->job->verdict.class != CLASS_GLOBAL;
+	autofree char *prefix = is_project ? NULL : reading_path(reading, &npm_config, "prefix");
 
-	if (path)
-		return path;
-	if (named && (named->origin->source->kind != SOURCE_FLAGS ||
-		      reading->job->verdict.class == CLASS_GLOBAL))
-		prefix = reading_path(reading, &npm_config, "prefix");
-	if (!prefix && variable && *variable)
-		prefix = path_absolute(reading->job->cwd, variable);
-	if (!prefix && reading->job->runtime)
-		prefix = path_absolute(reading->job->runtime, "../..");
-	return prefix ? path_join(prefix, "etc/npmrc") : NULL;
+	return users_path(reading, "globalconfig")
+		       ?: (prefix ? path_join(prefix, "etc/npmrc") : NULL);
+}
+
+static char *locate_global(const struct reading *reading)
+{
+	return moved_global(reading) ?: usual_global(reading->job);
+}
+
+/* Yarn 1 reads the usual one, wherever npm's has been moved to. */
+static char *locate_yarns_global(const struct reading *reading)
+{
+	autofree char *npms = locate_global(reading);
+	autofree char *usual = usual_global(reading->job);
+
+	return reading->own == &yarn_config && !str_eq(npms, usual) ? take_ptr(&usual) : NULL;
 }
 
 static const struct config_source sources[] = {
 	{ SOURCE_FLAGS, .rules = npm_flag_rules },
 	{ SOURCE_VARIABLES, .rules = npmrc_rules, .prefix = "npm_config_" },
-	{ SOURCE_PROJECT, ".npmrc", npmrc_rules, .format = &npmrc_format },
+	{ SOURCE_PROJECT, ".npmrc", npmrc_rules, &npmrc_format, .above_for = &yarn_config },
 	{ SOURCE_USER, ".npmrc", npmrc_rules, &npmrc_format, .locate = locate_users },
 	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .no_copy = true,
 	  .locate = locate_builtin },
 	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".npmrc", .outranks = true,
 	  .locate = locate_global },
+	{ SOURCE_USER, NULL, npmrc_rules, &npmrc_format, .copy = ".npmrc",
+	  .locate = locate_yarns_global },
 	{ 0 },
 };
 
@@ -111,12 +139,44 @@ static const struct config_cache caches[] = {
 	{ 0 },
 };
 
+/*
+ * In the Landlock tier the cache is a link in a home that lasts for one run. npx would note that
+ * path, and so install its tool anew each time. A variable names the folder itself.
+ */
+static void plan_cache_name(struct reading *reading)
+{
+	const struct finding *chosen = reading_find(reading, &npm_config, "cache");
+	autofree char *path = chosen ? finding_path(chosen) : NULL;
+	autofree char *usual = path_join(dirs_home(), ".npm");
+	const struct mount *mount = sandbox_plan_find(reading->sandbox, usual);
+
+	if (mount && mount->kind == MOUNT_CACHE &&
+	    (!chosen || str_eq(path, usual) || chosen->origin->author == AUTHOR_SCRIPT))
+		strv_addf(&reading->sandbox->landlock_env, "npm_config_cache=%s", usual);
+}
+
+/* The copy has all of the user's global file. Inside, where nothing moves it, Node's would count.
+ */
+static void plan_global_file(struct reading *reading)
+{
+	autofree char *global = locate_global(reading);
+	autofree char *nodes = beside_node(reading->job);
+
+	if (!nodes || str_eq(global, nodes) || access(nodes, F_OK) < 0)
+		return;
+	env_set(&reading->sandbox->env, "npm_config_globalconfig", "/dev/null");
+	if (reading->own == &yarn_config)
+		env_set(&reading->sandbox->env, npm_config.ca_variable, GATEWAY_CA_BUNDLE);
+}
+
 /* npm takes longer to start than the gateway does, and nearly always dials. */
 static void plan(struct reading *reading)
 {
 	reading->gateway->start_early |=
 		reading->gateway->network >= NETWORK_PROXY &&
 		str_matches(reading->job->real_program, WORDS("*/np[mx]-cli.js"));
+	plan_global_file(reading);
+	plan_cache_name(reading);
 	headers_plan(reading);
 }
 

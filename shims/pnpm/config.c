@@ -3,6 +3,8 @@
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "shims/direct.h"
 #include "shims/npm/npm.h"
 #include "shims/pnpm/pnpm.h"
 #include "shims/pnpm/store.h"
@@ -23,6 +25,19 @@ static const struct config_source sources[] = {
 	  .locate = locate_auth },
 	{ 0 },
 };
+
+/* From version 11 on, an npmrc and npm's variables are only for registries and logins. */
+static bool ignores(const struct reading *reading, const struct finding *finding)
+{
+	const struct config_source *source = finding->origin->source;
+	bool is_npms = source->format == &npmrc_format || str_eq(source->prefix, "npm_config_");
+
+	if (source->kind == SOURCE_FLAGS || source->manifest || str_eq(finding->key, "userconfig"))
+		return false;
+	unsigned major = direct_major_version(reading->job);
+
+	return major && is_npms == (major >= 11);
+}
 
 static const struct config_cache caches[] = {
 	{ "pnpm-cache", ".cache/pnpm" },
@@ -54,6 +69,7 @@ const struct manager_config pnpm_config = {
 	.sentinel = WORDS("add", SENTINEL_PACKAGE),
 	.runners = WORDS("pnpx", "pnx"),
 	.lent_variables = WORDS(STORE_VARIABLE, STORE_VARIABLE_10),
+	.ignores = ignores,
 	.plan = plan,
 	.start = store_start,
 	.finish = store_finish,

@@ -10,7 +10,7 @@ static const struct mark_rule rules[] = {
 		"git", "editor", "npmpath", "nodegyp", "tokenhelper", "usenodeversion",
 		"executionenv", "extrabinpaths", "extraenv", "nodedownloadmirrors", "userconfig",
 		"npmrcauthfile", "proxy", "httpproxy", "httpsproxy", "ca", "cafile", "strictssl",
-		"registry", "registries") },
+		"registry", "registries", "namedregistries", "modulesdir") },
 	{ 0 },
 };
 

@@ -1,21 +1,25 @@
 /* uv's settings. */
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
 #include "shims/config/reading.h"
 #include "shims/config/value.h"
+#include "shims/uv/requirements.h"
 #include "shims/uv/uv.h"
 
 #define UV_TOML ".config/uv/uv.toml"
 
 static const struct key_rule rules[] = {
 	{ "index defaultindex indexurl extraindexurl findlinks pip/*indexurl pip/findlinks "
-	  "tool/uv/*indexurl tool/uv/findlinks tool/uv/pip/*indexurl",
+	  "tool/uv/*indexurl tool/uv/findlinks tool/uv/pip/*indexurl tool/uv/pip/findlinks",
 	  ROLE_REGISTRY, OWNER_VALUE },
-	{ "index/url pip/index/url tool/uv/index/url", ROLE_REGISTRY, OWNER_SIBLING },
+	{ "index/url pip/index/url tool/uv/index/url tool/uv/pip/index/url", ROLE_REGISTRY,
+	  OWNER_SIBLING },
+	{ "include", .role = ROLE_INCLUDE },
 	{ "index*username", ROLE_USERNAME, OWNER_KEY_MIDDLE },
 	{ "index*password", ROLE_PASSWORD, OWNER_KEY_MIDDLE },
 	{ "httpproxy", .role = ROLE_HTTP_PROXY },
@@ -43,6 +47,22 @@ static char *locate_users(const struct reading *reading)
 	return reading_path(reading, &uv_config, "configfile");
 }
 
+/* A file that the user names takes the place of all others. */
+static char *locate_systems(const struct reading *reading)
+{
+	autofree char *named = locate_users(reading);
+	autoclear(strv) folders = { 0 };
+
+	strv_split(&folders, getenv("XDG_CONFIG_DIRS"), ":");
+	if (!folders.len)
+		strv_add(&folders, "/etc/xdg");
+	strv_add(&folders, "/etc");
+	strv_each(folder, &folders)
+		if (!named && *folder == '/' && file_exists_in(folder, "uv/uv.toml"))
+			return path_join(folder, "uv/uv.toml");
+	return NULL;
+}
+
 static char *locate_logins(const struct reading *reading)
 {
 	autofree char *folder = reading_path(reading, &uv_config, "credentialsdir");
@@ -61,9 +81,13 @@ static const struct config_source sources[] = {
 	{ SOURCE_FLAGS, .rules = rules },
 	{ SOURCE_VARIABLES, .rules = rules, .prefix = "UV_" },
 	{ SOURCE_PROJECT, "uv.toml", rules, &toml_format, .above = true },
-	{ SOURCE_PROJECT, "pyproject.toml", rules, &toml_format, .manifest = true },
+	{ SOURCE_PROJECT, "pyproject.toml", rules, &toml_format, .above = true, .manifest = true },
+	{ SOURCE_NAMED, REQUIREMENTS_USUAL, rules, &requirements_format, .manifest = true,
+	  .list = requirements_list },
+	{ SOURCE_NAMED, SCRIPTS_USUAL, rules, &script_format, .manifest = true,
+	  .list = requirements_list_scripts },
 	{ SOURCE_USER, UV_TOML, rules, &toml_format, .locate = locate_users },
-	{ SOURCE_USER, "/etc/uv/uv.toml", rules, &toml_format, .copy = UV_TOML },
+	{ SOURCE_USER, NULL, rules, &toml_format, .copy = UV_TOML, .locate = locate_systems },
 	{ SOURCE_USER, ".local/share/uv/credentials/credentials.toml", login_rules, &toml_format,
 	  .no_copy = true, .locate = locate_logins },
 	{ SOURCE_USER, ".netrc", login_rules, &netrc_format, .no_copy = true,
@@ -106,6 +130,22 @@ static void plan_environment(struct reading *reading)
 		env_set(&reading->sandbox->env, "VIRTUAL_ENV", real);
 }
 
+/* Told of the copy, uv passes over the project's settings as it does outside. */
+static void plan_named_settings(struct reading *reading)
+{
+	autofree char *named = locate_users(reading);
+	autofree char *copy = named ? reading_target(reading, UV_TOML) : NULL;
+
+	if (!copy)
+		return;
+	bool is_empty = !reading_copy(reading, UV_TOML, &toml_format)->child;
+
+	env_set(&reading->sandbox->env, "UV_CONFIG_FILE",
+		access(named, R_OK) < 0 ? named
+		: is_empty		? "/dev/null"
+					: copy);
+}
+
 /* An index may be set never to be asked without a login. */
 static void plan_placeholders(struct reading *reading)
 {
@@ -129,6 +169,7 @@ static void plan(struct reading *reading)
 {
 	plan_interpreters(reading);
 	plan_environment(reading);
+	plan_named_settings(reading);
 	if (reading->own == &uv_config)
 		plan_placeholders(reading);
 	/* A tool's receipt would keep the mode. */

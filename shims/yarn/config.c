@@ -4,12 +4,14 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/yaml.h"
 #include "shims/config/reading.h"
 #include "shims/npm/npm.h"
 #include "shims/yarn/above.h"
 #include "shims/yarn/yarn.h"
 
 #define YARNRC ".yarnrc.yml"
+#define GLOBAL_VARIABLE "YARN_GLOBAL_FOLDER"
 #define ARCHIVES ".yarn/nvx" /* In the project. */
 
 /* One table, since both generations read the same variables. */
@@ -59,14 +61,21 @@ static bool is_before_4(const char *root)
 {
 	autofree char *path = path_join(root, "yarn.lock");
 	autoclose int file = file_open_exact(path, O_RDONLY | O_NONBLOCK, NULL);
-	autojson cJSON *manifest = layout_read(root, "package.json", json_parse);
+	autojson cJSON *manifest = layout_read(root, "package.json", jsonc_parse);
 	const char *pin = json_string(manifest, "packageManager");
-	char start[512] = "";
+	char start[1024] = "";
 
 	if (pin)
 		return str_matches(pin, WORDS("yarn@[123].*"));
-	return file >= 0 && read(file, start, sizeof(start) - 1) > 0 &&
-	       str_matches(start, WORDS("*__metadata:*version: [1-7][!0-9]*"));
+	if (file < 0 || read(file, start, sizeof(start) - 1) <= 0)
+		return false;
+
+	/* A lockfile is large, so only what stands before its first package is parsed. */
+	char *metadata = strstr(start, "__metadata:");
+	char *end = metadata ? strstr(metadata, "\n\"") : NULL;
+	autojson cJSON *head = end ? yaml_parse(metadata, (size_t)(end - metadata), NULL) : NULL;
+
+	return str_matches(json_string(json_get(head, "__metadata"), "version"), WORDS("[1-7]"));
 }
 
 /* Plug'n'Play loads packages from their archives, so these must be where a direct command can. */
@@ -90,11 +99,24 @@ static void plan_archives(struct reading *reading)
 	env_set(&reading->sandbox->env, "YARN_ENABLE_GLOBAL_CACHE", "false");
 }
 
+/* These link packages from the global folder, so it is lent to the project as pnpm's store is. */
+static void plan_hard_links(struct reading *reading)
+{
+	if (!is_set_to(reading, "nodelinker", WORDS("pnpm")) &&
+	    !is_set_to(reading, "nmmode", WORDS("hardlinks-global")))
+		return;
+	autofree char *folder = reading_cache(reading, "yarn-berry", ".yarn/berry");
+
+	if (!reading_find(reading, &yarn_config, "globalfolder"))
+		env_set(&reading->sandbox->env, GLOBAL_VARIABLE, folder);
+}
+
 static void plan(struct reading *reading)
 {
 	if (reading->own != &yarn_config)
 		return;
 	plan_archives(reading);
+	plan_hard_links(reading);
 	above_plan(reading);
 }
 
@@ -129,6 +151,7 @@ const struct manager_config yarn_config = {
 	.agent = "yarn/",
 	.sentinel = WORDS("add", SENTINEL_PACKAGE),
 	.sentinel_manifest = "{}\n",
+	.lent_variables = WORDS(GLOBAL_VARIABLE),
 	.plan = plan,
 	.finish = finish,
 };

@@ -1,0 +1,51 @@
+#include "launcher/local_tool.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+
+/* The nearest node_modules, from @from up, that has @tool as a command or as a package. */
+static char *find_modules(const char *from, const char *tool)
+{
+	autofree char *dir = xstrdup(from);
+	autofree char *name = *tool == '@' ? xstrdup(tool) : path_join(".bin", tool);
+
+	do {
+		autofree char *modules = path_join(dir, "node_modules");
+
+		if (file_exists_in(modules, name))
+			return take_ptr(&modules);
+	} while (path_up(dir));
+	return NULL;
+}
+
+int local_tool_check(struct plan *plan, struct error *err)
+{
+	struct job *job = &plan->job;
+	const struct verdict *verdict = &job->verdict;
+
+	if (!verdict->tool || !verdict->tool_is_bare || !verdict->prefers_local || job->apart ||
+	    !job->project.root)
+		return 0;
+	autofree char *modules = find_modules(job->project.cwd, verdict->tool);
+	autofree char *real = modules ? dirs_resolve(modules) : NULL;
+
+	if (!real || sandbox_plan_shows(&plan->sandbox, real))
+		return 0;
+	autofree char *shown = path_abbreviate(dirs_home(), real);
+	autofree char *fix = job_grant(job, "read", real);
+	bool is_projects = path_within(modules, job->project.root);
+
+	/* Contained code can make such a link, so only a folder of packages is worth a grant. */
+	notice_add(&job->notices, NOTICE_ALWAYS, "local_tool_hidden", real,
+		   str_eq(path_name(real), "node_modules") ? fix : NULL,
+		   "the installed %s is in %s, outside the project%s", verdict->tool, shown,
+		   is_projects ? "" : ", so the registry's was used");
+	if (!is_projects)
+		return 0;
+	return error_exit(err, STATUS_REFUSED,
+			  "%s was not run: it would fetch another version of %s",
+			  job->argv.items[0], verdict->tool);
+}

@@ -1,0 +1,18 @@
+/* The indexes that a requirements file, or the metadata in a script, names. */
+#pragma once
+
+#include "shims/config/reading.h"
+
+/* The files that `nvx trust` reads, from the folder that it runs in. */
+#define REQUIREMENTS_USUAL "{*,*req*/*,*/*req*}.{txt,in,pip}"
+#define SCRIPTS_USUAL "{.,scripts}/*.py"
+
+/* Reads as lists under "index-url", "extra-index-url", "find-links" and "include". */
+extern const struct config_format requirements_format;
+
+/* Reads as the TOML in the script's "# /// script" comment. */
+extern const struct config_format script_format;
+
+/* Add the files of each kind that the command names. */
+void requirements_list(const struct reading *reading, struct strv *names);
+void requirements_list_scripts(const struct reading *reading, struct strv *names);
