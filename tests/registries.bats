@@ -140,8 +140,8 @@ in_file() {
 	unnamed_registry
 	in_file .npmrc "@corp:registry=$REGISTRY/"
 	assert_sends nothing
-	run -1 probe false
-	assert_output --regexp "not trusted yet: .npmrc: use the registry $REGISTRY/.*nvx trust"
+	run ! probe "curl -sf $REGISTRY/tiny"
+	assert_output --regexp "a registry that only this project names.*nvx trust"
 
 	in_file ~/.npmrc "$NERF:_authToken=$TOKEN"
 	assert_sends "Bearer $TOKEN"

@@ -198,3 +198,12 @@ assert_served_by_corp() {
 	run -0 npx -y tiny
 	assert_line one
 }
+
+@test "npm's global file is found from inside a Yarn script" {
+	put ~/node/bin/node '#!/bin/sh'
+	lines ~/yarn--1/node '#!/bin/sh' '' "exec \"$HOME/node/bin/node\" \"\$@\""
+	chmod +x ~/node/bin/node ~/yarn--1/node
+	lines ~/node/etc/npmrc save-exact=true
+	PATH=$HOME/yarn--1:$PATH run -0 probe 'cat ~/.npmrc'
+	assert_output save-exact=true
+}
