@@ -8,10 +8,10 @@
 
 void browsers_plan(const struct job *job, struct sandbox_plan *sandbox);
 
-/* Link the user's own browsers in. */
+/* Link the user's own browsers in, and drop what an earlier checkout downloaded. */
 void browsers_prepare(const struct config_run *run);
 
-/* Note which of the folders now hold a download. */
+/* Put back each link that was replaced, and note which of the folders now hold a download. */
 void browsers_finish(const struct config_run *run);
 
 /* Point each tool that has one at the project's folder. */
