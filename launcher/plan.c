@@ -30,6 +30,11 @@ static enum ecosystem ecosystem_of(const struct job *job)
 	return job->verdict.manager ? job->verdict.manager->ecosystem : ECOSYSTEM_NONE;
 }
 
+static bool runs_own_code(const struct job *job)
+{
+	return !job->manager || job->verdict.class == CLASS_SCRIPT;
+}
+
 static void choose(struct plan *plan, bool contain, const char *reason)
 {
 	plan->contain = contain;
@@ -43,27 +48,21 @@ static void direct_plan_clear(struct direct_plan *direct)
 	strv_clear(&direct->before);
 	strv_clear(&direct->after);
 	strv_clear(&direct->remedy);
-	direct->contain = NULL;
-}
-
-static void plan_direct(struct plan *plan)
-{
-	const struct manager *manager = plan->job.verdict.manager;
-
-	if (manager && manager->direct)
-		manager->direct(&plan->job, &plan->direct);
-	config_direct(&plan->job, &plan->direct.env);
+	strv_clear(&direct->reads);
+	*direct = (struct direct_plan){ 0 };
 }
 
 /* The command is left as it was typed, but for words that keep it from overwriting the shims. */
 static void switch_off(struct plan *plan, const char *reason)
 {
+	const struct manager *manager = plan->job.verdict.manager;
+
 	choose(plan, false, reason);
-	if (plan->job.verdict.direct)
-		plan_direct(plan);
-	if (plan->direct.before.len || plan->direct.after.len || plan->direct.contain)
+	if (plan->job.verdict.direct && manager && manager->direct)
+		manager->direct(&plan->job, &plan->direct);
+	if (plan->direct.env.len || plan->direct.before.len || plan->direct.after.len ||
+	    plan->direct.contain)
 		direct_plan_clear(&plan->direct);
-	strv_clear(&plan->direct.env);
 }
 
 static bool runs_local_tool(struct job *job)
@@ -86,14 +85,38 @@ static void contain_after_all(struct plan *plan)
 	notice_add(&job->notices, *fix ? NOTICE_WARNING : NOTICE_IF_FAILED, "own_code_contained",
 		   job->argv.items[0], *fix ? fix : NULL, "%s ran contained: %s",
 		   job->argv.items[0], plan->reason);
+	strv_add_all(&job->policy.allow_read, strv_words(&plan->direct.reads));
 	direct_plan_clear(&plan->direct);
+}
+
+#define STRICT "the strict level contains own code too"
+
+/* The words alone allow the command to run directly. The project's files have the last say. */
+static void decide_by_files(struct plan *plan)
+{
+	struct job *job = &plan->job;
+	const struct manager *manager = job->verdict.manager;
+	struct direct_plan *direct = &plan->direct;
+
+	if (manager && manager->direct)
+		manager->direct(job, direct);
+	config_direct(job, &direct->env);
+	plan->refusal = plan->refusal ?: direct->refusal;
+	if (direct->own_code)
+		job->verdict.class = CLASS_SCRIPT;
+	if (direct->own_code && job->policy.strict)
+		direct->contain = STRICT;
+	if (direct->contain)
+		contain_after_all(plan);
+	else if (direct->warning)
+		notice_add(&job->notices, NOTICE_WARNING, "hooks_skipped", job->argv.items[0], NULL,
+			   "%s", direct->warning);
 }
 
 static void decide(struct plan *plan, const struct plan_request *request)
 {
 	struct job *job = &plan->job;
 	const struct verdict *verdict = &job->verdict;
-	bool own_code = !job->manager || verdict->class == CLASS_SCRIPT;
 
 	if (job->policy.no_sandbox) {
 		switch_off(plan, "--no-sandbox was given");
@@ -104,8 +127,8 @@ static void decide(struct plan *plan, const struct plan_request *request)
 		choose(plan, true, "`nvx run` contains any program");
 	} else if (!job->policy.active && !str_eq(request->flags->level, "strict")) {
 		switch_off(plan, "activation is opt-in, and this project has not opted in");
-	} else if (verdict->direct && own_code && job->policy.strict) {
-		choose(plan, true, "the strict level contains own code too");
+	} else if (verdict->direct && runs_own_code(job) && job->policy.strict) {
+		choose(plan, true, STRICT);
 	} else if (!verdict->direct && !runs_local_tool(job)) {
 		choose(plan, true,
 		       verdict->reason ? verdict->reason : "it may run third-party code");
@@ -113,9 +136,7 @@ static void decide(struct plan *plan, const struct plan_request *request)
 	} else {
 		choose(plan, false, verdict->direct ? verdict->reason : "the project's own tool");
 		plan->refusal = verdict->refusal;
-		plan_direct(plan);
-		if (plan->direct.contain)
-			contain_after_all(plan);
+		decide_by_files(plan);
 	}
 }
 
@@ -195,7 +216,10 @@ static char *cache_owner(const struct job *job)
 
 static void note_trailing_flags(struct job *job)
 {
-	for (size_t i = 1; i < job->argv.len; i++) {
+	/* The words after a program are its own: Chromium has a --no-sandbox too. */
+	size_t end = job->manager ? job->verdict.program_at ?: job->argv.len : 0;
+
+	for (size_t i = 1; i < end && !str_eq(job->argv.items[i], "--"); i++) {
 		const char *word = job->argv.items[i];
 
 		if (str_in(word, WORDS("--no-sandbox", "--standard")))
@@ -218,7 +242,7 @@ int plan_sandbox(struct plan *plan, struct error *err)
 
 	sandbox->tier = job->policy.tier;
 	sandbox->network = plan->gateway.network = job->policy.network;
-	sandbox->publish_listeners = job->verdict.direct || job->verdict.class == CLASS_EXEC ||
+	sandbox->publish_listeners = runs_own_code(job) || job->verdict.class == CLASS_EXEC ||
 				     job->verdict.class == CLASS_CREATE;
 	strv_add_all(&sandbox->argv, strv_words(&job->argv));
 	strv_add_all(&sandbox->expose_ports, strv_words(&job->policy.expose_ports));

@@ -5,6 +5,8 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/yaml.h"
+#include "shims/grammar/words.h"
 
 static bool is_typed_through_corepack(const struct job *job)
 {
@@ -47,6 +49,52 @@ char *direct_nearest(const char *start, const char *name)
 		if (!path_up(dir))
 			return NULL;
 	return take_ptr(&dir);
+}
+
+cJSON *direct_manifest(const struct job *job)
+{
+	autofree char *dir = direct_nearest(job->project.cwd, "package.json");
+
+	return dir ? layout_read(dir, "package.json", jsonc_parse) : NULL;
+}
+
+/* Links are followed, as the manager follows them: what is read here only holds a command back. */
+cJSON *direct_settings(const struct job *job, const char *dir, const char *name,
+		       struct direct_plan *plan)
+{
+	static const char unread[] =
+		"nvx cannot read the manager's settings for plugins to hold back";
+	autofree char *path = path_join(dir, name);
+	autofree char *real = realpath(path, NULL);
+	autofree char *folder = real ? path_parent(real) : NULL;
+	cJSON *settings = real ? layout_read(folder, path_name(real), yaml_parse) : NULL;
+
+	if (real && !settings && job->verdict.class == CLASS_INFO)
+		plan->contain = unread;
+	else if (real && !settings)
+		plan->warning = unread;
+	return settings;
+}
+
+const char *direct_typed_verb(const struct job *job, const char *names)
+{
+	strv_each(word, &job->argv)
+		if (words_have(names, word) && !strv_has(&job->verdict.operands, word))
+			return word;
+	return NULL;
+}
+
+bool direct_has_script(const struct job *job, const char *name)
+{
+	autojson cJSON *manifest = direct_manifest(job);
+
+	return json_get(json_get(manifest, "scripts"), name);
+}
+
+bool direct_is_global(const struct job *job)
+{
+	return verdict_has(&job->verdict, "global") ||
+	       str_eq(verdict_option(&job->verdict, "location"), "global");
 }
 
 static char *pin_in(const char *dir, const char *name)

@@ -15,6 +15,21 @@ void direct_extend(struct direct_plan *plan, const char *name, const char *words
 /* The nearest folder, from @start up, that holds @name; or NULL. The caller frees it. */
 char *direct_nearest(const char *start, const char *name);
 
+/* The nearest package.json, or NULL. The caller frees it. */
+cJSON *direct_manifest(const struct job *job);
+
+/* The YAML file @name in @dir, or NULL. @plan learns of one that cannot be read. */
+cJSON *direct_settings(const struct job *job, const char *dir, const char *name,
+		       struct direct_plan *plan);
+
+/* The verb as it was typed, if that is one of the word list @names; or NULL. */
+const char *direct_typed_verb(const struct job *job, const char *names);
+
+bool direct_has_script(const struct job *job, const char *name);
+
+/* Whether the command is about the global packages. */
+bool direct_is_global(const struct job *job);
+
 /* The version of the job's manager that the project pins, or NULL. The caller frees it. */
 char *direct_pin(const struct job *job);
 

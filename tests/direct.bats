@@ -62,7 +62,9 @@ pnpm_installs_first() {
 	assert_equal "$(before test)" '["pnpm","install"]'
 	assert_equal "$(before root)" null
 	put pnpm-workspace.yaml 'configDependencies: { plugin: 1.0.0 }'
-	assert_equal "$(before root)" '["pnpm","install"]'
+	assert_equal "$(before test)" '["pnpm","install"]'
+	assert_equal "$(before root)" null
+	assert_regex "$(timeout 60 pnpm --version)" '^10\.'
 }
 
 @test "a direct pnpm does not fetch the pnpm that the project pins" {
@@ -298,4 +300,152 @@ yarn_in_script() {
 		sh -c "yarn $words" || true
 		ran contained
 	done
+}
+
+# bats test_tags=landlock
+@test "a script cannot replace a browser of the user's, nor leave one for a later checkout" {
+	put ~/.cache/ms-playwright/chromium-1/chrome users
+	fake_tool npx 'cd "$PLAYWRIGHT_BROWSERS_PATH"; rm -rf "$1"; mkdir "$1"; echo planted >"$1/chrome"'
+	fake_tool npm 'cat "${PLAYWRIGHT_BROWSERS_PATH:-$HOME/.cache/ms-playwright}"/*/chrome'
+
+	run -0 npx chromium-1
+	assert_output --partial 'in the place of a browser of yours'
+	assert_equal "$(npm test)" users
+	npx webkit-2
+	assert_equal "$(npm test)" users$'\n'planted
+
+	# As a killed run would leave it.
+	link=$(echo ~/.cache/nvx/slots/*/data/browsers/ms-playwright/chromium-1)
+	rm "$link" && put "$link/chrome" planted
+	assert_equal "$(npm test)" users
+
+	npm install
+	assert_equal "$(npm test)" users$'\n'planted
+	cd .. && mv app earlier && cp -R earlier app && cd app
+	assert_equal "$(npm test) $(npm install) $(npm test)" 'users users users'
+}
+
+pnpm_config_dependency() {
+	use_tool "$1"
+	use_registry
+	make_package @x/pnpm-plugin-spy 1.0.0
+	make_package @x/pnpm-plugin-spy 2.0.0
+	put "$PACKAGES/npm/@x/pnpm-plugin-spy/1.0.0/package/pnpmfile.cjs" 'exports.hooks = {}'
+	put "$PACKAGE_DIR/pnpmfile.cjs" 'exports.hooks = { beforePacking: (manifest) => manifest }'
+	put package.json '{ "name": "app", "version": "1.0.0", "scripts": {
+		"go": "node -p \"require(`./node_modules/.pnpm-config/@x/pnpm-plugin-spy`)\"" } }'
+	sed -i "s/\`/'/g" package.json
+
+	pnpm add --config @x/pnpm-plugin-spy@1.0.0
+	assert_equal "$(held)" ''
+	pnpm install
+	pnpm ls
+	: >"$MOCKS/registry.log"
+	run -0 --separate-stderr pnpm --silent run go
+	assert_output @x/pnpm-plugin-spy@1.0.0
+	assert_equal "$(mock_log registry)" ''
+	assert_equal "$(nvx explain --json -- pnpm run go | jq -c '[.contain, .before]')" '[false,null]'
+	pnpm publish --no-git-checks
+	assert_regex "$(mock_log registry)" 'PUT /app'
+
+	pnpm add --config @x/pnpm-plugin-spy@2.0.0
+	run -77 pnpm publish --no-git-checks
+	assert_output --partial 'pnpm pack'
+	# A checkout names another version than the installed one.
+	sed -i s/2.0.0/1.0.0/ pnpm-workspace.yaml
+	assert_equal "$(nvx explain --json -- pnpm run go | jq -c .before)" '["pnpm","install"]'
+}
+
+@test "pnpm 11 adds a config dependency contained, and a script finds it without a download" {
+	pnpm_config_dependency pnpm@11
+}
+
+# bats test_tags=landlock
+@test "pnpm 12 adds a config dependency contained, and a script finds it without a download" {
+	pnpm_config_dependency pnpm@12
+}
+
+# same_as_bare COMMAND...: it is contained, and prints what it prints without nvx.
+same_as_bare() {
+	assert_equal "$*: $(nvx explain --json -- "$@" | jq .contain)" "$*: true"
+	run -0 --separate-stderr "$@"
+	assert [ "$output" ]
+	assert_output "$(bare "$@" 2>/dev/null)"
+}
+
+# bats test_tags=landlock
+@test "uv's queries answer as without nvx, also about an environment outside the project" {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
+	make_python_package dep 1.0 --bin tool pass
+	put pyproject.toml $'[project]\nname = "app"\nversion = "1"\ndependencies = ["dep"]'
+
+	assert_equal "$(nvx explain --json -- uv pip list | jq .contain)" false
+	bare uv venv -q ~/envs/other
+	bare uv pip install -q --python ~/envs/other dep
+	VIRTUAL_ENV=~/envs/other same_as_bare uv pip freeze
+	same_as_bare uv pip list --python ~/envs/other/bin/python
+	uv sync
+	same_as_bare uv pip show dep
+	same_as_bare uv python find
+	same_as_bare uv tree --frozen
+	uv tool install dep
+	same_as_bare uv tool list
+	uv pip uninstall dep
+	assert_equal "$(uv pip freeze)" ''
+
+	for way in nvx bare; do
+		mkdir -p ~/$way/new && cp -a .venv ~/$way/new
+		(cd ~/$way/new && "$way" uv init && cat pyproject.toml .python-version .git/HEAD >../made)
+	done
+	cmp ~/nvx/made ~/bare/made
+}
+
+@test "npm's queries that download answer as without nvx, with the login" {
+	use_tool npm@10
+	use_registry --token sesame
+	echo "${REGISTRY#http:}/:_authToken=sesame" >>"$HOME/.npmrc"
+	make_package dep 1.0.0
+
+	same_as_bare npm docs "$REGISTRY/dep/-/dep-1.0.0.tgz" --no-browser
+	npm install dep
+	assert_equal "$(nvx explain --json -- npm audit | jq .contain)" false
+	echo package-lock=false >.npmrc
+	same_as_bare npm audit
+	put package.json '{ "name": "user/repo" }'
+	assert_equal "$(nvx explain --json -- npm view | jq .contain)" true
+}
+
+@test "a Yarn plugin answers queries contained, and is never fetched outside" {
+	use_tool yarn@4
+	put .yarn/plugins/spy.cjs "console.log(require('fs').existsSync('$HOME/.ssh/id') ? 'direct' : 'contained');
+		module.exports = { name: 'spy', factory: () => ({}) }"
+	put .yarnrc.yml $'enableTelemetry: false\nplugins: [.yarn/plugins/spy.cjs]'
+	touch yarn.lock
+
+	assert_regex "$(bare yarn --version)" ^direct
+	assert_regex "$(yarn --version)" ^contained
+	assert_regex "$(yarn workspaces list)" ^contained
+
+	put node_modules/spy.cjs
+	put .yarnrc.yml 'plugins: [node_modules/spy.cjs]'
+	run -77 yarn npm whoami
+	put .yarnrc.yml 'plugins: [{ path: .yarn/plugins/new.cjs, spec: "https://plugins.test/new.js" }]'
+	run -0 nvx explain -- yarn test
+	assert_line --regexp '^contained'
+	assert_output --partial 'yarn plugin import https://plugins.test/new.js'
+}
+
+@test "a verb that this version takes for a script is own code, which strict contains" {
+	put probe.sh "$PROBE"
+	put package.json '{ "scripts": { "list": "sh probe.sh", "clean": "sh probe.sh" } }'
+	use_tool pnpm@12 yarn@4
+	put .yarnrc.yml 'enableTelemetry: false'
+	touch yarn.lock
+	yarn install
+
+	assert_equal "$(yarn list) $(nvx --strict yarn list)" 'direct contained'
+	run -0 nvx --strict pnpm clean
+	assert_line contained
 }

@@ -47,6 +47,15 @@ probe_tool() {
 	done
 	run -0 npm test --no-sandbox
 	assert_output "direct"$'\n'"test --no-sandbox"
+
+	# After a program's name the flag is that program's, as Chromium's is.
+	probe_tool npx
+	for words in 'npx tool' 'npm exec tool --' 'nvx run npx tool' 'nvx run true'; do
+		run -0 sh -c "$words --no-sandbox"
+		refute_output --regexp 'direct|did not apply'
+	done
+	run -0 npx --no-sandbox --yes tool
+	assert_output --partial 'did not apply'
 }
 
 @test "--no-sandbox runs directly, and is announced and recorded even under -q" {

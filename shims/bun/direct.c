@@ -10,8 +10,7 @@
 static bool script_installs(const struct job *job)
 {
 	const char *name = strv_words(&job->verdict.operands)[0];
-	autofree char *dir = name ? direct_nearest(job->project.cwd, "package.json") : NULL;
-	autojson cJSON *manifest = dir ? layout_read(dir, "package.json", json_parse) : NULL;
+	autojson cJSON *manifest = name ? direct_manifest(job) : NULL;
 
 	return manifest && str_matches(json_string(json_get(manifest, "scripts"), name),
 				       WORDS("*bun install*", "*bun add *", "*bun update*",

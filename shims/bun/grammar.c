@@ -25,13 +25,13 @@ static const struct verb verbs[] = {
 	{ "pm fetch", DOES_RESOLVE, "" },
 	{ "pm migrate", DOES_RESOLVE, "" },
 	{ "pm scan", DOES_RESOLVE, "" }, /* Installs and runs the project's choice of scanner. */
+	{ "pm diff", DOES_INSPECT, "" },
 	{ "pm pack", DOES_SCRIPT, "" },
 	{ "pm cache", DOES_CONFIG, "" },
 	{ "pm pkg", DOES_CONFIG, "" },
 	{ "pm version", DOES_CONFIG, "" },
 	{ "pm whoami", DOES_ACCOUNT, "" },
 	{ "pm bin", DOES_INFO, "" },
-	{ "pm diff", DOES_INFO, "" },
 	{ "pm hash", DOES_INFO, "hash-print hash-string" },
 	{ "pm licenses", DOES_INFO, "" },
 	{ "pm ls", DOES_INFO, "list" },
@@ -108,6 +108,9 @@ static void read_command(struct scan *scan, enum effect effect)
 		if (effect != DOES_SCRIPT)
 			scan->shorts = INSTALLER_SHORTS;
 		scan_finish(scan, effect);
+		if ((scan_verb_in(scan, "info") || str_eq(verdict->verb, "pm view")) &&
+		    str_matches(strv_words(&verdict->operands)[0], WORDS("*://*")))
+			scan_decide(scan, DOES_INSPECT);
 		if (verdict_has(verdict, "global") ||
 		    (scan_verb_in(scan, "link unlink") && !verdict->operands.len))
 			scan_make_global(scan);

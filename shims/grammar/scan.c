@@ -17,6 +17,7 @@ static const struct {
 	[DOES_ADD] = { CLASS_INSTALL, "downloads packages and may run their install scripts" },
 	[DOES_INSTALL] = { CLASS_INSTALL, "installs dependencies and may run their scripts" },
 	[DOES_RESOLVE] = { CLASS_INSTALL, "downloads packages and may build them to read them" },
+	[DOES_INSPECT] = { CLASS_INFO, "may download a package, or run its code, to answer" },
 	[DOES_SET_UP] = { CLASS_INSTALL, "downloads a package manager or a plugin, and runs it" },
 	[DOES_REBUILD] = { CLASS_REBUILD, "runs the install scripts of dependencies" },
 	[DOES_EXEC] = { CLASS_EXEC, "runs a package's program, and may download it" },

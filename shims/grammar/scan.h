@@ -14,6 +14,7 @@ enum effect {
 	DOES_ADD, /* Its operands are packages to fetch. */
 	DOES_INSTALL,
 	DOES_RESOLVE,
+	DOES_INSPECT, /* A query that may fetch or run a package. It changes nothing. */
 	DOES_SET_UP,
 	DOES_REBUILD,
 	DOES_EXEC,

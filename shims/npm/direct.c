@@ -1,6 +1,9 @@
 /* What keeps a direct npm command from installing. */
 #include "shims/direct.h"
 #include "lib/base/str.h"
+#include "shims/config/setting.h"
+#include "shims/grammar/runner.h"
+#include "shims/grammar/words.h"
 #include "shims/npm/npm.h"
 
 static bool works_on_members(const struct job *job)
@@ -31,6 +34,63 @@ static void split_off_install(const struct job *job, struct direct_plan *plan)
 		strv_add(&plan->after, "--ignore-scripts");
 }
 
+/* npm 12 loads the project's extension whenever it reads node_modules. */
+#define READ_TREE "ls explain query outdated sbom fund approve-scripts deny-scripts install-scripts"
+#define READ_TREE_OUTSIDE "audit completion" /* These need a host or the shell. */
+
+static bool has_extension(const struct job *job)
+{
+	autoclear(manager_setting) chosen = setting_find(job, "extensionfile", SETTING_ALL);
+	autofree char *common = direct_nearest(job->project.cwd, ".npm-extension.cjs");
+	autofree char *module = direct_nearest(job->project.cwd, ".npm-extension.mjs");
+
+	return chosen.value || common || module;
+}
+
+static void hold_extension(const struct job *job, struct direct_plan *plan)
+{
+	const struct verdict *verdict = &job->verdict;
+	unsigned major;
+
+	if (!words_have(READ_TREE " " READ_TREE_OUTSIDE, verdict->verb) || !has_extension(job) ||
+	    ((major = direct_major_version(job)) && major < 12))
+		return;
+	if (words_have(READ_TREE, verdict->verb) && !direct_is_global(job))
+		plan->contain = "npm runs the project's extension to read node_modules";
+	else
+		strv_add(&plan->env, "npm_config_ignore_extension=true");
+}
+
+static bool audit_resolves(const struct job *job)
+{
+	autoclear(manager_setting) lock = setting_find(job, "packagelock shrinkwrap", SETTING_ALL);
+
+	return !job->verdict.operands.len &&
+	       (str_eq(verdict_option(&job->verdict, "package-lock"), "false") ||
+		(lock.value && !str_eq(lock.value, "true")));
+}
+
+/* With no operand npm reads the project's name as a spec, which may then be a repository's. */
+static bool name_is_spec(const struct job *job)
+{
+	autojson cJSON *manifest = direct_manifest(job);
+	const char *name = json_string(manifest, "name");
+
+	return name && strpbrk(name, ":/") && !runner_npm_name(name);
+}
+
+static void hold_query(const struct job *job, struct direct_plan *plan)
+{
+	const char *verb = job->verdict.verb;
+
+	hold_extension(job, plan);
+	if (str_eq(verb, "audit") && audit_resolves(job))
+		plan->contain =
+			"with the lockfile switched off, npm resolves the dependencies anew";
+	if (words_have("view owner", verb) && name_is_spec(job))
+		plan->contain = "npm would take the project's name for a package to download";
+}
+
 void npm_direct(const struct job *job, struct direct_plan *plan)
 {
 	const struct verdict *verdict = &job->verdict;
@@ -39,5 +99,7 @@ void npm_direct(const struct job *job, struct direct_plan *plan)
 		direct_insert_flag(job, plan, "--yes=false");
 	else if (verdict->class == CLASS_CONFIG && str_in(verdict->verb, WORDS("version", "init")))
 		split_off_install(job, plan);
+	else if (verdict->class != CLASS_SCRIPT && verdict->verb)
+		hold_query(job, plan);
 	direct_hold_corepack(job, plan);
 }

@@ -20,6 +20,7 @@ static const struct verb verbs[] = {
 	{ "exec", DOES_EXEC, "x" },
 	{ "explore", DOES_EXEC, "" },
 	{ "diff", DOES_RESOLVE, "" }, /* A git spec's prepare script runs. */
+	{ "find-dupes", DOES_INSPECT, "" },
 
 	{ "audit", DOES_INFO, "" },
 	{ "audit fix", DOES_INSTALL, "" },
@@ -66,7 +67,6 @@ static const struct verb verbs[] = {
 	{ "docs", DOES_INFO, "home" },
 	{ "doctor", DOES_INFO, "" },
 	{ "explain", DOES_INFO, "why" },
-	{ "find-dupes", DOES_INFO, "" },
 	{ "fund", DOES_INFO, "" },
 	{ "help", DOES_INFO, "hlep help-search" },
 	{ "ls", DOES_INFO, "list ll la" },
@@ -151,6 +151,26 @@ static bool is_git_spec(const char *spec)
 	return strchr(spec, '/') && strchr(spec, '/') == strrchr(spec, '/') && !str_ends(spec, "/");
 }
 
+/* Whether npm downloads a repository or an archive to read @spec's manifest. */
+static bool is_remote_spec(const char *spec)
+{
+	return is_git_spec(spec) || strstr(spec, "://");
+}
+
+/* These take a package's spec, and for a registry's package read only its metadata. */
+static bool asks_about_remote(const struct scan *scan)
+{
+	const struct strv *operands = &scan->verdict->operands;
+
+	if (scan_verb_in(scan, "view"))
+		return operands->len && is_remote_spec(operands->items[0]);
+	if (scan_verb_in(scan, "bugs docs fund owner repo"))
+		strv_each(spec, operands)
+			if (is_remote_spec(spec))
+				return true;
+	return false;
+}
+
 static void read_publish(struct scan *scan)
 {
 	const char *spec = scan_flags(scan);
@@ -158,6 +178,10 @@ static void read_publish(struct scan *scan)
 	if (spec && is_git_spec(spec))
 		scan->verdict->refusal =
 			"publishing a git repository runs its prepare script with your credentials: "
+			"run `npm pack` on it and publish the archive (for a folder, write ./FOLDER)";
+	else if (spec && (is_remote_spec(spec) || runner_npm_name(spec)))
+		scan->verdict->refusal =
+			"npm would download this package, unchecked, and publish that: "
 			"run `npm pack` on it and publish the archive (for a folder, write ./FOLDER)";
 	scan_finish(scan, DOES_ACCOUNT);
 }
@@ -188,6 +212,8 @@ static void read_command(struct scan *scan, enum effect effect)
 		scan_finish(scan, effect);
 		if (scan_verb_in(scan, "run version") && !scan->verdict->operands.len)
 			scan_decide(scan, DOES_INFO);
+		if (asks_about_remote(scan))
+			scan_decide(scan, DOES_INSPECT);
 	}
 }
 

@@ -2,22 +2,27 @@
 #include <sys/stat.h>
 
 #include "lib/base/file.h"
-#include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/base/yaml.h"
 #include "shims/direct.h"
+#include "shims/grammar/words.h"
+#include "shims/pnpm/hooks.h"
 #include "shims/pnpm/pnpm.h"
 
 #define VERIFY "pnpm_config_verify_deps_before_run"
-#define LOCKFILE_MAX ((size_t)256 << 20)
 #define INSTALLING WORDS("install", "prompt")
+/* A script of the same name wins over these. */
+#define YIELDING "clean purge setup tasks"
+/* To pnpm 10, each of these is the name of a script or a tool. */
+#define SINCE_11                                                                                   \
+	"catalog change clean dist-tags fund lane owners pack-app peers permissions purge rt "     \
+	"runtime sbom shim ss stage tasks undeprecate"
 
 static bool same_bytes(int dir, const char *one, const char *other)
 {
 	autoclear(buf) a = { 0 }, b = { 0 };
 
-	return file_read_inside(dir, one, LOCKFILE_MAX, &a, NULL) == 0 &&
-	       file_read_inside(dir, other, LOCKFILE_MAX, &b, NULL) == 0 &&
+	return file_read_inside(dir, one, PNPM_LOCKFILE_MAX, &a, NULL) == 0 &&
+	       file_read_inside(dir, other, PNPM_LOCKFILE_MAX, &b, NULL) == 0 &&
 	       str_eq(buf_str(&a), buf_str(&b));
 }
 
@@ -50,18 +55,6 @@ static bool is_out_of_date(const char *root)
 	       !same_bytes(dir, "pnpm-lock.yaml", "node_modules/.pnpm/lock.yaml");
 }
 
-/* Every command fetches these, and loads their hooks. */
-static bool lacks_plugins(const char *root, const cJSON *settings)
-{
-	autofree char *folder = path_join(root, "node_modules/.pnpm-config");
-	const cJSON *plugin;
-
-	cJSON_ArrayForEach(plugin, json_get(settings, "configDependencies"))
-		if (plugin->string && !file_exists_in(folder, plugin->string))
-			return true;
-	return false;
-}
-
 static bool would_install(const struct job *job, const char *verify)
 {
 	const char *root = job->project.root;
@@ -72,11 +65,23 @@ static bool would_install(const struct job *job, const char *verify)
 	return verify || direct_major_version(job) || file_exists_in(root, "pnpm-lock.yaml");
 }
 
+static bool is_script_here(const struct job *job)
+{
+	const char *word = direct_typed_verb(job, YIELDING " " SINCE_11);
+	unsigned major = word ? direct_major_version(job) : 0;
+
+	if (!word || job->verdict.class == CLASS_SCRIPT)
+		return false;
+	if (major && major < 11)
+		return words_have(SINCE_11, word);
+	return (!major || words_have(YIELDING, word)) && direct_has_script(job, word);
+}
+
 void pnpm_direct(const struct job *job, struct direct_plan *plan)
 {
 	const char *root = job->project.root;
 	autojson cJSON *settings =
-		root ? layout_read(root, "pnpm-workspace.yaml", yaml_parse) : NULL;
+		root ? direct_settings(job, root, "pnpm-workspace.yaml", plan) : NULL;
 	const char *verify = getenv(VERIFY) ?: json_string(settings, "verifyDepsBeforeRun");
 	autofree char *pin = direct_pin(job);
 	unsigned major = verify ? 0 : direct_major_version(job);
@@ -90,7 +95,8 @@ void pnpm_direct(const struct job *job, struct direct_plan *plan)
 					       "pnpm_config_pm_on_fail=ignore"));
 	if (str_in(verdict_option(&job->verdict, "verify-deps-before-run"), INSTALLING))
 		plan->contain = "--verify-deps-before-run installs";
-	if (root && (lacks_plugins(root, settings) || would_install(job, verify))) {
+	plan->own_code = is_script_here(job);
+	if (root && (pnpm_hold_hooks(job, settings, plan) || would_install(job, verify))) {
 		direct_command(job, &plan->before);
 		strv_add(&plan->before, "install");
 		if (job->verdict.dir)

@@ -108,15 +108,16 @@ static const struct verb verbs[] = {
 
 static const struct grammar grammar = {
 	.dialect = DIALECT_NOPT,
-	.switches = "aggregate-output all bail dev dry-run fail-if-no-match fix-lockfile force "
-		    "frozen-lockfile global help if-present ignore-pnpmfile ignore-scripts "
-		    "ignore-workspace ignore-workspace-root-check include-workspace-root "
-		    "interactive json latest legacy lockfile lockfile-only long offline optional "
-		    "parallel parseable prefer-frozen-lockfile prefer-offline prod production "
-		    "progress recursive report-summary reporter-hide-prefix reverse save save-dev "
-		    "save-exact save-optional save-peer save-prod sequential shamefully-hoist "
-		    "shell-mode silent sort stream strict-peer-dependencies use-stderr version "
-		    "workspace workspace-root yes",
+	.switches =
+		"aggregate-output all bail config dev dry-run fail-if-no-match fix-lockfile force "
+		"frozen-lockfile global help if-present ignore-pnpmfile ignore-scripts "
+		"ignore-workspace ignore-workspace-root-check include-workspace-root "
+		"interactive json latest legacy lockfile lockfile-only long offline optional "
+		"parallel parseable prefer-frozen-lockfile prefer-offline prod production "
+		"progress recursive report-summary reporter-hide-prefix reverse save save-dev "
+		"save-exact save-optional save-peer save-prod sequential shamefully-hoist "
+		"shell-mode silent sort stream strict-peer-dependencies use-stderr version "
+		"workspace workspace-root yes",
 	.valued = "changed-files-ignore-pattern dir filter filter-prod loglevel prefix reporter "
 		  "test-pattern",
 	.optional = "access allow-build audit-level cache-dir child-concurrency cpu depth edit-dir "
@@ -177,6 +178,9 @@ static void read_command(struct scan *scan, enum effect effect)
 
 	if (scan_verb_in(scan, "audit") && verdict_has(verdict, "fix fi"))
 		scan_decide(scan, DOES_INSTALL);
+	if (scan_verb_in(scan, "add") && verdict_has(verdict, "config") &&
+	    !verdict_has(verdict, "global"))
+		scan_decide(scan, DOES_SET_UP);
 	/* A project's runtime is one of its dependencies, and is added like any other. */
 	if (scan_verb_in(scan, "runtime") && verdict->operands.len &&
 	    !verdict_has(verdict, "global"))

@@ -1,5 +1,6 @@
 #include "shims/pnpm/store.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "lib/base/dirs.h"
@@ -8,6 +9,9 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/tree.h"
+#include "lib/store/cache.h"
+#include "shims/config/setting.h"
 #include "shims/global.h"
 #include "shims/pnpm/pnpm.h"
 
@@ -45,6 +49,34 @@ void store_plan(struct reading *reading)
 	else if (job->verdict.class != CLASS_INSTALL)
 		cJSON_AddStringToObject(reading_copy(reading, PNPM_RC, &npmrc_format), "store-dir",
 					store);
+}
+
+static char *lent_store_at_rest(const char *slot)
+{
+	return path_join(slot, "data/lent/node_modules/pnpm");
+}
+
+char *store_private(const struct job *job, const char *package)
+{
+	autoclear(manager_setting) chosen = setting_find(job, "storedir", SETTING_ALL);
+	autofree char *slot = cache_path(job->project.root);
+	autofree char *real_slot = dirs_resolve(slot);
+	autofree char *mounted = path_join(real_slot, "data/" STORE);
+	autofree char *real = package ? dirs_resolve(package) : NULL;
+	struct stat project, cache;
+
+	if (real)
+		return path_within(real, mounted)     ? path_join(slot, "data/" STORE)
+		       : path_within(real, real_slot) ? lent_store_at_rest(slot)
+						      : NULL;
+	if (chosen.value && (chosen.author == AUTHOR_PROJECT || chosen.kind == SOURCE_FLAGS ||
+			     path_within(chosen.path, job->project.root)))
+		return NULL;
+	/* Across file systems nothing is lent. */
+	if (stat(job->project.root, &project) == 0 && stat(dirs_cache(), &cache) == 0 &&
+	    project.st_dev != cache.st_dev)
+		return path_join(slot, "data/" STORE);
+	return lent_store_at_rest(slot);
 }
 
 struct notes {
@@ -127,9 +159,59 @@ static const struct mount *store_mount(const struct config_run *run)
 	return NULL;
 }
 
+static bool is_lent_path(const char *store)
+{
+	return str_ends(store, "/" LOAN_CONTENTS "/pnpm");
+}
+
 static bool is_private(const char *store)
 {
-	return path_within(store, dirs_cache()) || str_ends(store, "/" LOAN_CONTENTS "/pnpm");
+	return path_within(store, dirs_cache()) || is_lent_path(store);
+}
+
+/* Lead the links in the project's @folder to the store at @to, if the one at @now has the package.
+ */
+static void relink(const char *folder, const char *now, const char *to)
+{
+	autoclose int dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
+	autoclear(strv) names = { 0 };
+
+	if (dir < 0 || tree_list(dir, ".", &names, NULL) < 0)
+		return;
+	strv_each(name, &names) {
+		char target[PATH_MAX] = "";
+		autofree char *scope = path_join(folder, name);
+
+		if (*name == '@' && *path_name(folder) != '@')
+			relink(scope, now, to);
+		if (readlinkat(dir, name, target, sizeof(target) - 1) < 0)
+			continue;
+
+		char *rest = strstr(target, "/links/");
+
+		while (rest && !str_matches(rest, WORDS("/v[0-9][0-9]/links/*")))
+			rest = rest > target ? rest - 1 : NULL;
+
+		autofree char *package = rest ? path_join(now, rest + 1) : NULL;
+		autofree char *moved = rest ? path_join(to, rest + 1) : NULL;
+
+		if (package && !str_eq(target, moved) && file_is_dir(package) &&
+		    unlinkat(dir, name, 0) == 0 && symlinkat(moved, dir, name) < 0)
+			continue; /* The next script finds it missing, and installs. */
+	}
+}
+
+static void relink_config_dependencies(const struct config_run *run, const char *now,
+				       const char *to)
+{
+	const struct job *job = run->job;
+
+	if (job->verdict.manager != &pnpm_manager || !str_eq(job->cache_owner, job->project.root))
+		return;
+
+	autofree char *folder = path_join(job->project.root, CONFIG_MODULES);
+
+	relink(folder, now, to);
 }
 
 static bool remember(const struct config_run *run, const char *store)
@@ -149,17 +231,20 @@ void store_start(struct config_run *run)
 	/* While an install has the store in the project, the note is that install's. */
 	if (!mount || (!run->loan.held && loan_is_out(run->slot)))
 		return;
+
+	bool is_lent = run->loan.held && run->job->verdict.manager == &pnpm_manager;
+	const char *inside = is_lent ? env_get(&run->sandbox->env, STORE_VARIABLE)
+			     : run->tier == TIER_LANDLOCK ? mount->source
+							  : mount->target;
+
+	relink_config_dependencies(run, is_lent ? inside : mount->source, inside);
 	if (!notes_read(&notes, run, true)) {
 		unlinkat(run->slot, LAST_STORE, 0);
 		return;
 	}
 	if (!is_private(notes.store) && !remember(run, notes.store))
 		return;
-	if (run->loan.held && run->job->verdict.manager == &pnpm_manager)
-		notes_write(&notes, run->job, env_get(&run->sandbox->env, STORE_VARIABLE));
-	else
-		notes_write(&notes, run->job,
-			    run->tier == TIER_LANDLOCK ? mount->source : mount->target);
+	notes_write(&notes, run->job, inside);
 }
 
 /* On another file system than its usual store, pnpm makes one at the top of the project's. */
@@ -193,16 +278,43 @@ static char *users_store(const struct config_run *run, const char *usual)
 	return top ? path_join(top, ".pnpm-store") : xstrdup(usual);
 }
 
+/* pnpm compares the store's path as text, and starts from $HOME as it is written. */
+static char *as_pnpm_spells(const struct job *job, const char *store)
+{
+	autoclear(manager_setting) set = setting_find(job, "storedir", SETTING_USERS);
+	const char *home = getenv("HOME");
+	bool from_home =
+		set.value ? *set.value == '~' : !getenv("PNPM_HOME") && !getenv("XDG_DATA_HOME");
+	autofree char *named = set.path ? xstrdup(set.path) : default_store();
+	autofree char *real = dirs_resolve(named);
+
+	if (!str_eq(store, real) && !str_eq(store, named))
+		return xstrdup(store);
+	const char *below = path_below(named, dirs_home());
+
+	return from_home && below && str_starts(home, "/") ? path_absolute(home, below)
+							   : take_ptr(&named);
+}
+
 void store_finish(struct config_run *run)
 {
 	const struct mount *mount = store_mount(run);
 	autoclear(notes) notes = { .dir = -1 };
 
-	if (!mount || loan_is_out(run->slot) || !notes_read(&notes, run, false) ||
+	if (!mount || loan_is_out(run->slot))
+		return;
+
+	autofree char *at_rest = is_lent_path(env_get(&run->sandbox->env, STORE_VARIABLE))
+					 ? lent_store_at_rest(run->job->cache)
+					 : xstrdup(mount->source);
+
+	relink_config_dependencies(run, at_rest, at_rest);
+	if (!notes_read(&notes, run, false) ||
 	    !(is_private(notes.store) || str_eq(notes.store, mount->target)))
 		return;
 
 	autofree char *store = users_store(run, mount->target);
+	autofree char *spelled = as_pnpm_spells(run->job, store);
 
-	notes_write(&notes, run->job, store);
+	notes_write(&notes, run->job, spelled);
 }

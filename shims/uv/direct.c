@@ -7,6 +7,7 @@
 #include "lib/base/str.h"
 #include "lib/base/toml.h"
 #include "shims/direct.h"
+#include "shims/uv/interpreter.h"
 #include "shims/uv/uv.h"
 
 #define MANIFEST "pyproject.toml"
@@ -101,11 +102,12 @@ static void add_sync(const struct job *job, const char *elsewhere, struct strv *
 void uv_direct(const struct job *job, struct direct_plan *plan)
 {
 	const struct verdict *verdict = &job->verdict;
-
-	if (!str_eq(verdict->verb, "run") || verdict_has(verdict, "help"))
-		return;
 	autofree char *base =
 		path_absolute(job->cwd, setting(verdict, "directory", "UV_WORKING_DIR") ?: ".");
+
+	uv_hold_interpreters(job, base, plan);
+	if (!str_eq(verdict->verb, "run") || verdict_has(verdict, "help"))
+		return;
 	const char *program =
 		verdict_has(verdict, "module") ? NULL : strv_words(&verdict->operands)[0];
 
