@@ -40,8 +40,8 @@ struct global_layout {
 	/* The name in the manifest of the local @folder, or NULL. */
 	char *(*name_in)(const char *folder);
 
-	const char
-		*own_settings; /* A settings file that the manager writes in its tree, or NULL. */
+	const char *separator; /* What may join several specs in one word, or NULL. */
+	const char *own_settings; /* A settings file that it writes in its tree, or NULL. */
 	const char *const *place_options; /* Those whose value is one of its folders. */
 	const char *lock; /* The file in the store that a command which only reads locks. */
 	const char *record; /* A package's file that says where its commands are, or NULL. */

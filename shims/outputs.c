@@ -177,6 +177,11 @@ void outputs_find(struct reading *reading)
 	find_new_project(reading->job);
 }
 
+bool output_is_input(const struct output *output)
+{
+	return output->rule->kind == OUTPUT_INPUT || output->rule->kind == OUTPUT_INPUT_COPY;
+}
+
 bool output_takes(const struct output_rule *rule, const char *name)
 {
 	return is_listed(name, rule->only, " ");

@@ -17,6 +17,7 @@ enum output_kind {
 
 	/* The command replaces it, which takes the folder above, so it works on a copy. */
 	OUTPUT_NEW_FOLDER,
+	OUTPUT_INPUT_COPY, /* As OUTPUT_INPUT, for a command that makes a folder beside it. */
 	OUTPUT_FILE,
 	OUTPUT_ARCHIVES, /* Files that fit @only, in a folder that may hold anything. */
 };
@@ -86,6 +87,9 @@ bool output_is_own(const struct output *output);
 
 /* Whether @output's real place lies in one of the homes of @table. */
 bool output_is_at_home(const struct output *output, const struct output_table *table);
+
+/* Whether the command only reads @output. */
+bool output_is_input(const struct output *output);
 
 /* Whether the file @name is one of those that @rule is about. */
 bool output_takes(const struct output_rule *rule, const char *name);

@@ -8,6 +8,13 @@
 #include "lib/base/path.h"
 #include "lib/base/tree.h"
 
+static char *record_of(const struct job *job, const struct output *output)
+{
+	return output->rule->record && job->project.root
+		       ? path_join(job->project.root, output->rule->record)
+		       : NULL;
+}
+
 int copies_prepare(struct mirror *mirror, const struct job *job, const struct output *output,
 		   struct error *err)
 {
@@ -27,6 +34,10 @@ int copies_prepare(struct mirror *mirror, const struct job *job, const struct ou
 
 		mirror_correct(mirror, inside, outside);
 	}
+	autofree char *record = record_of(job, output);
+
+	if (record && mirror_rewrite(record, WORDS(output->real, copy), err) < 0)
+		return -1;
 	return mirror_copy_in(mirror, output->real, err);
 }
 
@@ -68,21 +79,35 @@ static int list(const struct mirror *mirror, const struct output *output, struct
 	return 0;
 }
 
-int copies_deliver(const struct mirror *mirror, const struct job *job, struct error *err)
+int copies_deliver(const struct mirror *mirror, struct job *job, struct error *err)
 {
 	autoclear(strv) replaced = { 0 };
 	autoclear(strv) removed = { 0 };
 
-	array_each(output, job->outputs, job->output_count) {
-		if (output->way != WAY_COPIED)
-			continue;
-		autofree char *record = output->rule->record && job->project.root
-						? path_join(job->project.root, output->rule->record)
-						: NULL;
+	array_each(output, job->outputs, job->output_count)
+		if (output->way == WAY_COPIED && !output_is_input(output) &&
+		    list(mirror, output, &replaced, &removed, err) < 0)
+			return -1;
+	if (swap_in(mirror, &replaced, &removed, err) < 0)
+		return -1;
+	/* Such a folder is for a later command, and the manager has told the user the wrong path.
+	 */
+	array_each(output, job->outputs, job->output_count)
+		if (output->rule->record && strv_has(&replaced, output->real ?: ""))
+			notice_add(&job->notices, NOTICE_WARNING, "output_moved", output->real,
+				   NULL,
+				   "the folder is now at %s; use that path in the next command",
+				   output->real);
+	return 0;
+}
 
-		if (list(mirror, output, &replaced, &removed, err) < 0 ||
-		    (record && mirror_restore(mirror, record, err) < 0))
+int copies_restore_records(const struct mirror *mirror, const struct job *job, struct error *err)
+{
+	array_each(output, job->outputs, job->output_count) {
+		autofree char *record = output->way == WAY_COPIED ? record_of(job, output) : NULL;
+
+		if (record && mirror_rewrite(record, WORDS(mirror->path, ""), err) < 0)
 			return -1;
 	}
-	return swap_in(mirror, &replaced, &removed, err);
+	return 0;
 }

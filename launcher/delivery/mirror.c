@@ -118,14 +118,12 @@ int mirror_redirect(const struct mirror *mirror, const char *record, const char 
 	return dir < 0 ? 0 : rewrite_file(dir, path_name(record), WORDS(path, copy), err);
 }
 
-int mirror_restore(const struct mirror *mirror, const char *record, struct error *err)
+int mirror_rewrite(const char *record, const char *const *pairs, struct error *err)
 {
 	autofree char *parent = path_parent(record);
 	autoclose int dir = file_open_exact(parent, O_PATH | O_DIRECTORY, NULL);
 
-	return dir < 0 ? 0
-		       : rewrite_file(dir, path_name(record), strv_words(&mirror->corrections),
-				      err);
+	return dir < 0 ? 0 : rewrite_file(dir, path_name(record), pairs, err);
 }
 
 /* @folder is the real one that the link will be in. */

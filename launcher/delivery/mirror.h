@@ -38,8 +38,9 @@ MUST_CHECK int mirror_copy_in(const struct mirror *mirror, const char *path, str
 MUST_CHECK int mirror_redirect(const struct mirror *mirror, const char *record, const char *path,
 			       struct error *err);
 
-/* Correct the paths in the real file @record, if it exists. */
-MUST_CHECK int mirror_restore(const struct mirror *mirror, const char *record, struct error *err);
+/* In the real text file @record, if it exists, replace the first of each of @pairs by the second.
+ */
+MUST_CHECK int mirror_rewrite(const char *record, const char *const *pairs, struct error *err);
 
 /* Copy what stands for the real @path to @name in @dir, with real paths in its links and texts. */
 MUST_CHECK int mirror_copy_out(const struct mirror *mirror, const char *path, int dir,

@@ -7,6 +7,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/direct.h"
 
 static void read_source(struct global *global, const char *spec)
 {
@@ -23,33 +24,61 @@ static void read_source(struct global *global, const char *spec)
 		strv_add(&global->sources, path ? path_name(path) : spec);
 }
 
-void names_read(struct global *global)
+static void read_spec(struct global *global, const char *spec)
 {
 	const struct job *job = global->job;
-	const struct verdict *verdict = &job->verdict;
+	char *name = global->layout->name(spec);
+	const char *source = name ? strchr(spec + 1, '@') : NULL;
+	autofree char *path =
+		source ? job->verdict.manager->layout->manifest->spec_path(source + 1) : NULL;
+	autofree char *folder = path ? path_expand(dirs_home(), job->project.cwd, path) : NULL;
 
-	strv_each(spec, &verdict->operands) {
-		char *name = global->layout->name(spec);
-		const char *source = name ? strchr(spec + 1, '@') : NULL;
-		autofree char *path =
-			source ? verdict->manager->layout->manifest->spec_path(source + 1) : NULL;
-		autofree char *folder =
-			path ? path_expand(dirs_home(), job->project.cwd, path) : NULL;
+	if (folder)
+		strv_take(&global->folders, dirs_resolve(folder));
+	if (name)
+		strv_take(&global->names, name);
+	else
+		read_source(global, spec);
+}
 
-		if (folder)
-			strv_take(&global->folders, dirs_resolve(folder));
-		if (name)
-			strv_take(&global->names, name);
-		else
-			read_source(global, spec);
-	}
-	if (verdict->operands.len)
+/* With no operand, the package is the one that the command was typed in, or a member of that. */
+static void read_current(struct global *global)
+{
+	const struct job *job = global->job;
+	const struct manifest_format *format = job->verdict.manager->layout->manifest;
+	const char *wanted = verdict_option(&job->verdict, "workspace");
+	autofree char *dir = direct_nearest(job->project.cwd, format->name);
+	autofree char *wanted_dir = wanted ? path_absolute(job->cwd, wanted) : NULL;
+	autoclear(strv) members = { 0 };
+
+	if (!job->project.root || !(wanted || verdict_has(&job->verdict, "workspaces"))) {
+		read_source(global, verdict_option(&job->verdict, "editable") ?: dir ?: ".");
 		return;
-	if (str_in(verdict->verb, WORDS("install", "link", "tool install")) &&
-	    !global->place.shared)
-		read_source(global, verdict_option(verdict, "editable") ?: ".");
-	else if (str_eq(verdict->verb, "link"))
-		read_source(global, ".");
+	}
+	layout_members(job->project.root, format, &members);
+	strv_each(member, &members) {
+		autofree char *folder = path_join(job->project.root, member);
+		autofree char *name = global->layout->name_in(folder);
+
+		if (name && (!wanted || str_eq(name, wanted) || path_within(folder, wanted_dir)))
+			read_source(global, folder);
+	}
+}
+
+void names_read(struct global *global)
+{
+	const struct verdict *verdict = &global->job->verdict;
+	autoclear(strv) specs = { 0 };
+
+	strv_each(operand, &verdict->operands)
+		strv_split(&specs, operand, global->layout->separator ?: "");
+	strv_each(spec, &specs)
+		read_spec(global, spec);
+	if (specs.len)
+		return;
+	if (str_eq(verdict->verb, "link") ||
+	    (str_in(verdict->verb, WORDS("install", "tool install")) && !global->place.shared))
+		read_current(global);
 	else
 		array_each(package, global->before.items, global->before.len)
 			strv_add(&global->names, package->name);

@@ -33,9 +33,9 @@ static bool is_reached(const struct sandbox_plan *sandbox, const struct output *
 
 	if (!mount || !mount_in_place(mount) || kind == OUTPUT_INPUT)
 		return mount && mount_in_place(mount);
-	/* What is itself a mount cannot be replaced. */
-	return mount->kind == MOUNT_WRITE && !((kind == OUTPUT_NEW_FOLDER || kind == OUTPUT_FILE) &&
-					       str_eq(mount->target, output->real));
+	/* What is itself a mount can be neither replaced nor given a neighbour. */
+	return mount->kind == MOUNT_WRITE && (kind < OUTPUT_NEW_FOLDER || kind == OUTPUT_ARCHIVES ||
+					      !str_eq(mount->target, output->real));
 }
 
 static bool was_handed(const struct job *job, const char *real)
@@ -104,7 +104,7 @@ static const char *objection(const struct plan *plan, const struct output *outpu
 static int refuse(struct job *job, const struct output *output, const char *why, bool is_planted,
 		  struct error *err)
 {
-	bool reads = output->rule->kind == OUTPUT_INPUT;
+	bool reads = output_is_input(output);
 	/* Where a project chose the place, one that holds keys or settings is not offered. */
 	bool is_offered = !(is_planted || output->chooser == CHOSEN_UNTRUSTED) ||
 			  ((access(output->real, F_OK) < 0 || output_is_own(output)) &&
@@ -227,12 +227,15 @@ static int plan_output(struct plan *plan, struct output *output, struct error *e
 		}
 		return 0;
 	}
+	bool is_allowed =
+		place_is_granted(job, output->real) ||
+		(output_is_input(output) && sandbox_plan_shows(&plan->sandbox, output->real));
 	autofree char *led =
 		planted ? xasprintf("is reached by the link %s, that contained code can "
 				    "change",
 				    planted)
 			: NULL;
-	const char *why = place_is_granted(job, output->real) ? NULL : led ?: objection(plan, output);
+	const char *why = is_allowed ? NULL : led ?: objection(plan, output);
 
 	if (why)
 		return refuse(job, output, why, planted, err);
@@ -299,7 +302,7 @@ static int prepare(struct run *run, void **state, struct error *err)
 			error_wrap(err, "cannot prepare %s", output->real);
 			return error_default(err, STATUS_FAILED);
 		}
-		if (output->rule->kind != OUTPUT_ARCHIVES && output->rule->kind != OUTPUT_INPUT &&
+		if (output->rule->kind != OUTPUT_ARCHIVES && !output_is_input(output) &&
 		    output->rule->kind != OUTPUT_PROJECT && !place_is_granted(job, output->real))
 			place_note_handed(job, run->cache, output->real);
 	}
@@ -313,7 +316,8 @@ static int check_contents(struct job *job, const struct output *output, struct e
 	autoclose int dir = file_open_exact(output->real, O_PATH | O_DIRECTORY, NULL);
 	autofree char *path = path_join(output->real, ".git");
 
-	if (dir < 0 || kind == OUTPUT_ARCHIVES || place_is_granted(job, output->real))
+	if (dir < 0 || kind == OUTPUT_ARCHIVES || output_is_input(output) ||
+	    place_is_granted(job, output->real))
 		return 0;
 	if (kind == OUTPUT_PROJECT)
 		return staging_sift(job, output->real, output->real, err);
@@ -324,6 +328,14 @@ static int check_contents(struct job *job, const struct output *output, struct e
 	return 0;
 }
 
+static void fail(struct run *run, const struct error *err)
+{
+	notice_add(&run->plan->job.notices, NOTICE_ALWAYS, "output_failed", NULL, NULL,
+		   "the command's output was not delivered: %s", err->text);
+	if (run->wait_status == 0)
+		run->wait_status = W_EXITCODE(err->status ?: STATUS_FAILED, 0);
+}
+
 static void finish(struct run *run, void *state)
 {
 	autofree struct delivery *delivery = state;
@@ -331,11 +343,10 @@ static void finish(struct run *run, void *state)
 	struct error err = { 0 };
 
 	if (delivery->mirror.path && run->wait_status == 0 && !run->refused &&
-	    copies_deliver(&delivery->mirror, job, &err) < 0) {
-		notice_add(&job->notices, NOTICE_ALWAYS, "output_failed", NULL, NULL,
-			   "the command's output was not delivered: %s", err.text);
-		run->wait_status = W_EXITCODE(err.status ?: STATUS_FAILED, 0);
-	}
+	    copies_deliver(&delivery->mirror, job, &err) < 0)
+		fail(run, &err);
+	if (delivery->mirror.path && copies_restore_records(&delivery->mirror, job, &err) < 0)
+		fail(run, &err);
 	array_each(output, job->outputs, job->output_count)
 		if (output->way != WAY_NONE && check_contents(job, output, &err) < 0)
 			notice_add(&job->notices, NOTICE_ALWAYS, "output_unchecked", output->real,

@@ -34,6 +34,7 @@ const struct global_layout pnpm_global = {
 	.list = global_list_node,
 	.name = global_name_node,
 	.name_in = global_name_in_node,
+	.separator = ",",
 	.own_settings = "pnpm-workspace.yaml",
 	.place_options = WORDS("global-dir", "global-bin-dir"),
 	.own_packages = WORDS("pnpm", "@pnpm/exe", "corepack"),

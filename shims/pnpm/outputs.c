@@ -3,6 +3,7 @@
 
 #include "shims/pnpm/pnpm.h"
 
+#define PATCH_STATE "node_modules/.pnpm_patches/state.json"
 #define VARIABLES(name) "pnpm_config_" name " npm_config_" name
 
 static const struct output_rule rules[] = {
@@ -19,9 +20,8 @@ static const struct output_rule rules[] = {
 	{ OUTPUT_FOLDER, .option = "lockfile-dir", .keys = "lockfiledir",
 	  .only = "pnpm-lock.yaml node_modules" },
 	{ OUTPUT_NEW_FOLDER, "deploy", .operand = 1, .signs = "node_modules" },
-	{ OUTPUT_NEW_FOLDER, "patch", .option = "edit-dir",
-	  .record = "node_modules/.pnpm_patches/state.json" },
-	{ OUTPUT_INPUT, "patch-commit", .operand = 1 },
+	{ OUTPUT_NEW_FOLDER, "patch", .option = "edit-dir", .record = PATCH_STATE },
+	{ OUTPUT_INPUT_COPY, "patch-commit", .operand = 1, .record = PATCH_STATE },
 	{ OUTPUT_FOLDER, "patch-commit,patch-remove", .option = "patches-dir", .keys = "patchesdir",
 	  .from_root = true, .only = "*.patch" },
 	{ 0 },
