@@ -7,7 +7,6 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "lib/base/toml.h"
 
 #define ANY "latest"
 #define REQUIREMENTS_MAX (16 << 20)
@@ -141,11 +140,10 @@ static void add_requirements_files(struct collection *all, const struct job *job
 
 static const struct dialect {
 	void (*add_spec)(struct collection *all, const char *spec, bool typed);
-	parse_fn *parse;
 	void (*add_manifest)(struct collection *all, const cJSON *manifest);
 } dialects[] = {
-	[ECOSYSTEM_NPM] = { add_npm_spec, json_parse, add_package_json },
-	[ECOSYSTEM_PYPI] = { add_python_spec, toml_parse, add_pyproject },
+	[ECOSYSTEM_NPM] = { add_npm_spec, add_package_json },
+	[ECOSYSTEM_PYPI] = { add_python_spec, add_pyproject },
 };
 
 static void add_manifests(struct collection *all, const struct job *job)
@@ -164,7 +162,7 @@ static void add_manifests(struct collection *all, const struct job *job)
 	strv_each(below, &dirs) {
 		autofree char *name =
 			*below ? path_join(below, format->name) : xstrdup(format->name);
-		autojson cJSON *manifest = layout_read(root, name, dialect->parse);
+		autojson cJSON *manifest = layout_read(root, name, format->parse);
 
 		dialect->add_manifest(all, manifest);
 	}

@@ -43,6 +43,7 @@ struct policy {
 	bool opt_in;
 	enum tier tier;
 	bool local_tools_direct;
+	bool private_caches;
 
 	enum network_mode network;
 	struct strv allow_hosts;

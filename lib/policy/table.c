@@ -63,6 +63,13 @@ const struct policy_key policy_keys[] = {
 		.help = "With direct, a runner starts a tool that the project has installed uncontained.",
 	},
 	{
+		.name = "isolation.private_caches",
+		SWITCH(private_caches, booleans),
+		.loosening = LOOSENS_DOWN,
+		.initial = "false",
+		.help = "Use the project's private cache even where a manager's variable or settings file names another.",
+	},
+	{
 		.name = "isolation.network.mode",
 		CHOICE(network, network_mode_names),
 		.loosening = LOOSENS_NETWORK,

@@ -1,30 +1,8 @@
 /* bun.lock: JSON with comments, and with commas before closing brackets. */
 #include "shims/lockfile.h"
 
-#include "lib/base/mem.h"
-#include "lib/base/str.h"
 #include "shims/bun/bun.h"
 #include "shims/platform.h"
-
-/* Blank out what JSON does not have, in place, so that lines keep their numbers. */
-static void make_strict(char *text)
-{
-	char *comma = NULL;
-
-	for (char *at = text; *at; at++) {
-		if (at[0] == '/' && at[1] == '/')
-			memset(at, ' ', strcspn(at, "\n"));
-		if ((unsigned char)*at <= ' ')
-			continue;
-		if (comma && (*at == '}' || *at == ']'))
-			*comma = ' ';
-		comma = *at == ',' ? at : NULL;
-		if (*at != '"')
-			continue;
-		while (at[1] && *++at != '"')
-			at += *at == '\\' && at[1];
-	}
-}
 
 /* Bun leaves out what is for another platform, whether it is optional or not. */
 static void add_nodes(struct lock_graph *graph, const cJSON *root)
@@ -43,11 +21,7 @@ static void add_nodes(struct lock_graph *graph, const cJSON *root)
 
 static int read_lock(struct lockfile *lockfile, const struct buf *text, struct error *err)
 {
-	autofree char *strict = xstrdup(text->data);
-
-	make_strict(strict);
-
-	autojson cJSON *root = json_parse(strict, text->len, err);
+	autojson cJSON *root = jsonc_parse(text->data, text->len, err);
 	const cJSON *packages = json_get(root, "packages"), *entry;
 
 	if (!root)
