@@ -68,7 +68,7 @@ static char *name_in_scratch(const struct mover *mover, const struct mount *moun
 	autofree char *parent = path_parent(mount->target);
 	const struct mount *around = sandbox_plan_find(mover->plan, parent);
 
-	if (around && str_eq(around->target, "/") && mount->target[1] != '.')
+	if (!around || (str_eq(around->target, "/") && mount->target[1] != '.'))
 		return NULL;
 	for (size_t i = 0; i < mover->places.len; i++)
 		if (mover->mounts[i] == around && around->kind == MOUNT_SCRATCH)
@@ -159,6 +159,7 @@ static void move_command(const struct mover *mover)
 	const struct sandbox_plan *plan = mover->plan;
 	struct sandbox_plan *moved = &mover->to->plan;
 	autofree char *temporary = rewrite(mover, "/tmp", true);
+	autofree char *home = path_join(mover->to->path, "home");
 
 	moved->program = plan->program ? rewrite(mover, plan->program, true) : NULL;
 	moved->cwd = plan->cwd ? rewrite(mover, plan->cwd, !plan->cwd_stays) : NULL;
@@ -173,7 +174,7 @@ static void move_command(const struct mover *mover)
 	}
 
 	if (str_eq(plan->home, "/"))
-		env_set(&moved->env, "HOME", mover->places.items[0]);
+		env_set(&moved->env, "HOME", home);
 
 	const char *chosen = env_get(&plan->env, "TMPDIR");
 	const struct mount *around = chosen ? sandbox_plan_find(plan, chosen) : NULL;
