@@ -85,6 +85,15 @@ assert_served_by_corp() {
 	assert_output tiny@1.0.0
 }
 
+@test "Yarn 1's Plug'n'Play finds its packages outside" {
+	use_registry
+	use_manager yarn@1
+	put package.json '{ "installConfig": { "pnp": true } }'
+	yarn add tiny
+	run -0 bare node -r ./.pnp.js -p 'require("tiny")'
+	assert_output tiny@1.0.0
+}
+
 @test "Yarn 4 installs with the linker that makes hard links" {
 	private_registry
 	use_manager yarn@4

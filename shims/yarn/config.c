@@ -99,6 +99,23 @@ static void plan_archives(struct reading *reading)
 	env_set(&reading->sandbox->env, "YARN_ENABLE_GLOBAL_CACHE", "false");
 }
 
+/* Yarn 1's Plug'n'Play loads packages from its cache. */
+static void plan_classic_cache(struct reading *reading)
+{
+	const struct job *job = reading->job;
+	autojson cJSON *manifest =
+		reading->root ? layout_read(reading->root, "package.json", jsonc_parse) : NULL;
+
+	if (!manifest || job->verdict.class == CLASS_GLOBAL ||
+	    !(cJSON_IsTrue(json_get(json_get(manifest, "installConfig"), "pnp")) ||
+	      verdict_has(&job->verdict, "pnp enable-pnp")) ||
+	    reading_find(reading, &yarn_config, "cachefolder *.cachefolder") || yarn_is_berry(job))
+		return;
+	autofree char *folder = path_join(reading->root, ARCHIVES "/cache");
+
+	env_set(&reading->sandbox->env, "YARN_CACHE_FOLDER", folder);
+}
+
 /* These link packages from the global folder, so it is lent to the project as pnpm's store is. */
 static void plan_hard_links(struct reading *reading)
 {
@@ -116,6 +133,7 @@ static void plan(struct reading *reading)
 	if (reading->own != &yarn_config)
 		return;
 	plan_archives(reading);
+	plan_classic_cache(reading);
 	plan_hard_links(reading);
 	above_plan(reading);
 }
