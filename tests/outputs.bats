@@ -148,6 +148,11 @@ python_project() {
 	cd ../other
 	npm install second
 	assert_equal "$(echo ~/shared/_cacache/* | xargs -n1 basename)" $'again\nfirst'
+
+	npm_config_cache=$HOME/shared npm install third
+	user_config '[isolation]' 'private_caches = true'
+	npm_config_cache=$HOME/shared npm install fourth
+	assert [ -d ~/shared/_cacache/third -a ! -e ~/shared/_cacache/fourth ]
 }
 
 @test "an output that cannot be delivered, or is not what was asked for, fails the command" {

@@ -1,4 +1,5 @@
 /* A global install runs in a mirror of the real folders, and its result is then moved out. */
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include "launcher/delivery/swap.h"
@@ -84,9 +85,6 @@ static int plan_global(struct plan *plan, struct error *err)
 	if (layout_of(job))
 		layout_of(job)->locate(job, &place);
 	if (place.only_reads) {
-		autofree char *lock = path_join(place.store, layout_of(job)->lock);
-
-		sandbox_plan_expose(&plan->sandbox, MOUNT_WRITE, lock, "global packages");
 		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, "global packages");
 		point(&place, "", &plan->sandbox);
 	} else if (place.store) {
@@ -162,6 +160,16 @@ static void point_at_mirror(const struct global *global, struct sandbox_plan *sa
 	point(&global->place, mirror, sandbox);
 }
 
+/* The manager would make its lock file, and says best what is wrong if that cannot be done. */
+static void show_lock(const struct global *global, struct sandbox_plan *sandbox)
+{
+	autofree char *lock = path_join(global->place.store, global->layout->lock);
+	autoclose int file = open(lock, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+
+	if (file >= 0)
+		sandbox_plan_expose(sandbox, MOUNT_WRITE, lock, "global packages");
+}
+
 static int prepare(struct run *run, void **state, struct error *err)
 {
 	struct job *job = &run->plan->job;
@@ -174,6 +182,8 @@ static int prepare(struct run *run, void **state, struct error *err)
 	global->layout->locate(job, &global->place);
 	if (global->place.refusal)
 		return error_exit(err, STATUS_REFUSED, "%s", global->place.refusal);
+	if (global->place.only_reads)
+		show_lock(global, &run->plan->sandbox);
 	if (!global->place.store || global->place.only_reads)
 		return 0;
 	/* A shared tree is one project, so its installs take turns. */

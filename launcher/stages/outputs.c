@@ -227,6 +227,8 @@ static int plan_output(struct plan *plan, struct output *output, struct error *e
 		}
 		return 0;
 	}
+	if (job->policy.private_caches && output->rule->kind == OUTPUT_CACHE && !output->word)
+		return 0;
 	bool is_allowed =
 		place_is_granted(job, output->real) ||
 		(output_is_input(output) && sandbox_plan_shows(&plan->sandbox, output->real));
