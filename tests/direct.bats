@@ -449,3 +449,21 @@ same_as_bare() {
 	run -0 nvx --strict pnpm clean
 	assert_line contained
 }
+
+@test "every node_modules that pnpm fills names the user's store afterwards" {
+	use_tool pnpm@12
+	use_registry
+	make_package dep 1.0.0
+	put a/package.json '{ "name": "a", "version": "1.0.0", "dependencies": { "dep": "1" } }'
+	put pnpm-workspace.yaml $'packages: [a]\nsharedWorkspaceLockfile: false'
+	store=$(bare pnpm store path)
+
+	pnpm install
+	pnpm -F a deploy --legacy out
+	grep -F "$store" a/node_modules/.modules.yaml
+	grep -F "$store" out/node_modules/.modules.yaml
+	rm pnpm-workspace.yaml
+	cd a
+	pnpm install --modules-dir other
+	grep -F "$store" other/.modules.yaml
+}

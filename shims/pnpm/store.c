@@ -93,31 +93,57 @@ static void notes_clear(struct notes *notes)
 	free(notes->store);
 }
 
+/* Besides the project's own, a member with its own lockfile and a deployed copy each have one. */
+static void list_project_modules(const struct job *job, struct strv *folders)
+{
+	const struct verdict *verdict = &job->verdict;
+	const char *root = job->project.root;
+	autoclear(manager_setting) name = { 0 }, shared = { 0 };
+	autoclear(strv) dirs = { 0 };
+
+	strv_add(&dirs, root);
+	if (verdict->manager == &pnpm_manager) {
+		name = setting_find(job, "modulesdir", SETTING_ALL);
+		shared = setting_find(job, "sharedworkspacelockfile", SETTING_ALL);
+		if (str_eq(shared.value, "false"))
+			layout_members(root, pnpm_layout.manifest, &dirs);
+		if (str_eq(verdict->verb, "deploy") && verdict->operands.len)
+			strv_take(&dirs,
+				  path_absolute(job->project.cwd, verdict->operands.items[0]));
+	}
+	strv_each(dir, &dirs) {
+		autofree char *project = path_absolute(root, dir);
+		autofree char *folder = path_absolute(project, name.value ?: "node_modules");
+
+		if (path_within(folder, root))
+			strv_add_new(folders, folder);
+	}
+}
+
 /* pnpm 10 keeps its global packages as one project. While it @runs, that is a private copy. */
-static char *modules_folder(const struct config_run *run, bool runs)
+static void list_modules(const struct config_run *run, bool runs, struct strv *folders)
 {
 	const struct job *job = run->job;
 	autoclear(global_place) place = { 0 };
 
-	if (job->verdict.class != CLASS_GLOBAL || job->verdict.manager != &pnpm_manager)
-		return job->project.root && !job->apart
-			       ? path_join(job->project.root, "node_modules")
-			       : NULL;
+	if (!env_get(&run->sandbox->env, STORE_VARIABLE))
+		return;
+	if (job->verdict.class != CLASS_GLOBAL || job->verdict.manager != &pnpm_manager) {
+		if (job->project.root && !job->apart)
+			list_project_modules(job, folders);
+		return;
+	}
 	pnpm_global.locate(job, &place);
 
 	const char *copy = env_get(&run->sandbox->env, "pnpm_config_global_dir");
 	autofree char *real = dirs_resolve(place.store);
 
-	return path_join(runs && copy ? copy : real, "5/node_modules");
+	strv_take(folders, path_join(runs && copy ? copy : real, "5/node_modules"));
 }
 
 /* The file is YAML or JSON, by pnpm's version. */
-static bool notes_read(struct notes *notes, const struct config_run *run, bool runs)
+static bool notes_read(struct notes *notes, const char *folder)
 {
-	autofree char *folder = modules_folder(run, runs);
-
-	if (!folder || !env_get(&run->sandbox->env, STORE_VARIABLE))
-		return false;
 	notes->dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
 	if (notes->dir < 0 ||
 	    file_read_inside(notes->dir, NOTES, NOTES_MAX, &notes->text, NULL) < 0)
@@ -226,7 +252,7 @@ static bool remember(const struct config_run *run, const char *store)
 void store_start(struct config_run *run)
 {
 	const struct mount *mount = store_mount(run);
-	autoclear(notes) notes = { .dir = -1 };
+	autoclear(strv) folders = { 0 };
 
 	/* While an install has the store in the project, the note is that install's. */
 	if (!mount || (!run->loan.held && loan_is_out(run->slot)))
@@ -238,13 +264,21 @@ void store_start(struct config_run *run)
 							  : mount->target;
 
 	relink_config_dependencies(run, is_lent ? inside : mount->source, inside);
-	if (!notes_read(&notes, run, true)) {
-		unlinkat(run->slot, LAST_STORE, 0);
-		return;
+	list_modules(run, true, &folders);
+
+	bool found = false;
+
+	strv_each(folder, &folders) {
+		autoclear(notes) notes = { .dir = -1 };
+
+		if (!notes_read(&notes, folder))
+			continue;
+		found = true;
+		if (is_private(notes.store) || remember(run, notes.store))
+			notes_write(&notes, run->job, inside);
 	}
-	if (!is_private(notes.store) && !remember(run, notes.store))
-		return;
-	notes_write(&notes, run->job, inside);
+	if (!found)
+		unlinkat(run->slot, LAST_STORE, 0);
 }
 
 /* On another file system than its usual store, pnpm makes one at the top of the project's. */
@@ -299,7 +333,7 @@ static char *as_pnpm_spells(const struct job *job, const char *store)
 void store_finish(struct config_run *run)
 {
 	const struct mount *mount = store_mount(run);
-	autoclear(notes) notes = { .dir = -1 };
+	autoclear(strv) folders = { 0 };
 
 	if (!mount || loan_is_out(run->slot))
 		return;
@@ -309,12 +343,17 @@ void store_finish(struct config_run *run)
 					 : xstrdup(mount->source);
 
 	relink_config_dependencies(run, at_rest, at_rest);
-	if (!notes_read(&notes, run, false) ||
-	    !(is_private(notes.store) || str_eq(notes.store, mount->target)))
-		return;
+	list_modules(run, false, &folders);
+	strv_each(folder, &folders) {
+		autoclear(notes) notes = { .dir = -1 };
 
-	autofree char *store = users_store(run, mount->target);
-	autofree char *spelled = as_pnpm_spells(run->job, store);
+		if (!notes_read(&notes, folder) ||
+		    !(is_private(notes.store) || str_eq(notes.store, mount->target)))
+			continue;
 
-	notes_write(&notes, run->job, spelled);
+		autofree char *store = users_store(run, mount->target);
+		autofree char *spelled = as_pnpm_spells(run->job, store);
+
+		notes_write(&notes, run->job, spelled);
+	}
 }
