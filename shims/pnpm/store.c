@@ -53,7 +53,7 @@ void store_plan(struct reading *reading)
 
 static char *lent_store_at_rest(const char *slot)
 {
-	return path_join(slot, "data/lent/node_modules/pnpm");
+	return path_join(slot, LOAN_HOME "/node_modules/pnpm");
 }
 
 char *store_private(const struct job *job, const char *package)
