@@ -182,7 +182,8 @@ void config_conceal(struct job *job, struct sandbox_plan *sandbox, const char *p
 				return;
 }
 
-static int add_claims(const char *root, const char *dir, struct strv *claims, struct error *err)
+static int add_claims(const char *root, const char *dir, struct strv *claims,
+		      struct strv *unreadable, struct error *err)
 {
 	autoclear(job) job = { .cwd = xstrdup(dir),
 			       .project = { .cwd = xstrdup(dir), .root = xstrdup(root) } };
@@ -196,11 +197,15 @@ static int add_claims(const char *root, const char *dir, struct strv *claims, st
 	outputs_find(&reading);
 	strv_each(claim, &reading.claims)
 		strv_add_new(claims, claim);
+	array_each(notice, job.notices.items, job.notices.len)
+		if (str_in(notice->event, WORDS("settings_unreadable", "registry_invalid")))
+			strv_add_new(unreadable, notice->message);
 	return 0;
 }
 
 /* The current folder's files count, and those of any member that has been approved before. */
-int config_claims(const char *root, struct strv *claims, struct error *err)
+static int read_for_trust(const char *root, struct strv *claims, struct strv *unreadable,
+			  struct error *err)
 {
 	autofree char *cwd = getcwd(NULL, 0);
 	autoclear(strv) approved = { 0 };
@@ -217,9 +222,23 @@ int config_claims(const char *root, struct strv *claims, struct error *err)
 			strv_add_new(&dirs, path);
 	}
 	strv_each(dir, &dirs)
-		if (add_claims(root, dir, claims, err) < 0)
+		if (add_claims(root, dir, claims, unreadable, err) < 0)
 			return -1;
 	return 0;
+}
+
+int config_claims(const char *root, struct strv *claims, struct error *err)
+{
+	autoclear(strv) unreadable = { 0 };
+
+	return read_for_trust(root, claims, &unreadable, err);
+}
+
+int config_unreadable(const char *root, struct strv *lines, struct error *err)
+{
+	autoclear(strv) claims = { 0 };
+
+	return read_for_trust(root, &claims, lines, err);
 }
 
 void config_proxy(const struct job *job, struct strv *env, const char *url)

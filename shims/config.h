@@ -76,6 +76,9 @@ void config_conceal(struct job *job, struct sandbox_plan *sandbox, const char *p
  */
 MUST_CHECK int config_claims(const char *root, struct strv *claims, struct error *err);
 
+/* Add a line for each file or registry that config_claims() has to leave out. */
+MUST_CHECK int config_unreadable(const char *root, struct strv *lines, struct error *err);
+
 /* Point the managers' own proxy variables in @env at @url. */
 void config_proxy(const struct job *job, struct strv *env, const char *url);
 

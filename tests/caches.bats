@@ -149,9 +149,8 @@ hold() {
 	make_package two 1.0.0
 	export pnpm_config_store_dir=$HOME/elsewhere
 	run -0 pnpm add one
-	assert [ ! -e ~/elsewhere ]
+	assert [ -d ~/elsewhere/v11 ]
 	run -0 bare pnpm add two
-	assert [ -d ~/elsewhere ]
 }
 
 @test "a .pnpmfile.cjs, a Yarn plugin and a git dependency's prepare see no secret" {

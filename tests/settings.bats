@@ -216,3 +216,12 @@ assert_served_by_corp() {
 	PATH=$HOME/yarn--1:$PATH run -0 probe 'cat ~/.npmrc'
 	assert_output save-exact=true
 }
+
+@test "pnpm's store keeps its name where the home is a link" {
+	use_registry
+	use_manager pnpm@12
+	ln -s "$HOME" "$HOME-link"
+	export HOME=$HOME-link
+	pnpm add tiny
+	bare pnpm remove tiny
+}

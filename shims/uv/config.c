@@ -172,9 +172,7 @@ static void plan(struct reading *reading)
 	plan_named_settings(reading);
 	if (reading->own == &uv_config)
 		plan_placeholders(reading);
-	/* A tool's receipt would keep the mode. */
-	if (reading->job->verdict.class != CLASS_EXEC &&
-	    reading->job->verdict.class != CLASS_GLOBAL)
+	if (reading->job->verdict.class != CLASS_EXEC)
 		env_set(&reading->sandbox->env, "UV_LINK_MODE", "copy");
 }
 
