@@ -53,8 +53,11 @@ const char *url_below(const struct url *url, const struct url *base)
 	if (url->tls != base->tls || !host_eq(&url->host, &base->host) ||
 	    strncmp(url->path, base->path, len) != 0)
 		return NULL;
-	const char *rest = url->path + len;
+	const char *rest = url->path + len, *folder = memrchr(base->path, '/', len);
 
+	/* npm's "@scope%2fname" is in the folder "@scope". */
+	if (folder && folder[1] == '@' && strncasecmp(rest, "%2f", strlen("%2f")) == 0)
+		return rest + strlen("%2f");
 	return *rest && *rest != '/' && *rest != '?' ? NULL : rest + strspn(rest, "/");
 }
 
