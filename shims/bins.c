@@ -79,8 +79,8 @@ static void node_chosen(const struct job *job, const struct baseline *before, st
 			continue;
 		buf_add(&text, buf_str(&file->bytes), file->bytes.len);
 		text_normalize(&text);
-		autojson cJSON *was = json_parse(buf_str(&text), text.len, NULL);
-		autojson cJSON *is = layout_read(before->root, file->path, json_parse);
+		autojson cJSON *was = jsonc_parse(buf_str(&text), text.len, NULL);
+		autojson cJSON *is = layout_read(before->root, file->path, jsonc_parse);
 
 		add_declared(was, names);
 		add_typed(job, is, names);

@@ -31,7 +31,7 @@ static const struct installer *find_installer(const struct job *job, const char 
 	    !project->repository || job->verdict.manager->ecosystem != ECOSYSTEM_NPM)
 		return NULL;
 	autofree char *git = path_join(project->repository, ".git");
-	autojson cJSON *manifest = layout_read(project->root, "package.json", json_parse);
+	autojson cJSON *manifest = layout_read(project->root, "package.json", jsonc_parse);
 
 	if (protect_is_granted(&job->policy.allow_write, project->root, git))
 		return NULL;
@@ -81,8 +81,8 @@ static bool has_new_scripts(const struct baseline *before)
 {
 	const struct kept *kept = baseline_find(before, "package.json");
 	autojson cJSON *was =
-		kept ? json_parse(buf_str(&kept->bytes), kept->bytes.len, NULL) : NULL;
-	autojson cJSON *is = layout_read(before->root, "package.json", json_parse);
+		kept ? jsonc_parse(buf_str(&kept->bytes), kept->bytes.len, NULL) : NULL;
+	autojson cJSON *is = layout_read(before->root, "package.json", jsonc_parse);
 
 	return !cJSON_Compare(json_get(was, "scripts"), json_get(is, "scripts"), true);
 }

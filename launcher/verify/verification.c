@@ -197,6 +197,8 @@ int verification_run(struct verification *verification, struct error *err)
 	plan->sandbox.tier = plan->job.policy.tier;
 	plan->sandbox.network = NETWORK_OFFLINE;
 	plan->sandbox.keep_read_only = true;
+	if (sandbox_check_host(&plan->job.notices, err) < 0)
+		return -1;
 	sandbox_plan_system(&plan->sandbox, dirs_home());
 	for (size_t i = 0; i < count; i++)
 		if (list[i]->plan && list[i]->plan(plan, err) < 0)
