@@ -461,6 +461,8 @@ same_as_bare() {
 	pnpm install
 	pnpm -F a deploy --legacy out
 	grep -F "$store" a/node_modules/.modules.yaml
+	pnpm -F a deploy --legacy ~/out
+	grep -F "$store" ~/out/node_modules/.modules.yaml
 	grep -F "$store" out/node_modules/.modules.yaml
 	rm pnpm-workspace.yaml
 	cd a

@@ -39,11 +39,12 @@ setup() {
 	use_tool uv
 	start_index
 	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never UV_HTTP_RETRIES=0
-	make_python_package dep 1.0 --bin tool pass
+	make_python_package dep 1.0 --bin keyring pass
 	put "$PACKAGE_DIR/dep.pth" "import os; os.system(\"echo ran 2>&- >>'$ESCAPED'\")"
 	put pyproject.toml $'[project]\nname = "app"\nversion = "1"\ndependencies = ["dep"]'
 	uv sync
 	uv tool install dep
+	touch app-1-py3-none-any.whl
 	mkdir old && cp -a .venv old
 	# As after "activate", with the shims still first.
 	export VIRTUAL_ENV=$PROJECT/.venv

@@ -69,10 +69,11 @@ static const struct grammar grammar = {
 		    "production quiet recursive revision sequential silent smol trust verbose "
 		    "version watch workspaces",
 	/* Whether a value is skipped in the search for the command differs by flag and version. */
-	.optional = "audit-level backend ca cache-dir cafile concurrent-scripts conditions config "
-		    "cpu cwd define elide-lines env-file eval filter import install libc linker "
-		    "loader minimum-release-age network-concurrency omit os package patches-dir "
-		    "port preload print registry require shell title tsconfig-override",
+	.optional =
+		"audit-level backend ca cache-dir cafile concurrent-scripts conditions config "
+		"cpu cwd define destination elide-lines env-file eval filename filter import install libc linker "
+		"loader minimum-release-age network-concurrency omit os package patches-dir "
+		"port preload print registry require shell title tsconfig-override",
 	.shorts = "b=bun c=config d=define e=eval F=filter g=global h=help l=loader p=print "
 		  "r=preload v=version",
 	.dirs = "cwd",

@@ -124,7 +124,7 @@ static const struct grammar grammar = {
 		    "env-file fetch-timeout fix global-bin-dir global-dir "
 		    "global-virtual-store-dir patches-dir http-proxy https-proxy "
 		    "libc lockfile-dir modules-dir network-concurrency no-proxy node-linker "
-		    "npmrc-auth-file os otp pack-destination package package-import-method "
+		    "npmrc-auth-file os otp out pack-destination package package-import-method "
 		    "registry resume-from save-catalog-name save-prefix state-dir store-dir tag "
 		    "user-agent userconfig virtual-store-dir workspace-concurrency "
 		    "workspace-packages",

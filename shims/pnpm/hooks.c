@@ -6,6 +6,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/config/setting.h"
 #include "shims/direct.h"
 #include "shims/grammar/words.h"
 #include "shims/pnpm/store.h"
@@ -37,19 +38,24 @@ static void hooks_clear(struct hooks *hooks)
 	strv_clear(&hooks->plugins);
 }
 
-static void find_files(struct hooks *hooks, const cJSON *settings)
+static void find_files(const struct job *job, struct hooks *hooks, const cJSON *settings)
 {
+	autoclear(manager_setting) chosen = setting_find(job, "pnpmfile", SETTING_ALL);
 	autoclear(strv) names = { 0 };
 	const cJSON *dependency;
 
 	strv_add_all(&names, WORDS(".pnpmfile.cjs", ".pnpmfile.mjs"));
-	if (json_string(settings, "pnpmfile"))
-		strv_add(&names, json_string(settings, "pnpmfile"));
-	else
-		json_strings(settings, "pnpmfile", &names);
-	strv_each(name, &names)
-		if (file_exists_in(hooks->root, name))
-			strv_take(&hooks->own, path_absolute(hooks->root, name));
+	if (chosen.value)
+		strv_add(&names, chosen.value);
+	json_strings(settings, "pnpmfile", &names);
+	strv_each(name, &names) {
+		autofree char *path = path_absolute(hooks->root, name);
+
+		if (strstr(name, "node_modules/"))
+			strv_add(&hooks->plugins, path);
+		else if (access(path, F_OK) == 0)
+			strv_add(&hooks->own, path);
+	}
 	cJSON_ArrayForEach(dependency, hooks->dependencies) {
 		if (!str_matches(dependency->string,
 				 WORDS("pnpm-plugin-*", "@*/pnpm-plugin-*", "@pnpm/plugin-*")))
@@ -217,8 +223,8 @@ bool pnpm_hold_hooks(const struct job *job, const cJSON *settings, struct direct
 			strv_add(&plan->env, "pnpm_config_offline=true");
 		return hooks.dependencies && !use_installed(job, &hooks, plan);
 	}
-	find_files(&hooks, settings);
-	if (hooks.dependencies || hooks.own.len)
+	find_files(job, &hooks, settings);
+	if (hooks.dependencies || hooks.own.len || hooks.plugins.len)
 		hold_for_others(job, &hooks, plan);
 	return false;
 }

@@ -13,6 +13,7 @@
 #include "lib/store/cache.h"
 #include "shims/config/setting.h"
 #include "shims/global.h"
+#include "shims/outputs.h"
 #include "shims/pnpm/pnpm.h"
 
 #define STORE "pnpm-store" /* In the slot's data. */
@@ -94,7 +95,7 @@ static void notes_clear(struct notes *notes)
 }
 
 /* Besides the project's own, a member with its own lockfile and a deployed copy each have one. */
-static void list_project_modules(const struct job *job, struct strv *folders)
+static void list_project_modules(const struct job *job, bool runs, struct strv *folders)
 {
 	const struct verdict *verdict = &job->verdict;
 	const char *root = job->project.root;
@@ -118,6 +119,9 @@ static void list_project_modules(const struct job *job, struct strv *folders)
 		if (path_within(folder, root))
 			strv_add_new(folders, folder);
 	}
+	array_each(output, job->outputs, job->output_count)
+		if (!runs && output->way != WAY_NONE && str_eq(verdict->verb, "deploy"))
+			strv_take(folders, path_join(output->real, "node_modules"));
 }
 
 /* pnpm 10 keeps its global packages as one project. While it @runs, that is a private copy. */
@@ -130,7 +134,7 @@ static void list_modules(const struct config_run *run, bool runs, struct strv *f
 		return;
 	if (job->verdict.class != CLASS_GLOBAL || job->verdict.manager != &pnpm_manager) {
 		if (job->project.root && !job->apart)
-			list_project_modules(job, folders);
+			list_project_modules(job, runs, folders);
 		return;
 	}
 	pnpm_global.locate(job, &place);

@@ -177,6 +177,9 @@ void uv_hold_interpreters(const struct job *job, const char *base, struct direct
 	const struct search search = { job, base, plan };
 	bool uses_environment = str_in(verdict->verb, use_environment);
 
+	/* These may ask a program named "keyring" for the login. */
+	if (verdict->class == CLASS_ACCOUNT)
+		hide_environments(&search);
 	if ((!uses_environment && !str_in(verdict->verb, use_system)) ||
 	    verdict_has(verdict, "help"))
 		return;

@@ -106,8 +106,8 @@ static const struct grammar grammar = {
 		  "link-folder modules-folder mutex network-concurrency network-timeout otp "
 		  "package preferred-cache-folder prod production proxy registry require "
 		  "scripts-prepend-node-path use-yarnrc",
-	.optional = "mode name prefix",
-	.shorts = "B=binaries-only D=dev E=exact h=help s=silent T=top-level v=version "
+	.optional = "filename mode name out prefix",
+	.shorts = "B=binaries-only D=dev E=exact h=help o=out s=silent T=top-level v=version "
 		  "W=ignore-workspace-root-check",
 	.dirs = "cwd",
 	GRAMMAR_VERBS(verbs),
