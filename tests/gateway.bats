@@ -44,13 +44,13 @@ downloads() {
 	start_web --host files.test --tls
 	mock_rule registry 'tgz$' redirect "$WEB/moved.tgz"
 
-	run inside "curl -s $registry/$TARBALL; $STATUS $origin/other/tiny
+	run inside "curl -s $registry/$TARBALL; $STATUS $origin/other/$TARBALL
 		$STATUS --path-as-is $registry/../other/tiny; $STATUS $registry/%2e%2e/other/tiny"
 	assert_line "hello from /moved.tgz"
 	assert_equal "$(mock_log web)" "GET /moved.tgz -"
 	run mock_log registry
 	assert_line "GET /team/$TARBALL Bearer $TOKEN"
-	assert_line "GET /other/tiny -"
+	assert_line "GET /other/$TARBALL -"
 	refute_line --regexp "other.*$TOKEN"
 }
 

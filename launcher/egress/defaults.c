@@ -4,159 +4,214 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "launcher/egress/proxy.h"
-#include "lib/base/dirs.h"
-#include "lib/base/env.h"
+#include "launcher/egress/probe.h"
+#include "launcher/locate.h"
+#include "launcher/versions.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway/link.h"
-#include "lib/sandbox/sandbox.h"
+#include "lib/base/url.h"
 #include "lib/store/record.h"
-#include "shims/config.h"
 
 #define KIND "defaults"
 #define TOOLS "tools"
-#define PROBE_MS 15000
 
 /* The descriptors that the child keeps. */
 enum { DONE = 3, AUTHORITY };
 
-struct probe {
-	struct sandbox *sandbox;
-	struct gateway_link link;
-	char *url;
+/* Where a probe's entry in the record has the URL that it found. */
+static const char *const url_keys[] = {
+	[PROBE_DEFAULT] = "url",
+	[PROBE_BUILT_IN] = "built_in",
+	[PROBE_LENDER] = "lender",
 };
 
 /* What changes when the tool does. An archive's files all have one time, so it is the inode's. */
-static char *tool_stamp(const struct job *job)
+static char *tool_stamp(const struct probe *probe)
 {
 	struct stat st;
 
-	if (!job->real_program || stat(job->real_program, &st) < 0)
+	if (stat(probe->program, &st) < 0)
 		return NULL;
 	return xasprintf("%jd %jd", (intmax_t)st.st_ctime, (intmax_t)st.st_size);
+}
+
+static char *entry_key(const struct probe *probe)
+{
+	return probe->name ? xasprintf("%s %s", probe->tool, probe->name) : xstrdup(probe->tool);
+}
+
+static const cJSON *entry_of(const cJSON *record, const struct probe *probe)
+{
+	autofree char *key = entry_key(probe);
+
+	return json_get(json_get(record, TOOLS), key);
+}
+
+static bool is_due(const cJSON *record, const struct probe *probe)
+{
+	autofree char *stamp = tool_stamp(probe);
+
+	return stamp && !str_eq(stamp, json_string(entry_of(record, probe), "stamp"));
+}
+
+static void list_own(struct probes *probes, const struct plan *plan)
+{
+	if (plan->job.manager && plan->job.real_program)
+		probes_add_own(probes, &plan->job, plan->sandbox.program);
+}
+
+static void recall_own(struct plan *plan, const cJSON *record)
+{
+	struct gateway_spec *spec = &plan->gateway;
+	autoclear(probes) own = { 0 };
+
+	list_own(&own, plan);
+	spec->can_learn = spec->can_learn_login = false;
+	array_each(probe, own.items, own.len) {
+		const char *lender = json_string(entry_of(record, probe), url_keys[PROBE_LENDER]);
+		const char *borrower = json_string(json_get(json_get(record, TOOLS), probe->tool),
+						   url_keys[PROBE_DEFAULT]);
+
+		if (probe->role == PROBE_DEFAULT)
+			spec->can_learn |= is_due(record, probe);
+		if (probe->role == PROBE_LENDER)
+			spec->can_learn_login |= spec->credential_count && is_due(record, probe);
+		if (lender && borrower && !spec->login_loan.len)
+			strv_add_all(&spec->login_loan, WORDS(lender, borrower));
+	}
 }
 
 int defaults_recall(struct plan *plan, struct error *err)
 {
 	struct gateway_spec *spec = &plan->gateway;
 
-	if (!spec->ecosystem)
-		return 0;
-	autojson cJSON *record = record_read(KIND, ecosystem_names[spec->ecosystem], err);
-	autofree char *stamp = tool_stamp(&plan->job);
-	const cJSON *tools = json_get(record, TOOLS), *tool;
+	for (enum ecosystem each = ECOSYSTEM_NPM; ecosystem_names[each]; each++) {
+		autojson cJSON *record = record_read(KIND, ecosystem_names[each], err);
+		const cJSON *entry;
 
-	if (!record)
-		return -1;
-	cJSON_ArrayForEach(tool, tools)
-		if (json_string(tool, "url"))
-			strv_add_new(&spec->defaults, json_string(tool, "url"));
-	spec->can_learn =
-		stamp && config_sentinel(&plan->job) &&
-		!str_eq(stamp, json_string(json_get(tools, plan->job.real_program), "stamp"));
+		if (!record)
+			return -1;
+		cJSON_ArrayForEach(entry, json_get(record, TOOLS)) {
+			const char *built_in = json_string(entry, url_keys[PROBE_BUILT_IN]);
+			const char *url = built_in ?: json_string(entry, url_keys[PROBE_DEFAULT])
+						   ?: json_string(entry, url_keys[PROBE_LENDER]);
+			autofree char *line =
+				url ? xasprintf("%s %s", ecosystem_names[each], url) : NULL;
+
+			if (url && !built_in && each == spec->ecosystem)
+				strv_add_new(&spec->defaults, url);
+			else if (url)
+				strv_add_new(&spec->built_in, line);
+		}
+		if (each == spec->ecosystem)
+			recall_own(plan, record);
+	}
 	return 0;
 }
 
-static int remember(const struct plan *plan, const char *url, struct error *err)
+static int remember(const struct probe *probe, const char *url, struct error *err)
 {
 	autoclear(record_edit) edit = { 0 };
-	autofree char *stamp = tool_stamp(&plan->job);
+	autofree char *stamp = tool_stamp(probe);
+	autofree char *key = entry_key(probe);
 
-	if (record_edit_begin(&edit, KIND, ecosystem_names[plan->gateway.ecosystem], err) < 0)
+	if (record_edit_begin(&edit, KIND, ecosystem_names[probe->manager->ecosystem], err) < 0)
 		return -1;
 	cJSON *tools = cJSON_CreateObject();
 	const cJSON *other;
 
 	cJSON_ArrayForEach(other, json_get(edit.record, TOOLS))
-		if (other->string && !str_eq(other->string, plan->job.real_program) &&
-		    access(other->string, F_OK) == 0)
+		if (other->string && !str_eq(other->string, key) &&
+		    access(json_string(other, "program") ?: other->string, F_OK) == 0)
 			cJSON_AddItemToObject(tools, other->string, cJSON_Duplicate(other, true));
-	cJSON *tool = cJSON_AddObjectToObject(tools, plan->job.real_program);
+	cJSON *entry = cJSON_AddObjectToObject(tools, key);
 
-	cJSON_AddStringToObject(tool, "stamp", stamp);
-	cJSON_AddStringToObject(tool, "url", url);
+	cJSON_AddStringToObject(entry, "program", probe->program);
+	cJSON_AddStringToObject(entry, "stamp", stamp);
+	cJSON_AddStringToObject(entry, url_keys[probe->role], url);
 	record_edit_set(&edit, TOOLS, tools);
 	return record_edit_commit(&edit, err);
 }
 
-static void on_knock(void *context, const struct sockaddr_in *door, int fd)
+/* A version manager's shim is no tool, and what it leads to is not shown in the sandbox. */
+static void list_installed(struct probes *probes, const struct plan *plan,
+			   const struct manager *manager)
 {
-	struct probe *probe = context;
+	autofree char *program = locate_program(manager->name, plan->job.project.root, NULL);
 
-	(void)door;
-	gateway_link_send(&probe->link, "door", NULL, fd);
-	close(fd);
+	if (program && !versions_is_shim(program))
+		probes_add(probes, manager, program);
 }
 
-static bool on_message(void *context)
+static void list_probes(struct probes *probes, const struct plan *plan, enum learn_depth depth)
 {
-	struct probe *probe = context;
-	autoclose int fd = -1;
-	autojson cJSON *message = message_receive(probe->link.socket, &fd);
-
-	if (message && !str_eq(json_string(message, "type"), "sentinel"))
-		return true;
-	probe->url = xstrdup(json_string(message, "url"));
-	sandbox_kill(probe->sandbox);
-	return false;
+	list_own(probes, plan);
+	if (depth >= LEARN_BUILT_IN && plan->job.manager)
+		list_installed(probes, plan, plan->job.manager);
+	for (const struct manager *const *each = managers; depth == LEARN_ALL && *each; each++)
+		list_installed(probes, plan, *each);
 }
 
-/* The system and the tool, and nothing that the user or a project has set. */
-static void plan_empty(struct sandbox_plan *empty, const struct plan *plan)
+static bool is_wanted(const struct probe *probe, enum learn_depth depth)
 {
-	const struct sandbox_plan *full = &plan->sandbox;
-
-	sandbox_plan_system(empty, dirs_home());
-	array_each(mount, full->mounts, full->mount_count)
-		if (str_eq(mount->why, "toolchain"))
-			sandbox_plan_mount(empty, mount->kind, mount->target, mount->source,
-					   mount->why);
-	empty->tier = full->tier;
-	empty->network = NETWORK_PROXY;
-	empty->program = xstrdup(full->program);
-	empty->cwd = xstrdup(empty->home);
-	strv_add(&empty->argv, plan->job.argv.items[0]);
-	strv_add_all(&empty->argv, config_sentinel(&plan->job));
-	env_set(&empty->env, "PATH", env_get(&full->env, "PATH"));
-	env_set(&empty->env, "HOME", empty->home);
-	config_sentinel_plan(&plan->job, empty);
-	proxy_plan(empty, &plan->job);
+	if (depth == LEARN_LOGIN)
+		return probe->role == PROBE_LENDER || !probe->name;
+	return probe->role == PROBE_DEFAULT ||
+	       (probe->role == PROBE_BUILT_IN && depth >= LEARN_BUILT_IN);
 }
 
-static int ask_tool(const struct plan *plan, const char *certificate, struct error *err)
+/* Run @probe unless its answer is known. *@url is set only by a new answer. */
+static int ask_tool(struct plan *plan, const struct probe *probe, const char *certificate,
+		    char **url, struct error *err)
 {
-	autoclear(sandbox_plan) empty = { 0 };
-	autoclear(gateway_spec) spec = { .network = NETWORK_PROXY };
-	autoclose int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-	struct probe probe = { 0 };
-	const struct sandbox_options options = {
-		.stdio = (int[]){ nothing, nothing, nothing },
-		.timeout_ms = PROBE_MS,
-		.knock = on_knock,
-		.context = &probe,
-	};
+	autojson cJSON *record = record_read(KIND, ecosystem_names[probe->manager->ecosystem], err);
 
-	/* What stands in for a manager, as corepack does, first asks for that manager. */
-	strv_add(&spec.sentinels, "/" SENTINEL_PACKAGE);
-	strv_addf(&spec.sentinels, "/%s/", plan->job.verdict.manager->name);
-	plan_empty(&empty, plan);
-	proxy_trust(&empty, certificate, &spec, NULL);
-	if (gateway_link_start(&probe.link, &spec, AUTHORITY, err) < 0 ||
-	    !(probe.sandbox = sandbox_create(&empty, &options, err)))
+	if (!record || !is_due(record, probe))
+		return record ? 0 : -1;
+	if (probe_run(probe, plan, AUTHORITY, certificate, url, err) < 0)
 		return -1;
-	sandbox_watch(probe.sandbox, probe.link.socket, on_message, &probe);
+	if (!*url && probe->fetches && !probe->name)
+		return error_set(err, "%s could not be fetched and run", probe->argv.items[1]);
+	if (*url && probe->family) {
+		autofree char *member = *url;
 
-	int status = sandbox_run(probe.sandbox, err);
-	autofree char *url = probe.url;
-
-	sandbox_free(probe.sandbox);
-	gateway_link_close(&probe.link);
-	return status < 0 && !url ? -1 : remember(plan, url, err);
+		member[strlen(member) - 1] = '\0';
+		*url = xasprintf("%.*s/*/", (int)(strrchr(member, '/') - member), member);
+	}
+	return remember(probe, *url, err) < 0 ? -1 : defaults_recall(plan, err);
 }
 
-static _Noreturn void become_learner(const struct plan *plan, pid_t parent, int done, int authority,
+static bool is_on(const char *text, const struct host *host)
+{
+	autoclear(url) url = { 0 };
+
+	return text && url_parse(&url, text, NULL) == 0 && host_eq(&url.host, host);
+}
+
+/* A tool that fails is asked no more, and the others still are. */
+static int ask_tools(struct plan *plan, const struct defaults_query *query, const char *certificate,
+		     struct error *err)
+{
+	autoclear(probes) probes = { 0 };
+	const char *failed = NULL;
+
+	list_probes(&probes, plan, query->depth);
+	array_each(probe, probes.items, probes.len) {
+		autofree char *url = NULL;
+
+		if (!is_wanted(probe, query->depth) || str_eq(probe->tool, failed))
+			continue;
+		if (ask_tool(plan, probe, certificate, &url, err) < 0)
+			failed = probe->tool;
+		if (query->depth != LEARN_LOGIN && is_on(url, &query->host) &&
+		    probe->manager->ecosystem == plan->gateway.ecosystem)
+			break;
+	}
+	return failed ? -1 : 0;
+}
+
+static _Noreturn void become_learner(struct plan plan, const struct defaults_query *query, pid_t parent, int done, int authority,
 				     const char *certificate)
 {
 	struct error err = { 0 };
@@ -168,11 +223,11 @@ static _Noreturn void become_learner(const struct plan *plan, pid_t parent, int 
 	    dup3(done, DONE, O_CLOEXEC) < 0 || dup3(authority, AUTHORITY, O_CLOEXEC) < 0)
 		_exit(STATUS_FAILED);
 	closefrom(AUTHORITY + 1);
-	_exit(ask_tool(plan, certificate, &err) < 0 &&
+	_exit(ask_tools(&plan, query, certificate, &err) < 0 &&
 	      file_write_all(DONE, err.text, strlen(err.text)) == 0);
 }
 
-int defaults_learn(const struct plan *plan, int authority, const char *certificate, pid_t *child,
+int defaults_search(const struct plan *plan, const struct defaults_query *query, int authority, const char *certificate, pid_t *child,
 		   struct error *err)
 {
 	pid_t parent = getpid();
@@ -186,6 +241,13 @@ int defaults_learn(const struct plan *plan, int authority, const char *certifica
 	if ((*child = fork()) < 0)
 		return error_errno(err, "start a process");
 	if (*child == 0)
-		become_learner(plan, parent, theirs, authority, certificate);
+		become_learner(*plan, query, parent, theirs, authority, certificate);
 	return take_fd(&ours);
+}
+
+int defaults_learn(const struct plan *plan, int authority, const char *certificate, pid_t *child,
+		   struct error *err)
+{
+	return defaults_search(plan, &(struct defaults_query){ .depth = LEARN_DEFAULT }, authority,
+			       certificate, child, err);
 }

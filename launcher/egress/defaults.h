@@ -1,17 +1,26 @@
-/* Tools' default registries. None is written into nvx: each is learned from its tool, once. */
+/* The registries that are built into tools. None is written into nvx: each is learned, once. */
 #pragma once
 
 #include "launcher/plan.h"
+#include "lib/base/host.h"
 
-/* Give @plan's gateway the defaults of its ecosystem, and say whether this tool's is yet to come.
- */
+struct defaults_query {
+	enum learn_depth depth;
+	struct host host; /* The search ends at a registry there. */
+};
+
+/* Give @plan's gateway what has been learned, and say what its own tool has yet to be asked. */
 MUST_CHECK int defaults_recall(struct plan *plan, struct error *err);
 
 /*
- * In a child process, ask @plan's tool for a package in an empty sandbox that dials nothing, and
- * remember which registry it turns to. Returns a pipe that ends when that is done, after the
- * cause of any failure; the caller waits for *@child. @authority and @certificate are the gateway's
- * CA.
+ * In a child process, run the probes that @query calls for and that have not run, and remember
+ * what they find. Returns a pipe that ends when that is done, after the cause of any failure; the
+ * caller waits for *@child. @authority and @certificate are the gateway's CA.
  */
+MUST_CHECK int defaults_search(const struct plan *plan, const struct defaults_query *query,
+			       int authority, const char *certificate, pid_t *child,
+			       struct error *err);
+
+/* The same for just the default registry of @plan's tool. */
 MUST_CHECK int defaults_learn(const struct plan *plan, int authority, const char *certificate,
 			      pid_t *child, struct error *err);

@@ -73,6 +73,13 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 	config_proxy(job, env, url);
 }
 
+void proxy_plan_only(struct sandbox_plan *sandbox)
+{
+	env_set(&sandbox->env, "NO_PROXY", "");
+	env_set(&sandbox->env, "no_proxy", "");
+	env_set(&sandbox->env, "NODE_USE_ENV_PROXY", "1");
+}
+
 void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 		 const struct gateway_spec *spec, struct notices *notices)
 {

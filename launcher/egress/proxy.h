@@ -17,3 +17,6 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 
 /* The "HOST:PORT" that @door leads to; NULL for the proxy and the name server. */
 char *proxy_door_host(const struct gateway_spec *spec, const struct sockaddr_in *door);
+
+/* After proxy_plan(), for a sandbox with no other door: send everything to the proxy. */
+void proxy_plan_only(struct sandbox_plan *sandbox);

@@ -134,9 +134,11 @@ static void tell_defaults(struct egress *egress, const char *trouble)
 		trouble = err.text;
 	if (trouble)
 		notice_add(egress->notices, NOTICE_IF_FAILED, "default_unknown", NULL, NULL,
-			   "cannot learn the default registry of %s: %s", plan->job.argv.items[0],
+			   "cannot learn the registries that %s may use: %s", plan->job.argv.items[0],
 			   trouble);
-	json_add_strings(answer, "urls", &plan->gateway.defaults);
+	json_add_strings(answer, "defaults", &plan->gateway.defaults);
+	json_add_strings(answer, "built_in", &plan->gateway.built_in);
+	json_add_strings(answer, "login_loan", &plan->gateway.login_loan);
 	gateway_link_send(&egress->link, "learned", answer, -1);
 }
 
@@ -154,11 +156,13 @@ static bool on_learned(void *context)
 
 static void learn(struct egress *egress, cJSON *message)
 {
+	const char *host = json_string(message, "host") ?: "";
+	struct defaults_query query = { .depth = (enum learn_depth)json_number(message, "depth", 0) };
 	struct error err;
 
-	(void)message;
 	end_learning(egress);
-	egress->learned = defaults_learn(egress->run->plan, egress->authority,
+	if (host_parse(&query.host, host, strlen(host), 0, &err) == 0)
+		egress->learned = defaults_search(egress->run->plan, &query, egress->authority,
 					 egress->certificate.data, &egress->learner, &err);
 	if (egress->learned < 0)
 		tell_defaults(egress, err.text);

@@ -107,17 +107,25 @@ static void route(void *context)
 	struct client *client = context;
 	enum route found = routes_find(client->gateway, &client->host);
 	bool asked = str_eq(client->request.method, "CONNECT");
+	bool probing = client->gateway->spec.sentinels.len; /* Then every request is to be seen. */
 	autofree char *reason =
-		found == ROUTE_REFUSED ? refusals_host(client->gateway, &client->host) : NULL;
+		found == ROUTE_REFUSED && !probing ? refusals_host(client->gateway, &client->host) : NULL;
 
 	client->inquiry = NULL;
+	if (asked)
+		client->anonymous =
+			client->gateway->spec.agent && !http_field(&client->request.fields, "user-agent");
 	if (client->url.path && !reason) {
 		client->state = CLIENT_ANSWERING;
 		client->exchange = exchange_start(client, found);
 	} else if (found == ROUTE_TUNNEL) {
 		tunnel_start(client->gateway, take_ptr(&client->stream), &client->host, asked);
 		client_free(client);
-	} else if (reason && (client->url.path || (asked && !is_manager(client)))) {
+	} else if (reason && client->url.path && client->anonymous && !is_manager(client)) {
+		/* A script might take a 403 for the host's own answer. */
+		client_free(client);
+	} else if (reason &&
+		   (client->url.path || (asked && !client->anonymous && !is_manager(client)))) {
 		client->request.closes |= asked;
 		reply_refuse(client, 403, reason);
 	} else {

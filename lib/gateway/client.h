@@ -32,6 +32,7 @@ struct client {
 	bool bound; /* To one host, by CONNECT or by the door that it came through. */
 	struct host host;
 	bool tls;
+	bool anonymous; /* Its CONNECT did not say whether it is the manager. */
 	bool hung_up; /* It will send no more. */
 
 	struct http_request request;

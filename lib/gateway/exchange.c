@@ -45,6 +45,8 @@ struct exchange {
 	struct inspection inspection; /* First, so that one leads to the other. */
 	struct client *client;
 	bool inspected;
+	enum resource resource;
+	bool own_login; /* The request's Authorization goes with it. */
 	enum phase phase;
 	char *reason;
 
@@ -75,6 +77,8 @@ static void start_relay(struct exchange *exchange, const struct login *login, co
 		asked.body_len = request->body.len;
 	}
 	http_fields_copy(&fields, &request->fields, key ? WORDS("user-agent") : asked_fields);
+	if (exchange->own_login)
+		http_fields_copy(&fields, &request->fields, WORDS("authorization"));
 	exchange->relay = relay_start(client, &asked, key, shown);
 }
 
@@ -138,6 +142,28 @@ static void on_document(void *context, struct document *document)
 	event_active(exchange->client->step, EV_TIMEOUT, 0);
 }
 
+/* A server that merely holds a package's file still gets the login in that file's URL. */
+static void start_download(struct exchange *exchange)
+{
+	struct client *client = exchange->client;
+	const struct strv *fields = &client->request.fields;
+	const struct inspection *inspection = &exchange->inspection;
+	bool file = exchange->resource == RESOURCE_FILE;
+	const struct login *login =
+		file ? inspection->login ?: routes_login(client->gateway, &client->url) : NULL;
+
+	exchange->own_login = !login && routes_files_only(inspection->registry) &&
+			      http_field(fields, "authorization");
+
+	bool cached = file && !exchange->own_login && str_eq(client->request.method, "GET") &&
+		      !http_field(fields, "range");
+	autofree char *key = cached ? downloads_key(&client->url, login, NULL) : NULL;
+
+	if (key && inspection->digest)
+		downloads_expect(client->gateway->downloads, key, inspection->digest);
+	start_relay(exchange, login, key, shown_fields);
+}
+
 static void inspect(struct exchange *exchange, const struct registry *registry)
 {
 	struct client *client = exchange->client;
@@ -152,7 +178,7 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 	};
 	exchange->inspected = true;
 	exchange->phase = PHASE_JUDGING;
-	enum resource resource = inspect_classify(gateway->inspector, inspection);
+	enum resource resource = exchange->resource = inspect_classify(gateway->inspector, inspection);
 
 	if (refuse_excess(exchange,
 			  resource == RESOURCE_FILE ? READ_SIGNED_QUERY_MAX : READ_QUERY_MAX))
@@ -160,20 +186,11 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 	inspect_request(gateway->inspector, inspection);
 	if (exchange->phase == PHASE_REFUSED)
 		return;
-	if (resource == RESOURCE_METADATA) {
+	if (resource == RESOURCE_METADATA)
 		exchange->getting = document_get(gateway, &client->url, inspection->accept,
 						 on_document, exchange);
-		return;
-	}
-	const struct login *login =
-		resource == RESOURCE_FILE ? routes_login(gateway, &client->url) : NULL;
-	bool cached = resource == RESOURCE_FILE && str_eq(client->request.method, "GET") &&
-		      !http_field(&client->request.fields, "range");
-	autofree char *key = cached ? downloads_key(&client->url, login, NULL) : NULL;
-
-	if (key && inspection->digest)
-		downloads_expect(gateway->downloads, key, inspection->digest);
-	start_relay(exchange, login, key, shown_fields);
+	else if (!inspection->deferred)
+		start_download(exchange);
 }
 
 static void ask_registry(struct exchange *exchange)
@@ -209,7 +226,12 @@ static void ask_source(struct exchange *exchange)
 		refuse(exchange, refusals_path(client->gateway, method, &client->url));
 }
 
-static void watch_for_sentinel(struct exchange *exchange)
+static void refuse_host(struct exchange *exchange)
+{
+	refuse(exchange, refusals_host(exchange->client->gateway, &exchange->client->host));
+}
+
+static bool report_sentinel(struct exchange *exchange)
 {
 	struct gateway *gateway = exchange->client->gateway;
 	struct url *url = &exchange->client->url;
@@ -225,9 +247,10 @@ static void watch_for_sentinel(struct exchange *exchange)
 
 		cJSON_AddStringToObject(message, "url", text);
 		gateway_tell(gateway, "sentinel", message);
-		break;
+		refuse(exchange, xstrdup("this run only learns the tool's registries"));
+		return true;
 	}
-	refuse(exchange, xstrdup("this run only learns the tool's default registry"));
+	return false;
 }
 
 struct exchange *exchange_start(struct client *client, enum route route)
@@ -236,13 +259,14 @@ struct exchange *exchange_start(struct client *client, enum route route)
 		[ROUTE_TUNNEL] = pass_through,
 		[ROUTE_SOURCE] = ask_source,
 		[ROUTE_REGISTRY] = ask_registry,
-		[ROUTE_SENTINEL] = watch_for_sentinel,
+		[ROUTE_REFUSED] = refuse_host,
 	};
 	struct exchange *exchange = xcalloc(1, sizeof(*exchange));
 
 	exchange->client = client;
 	exchange->phase = PHASE_PASSED;
-	starts[route](exchange);
+	if (!report_sentinel(exchange))
+		starts[route](exchange);
 	event_active(client->step, EV_TIMEOUT, 0);
 	return exchange;
 }
@@ -325,6 +349,8 @@ static void take_document(struct exchange *exchange)
 
 void exchange_resume(struct exchange *exchange)
 {
+	if (exchange->phase == PHASE_PASSED && exchange->inspection.deferred && !exchange->relay)
+		start_download(exchange);
 	if (exchange->phase == PHASE_REFUSED)
 		reply_refuse(exchange->client, 403, exchange->reason);
 	else if (exchange->phase == PHASE_CLEARED)

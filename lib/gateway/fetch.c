@@ -6,6 +6,8 @@
 #include "lib/gateway/routes.h"
 #include "lib/gateway/tunnel.h"
 
+#define QUERY_CONNECT_SECONDS 8L /* A firewall that drops packets must not hold up an install. */
+
 struct fetch {
 	struct gateway *gateway;
 	const struct fetch_handler *handler;
@@ -88,8 +90,10 @@ static void ask(struct fetch *fetch)
 	curl_slist_free_all(take_ptr(&fetch->lines));
 	add_line(fetch, "expect:");
 	strv_each(field, &fetch->fields)
-		add_line(fetch, field);
-	if (fetch->login && !(url_below(url, &fetch->login->url) && http_path_is_plain(url->path)))
+		if (!fetch->redirects || !str_starts(field, "authorization:"))
+			add_line(fetch, field);
+	if (fetch->login && fetch->redirects &&
+	    !(url_below(url, &fetch->login->url) && http_path_is_plain(url->path)))
 		fetch->login = NULL;
 	if (fetch->login)
 		add_line(fetch, fetch->login->field);
@@ -178,9 +182,11 @@ struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *r
 	upstream_set(transfer, CURLOPT_USERAGENT, "nvx/" NVX_VERSION);
 	upstream_set(transfer, CURLOPT_ACCEPT_ENCODING, request->decompress ? "" : NULL);
 	upstream_set(transfer, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
+	if (request->timeout_ms)
+		upstream_set(transfer, CURLOPT_CONNECTTIMEOUT, QUERY_CONNECT_SECONDS);
 	upstream_set(transfer, CURLOPT_LOW_SPEED_LIMIT, 1L);
 	upstream_set(transfer, CURLOPT_LOW_SPEED_TIME,
-			 request->patient ? TUNNEL_IDLE_SECONDS : STALL_SECONDS);
+			 request->patient || request->timeout_ms ? TUNNEL_IDLE_SECONDS : STALL_SECONDS);
 	upstream_set(transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	upstream_set(transfer, CURLOPT_HEADERFUNCTION, on_header);
 	upstream_set(transfer, CURLOPT_HEADERDATA, fetch);

@@ -15,7 +15,7 @@ struct fetch_request {
 	const char *body;
 	size_t body_len;
 
-	/* Sent while the URL lies below its own, and never again once it has left. */
+	/* Sent to @url, and across redirects only as long as they stay below its own URL. */
 	const struct login *login;
 	enum reach reach;
 	bool follow;

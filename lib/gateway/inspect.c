@@ -3,6 +3,7 @@
 #include "lib/checks/judge.h"
 #include "lib/checks/served.h"
 #include "lib/gateway/inspect/inspector.h"
+#include "lib/gateway/refusals.h"
 #include "lib/gateway/routes.h"
 
 #define ANSWER_CHUNK 8192 /* Even escaped, it fits one message. */
@@ -51,16 +52,38 @@ static bool record(struct inspector *inspector, const struct package *package,
 	return true;
 }
 
-static void request_unknown_file(struct visit *visit)
+static bool may_go_unchecked(const struct visit *visit)
 {
+	strv_each(text, &visit->inspector->rules->unchecked_urls) {
+		autoclear(url) prefix = { 0 };
+
+		if (url_parse(&prefix, text, NULL) == 0 && url_below(visit->inspection->url, &prefix))
+			return true;
+	}
+	return routes_files_only(visit->inspection->registry);
+}
+
+/* A path that looks like no file may be a tool's harmless question, so the command goes on. */
+void visit_unidentified(struct visit *visit)
+{
+	struct inspection *inspection = visit->inspection;
 	autoclear(notices) notices = { 0 };
-	autofree char *url = url_format(visit->inspection->url);
+	autofree char *url = url_format(inspection->url);
 
 	url[strcspn(url, "?")] = '\0';
-	answer(visit,
-	       judge_notice_unchecked(&notices, visit->inspector->rules, url,
-				      "its URL does not say which package it is"),
-	       &notices);
+	if (may_go_unchecked(visit)) {
+		answer(visit,
+		       visit->target.kind != TARGET_OTHER &&
+			       judge_notice_unchecked(&notices, visit->inspector->rules, url,
+						      "its URL does not say which package it is"),
+		       &notices);
+		return;
+	}
+	autofree char *reason = refusals_unidentified(visit->inspector->gateway, inspection->url);
+
+	if (visit->target.kind != TARGET_OTHER)
+		gateway_refused(visit->inspector->gateway);
+	inspection_refuse(inspection, reason);
 }
 
 static void conclude(struct visit *visit)
@@ -71,15 +94,20 @@ static void conclude(struct visit *visit)
 
 	judge_package(&judgement, inspector->rules, osv_answers(inspector->osv), visit->package);
 	if (visit->unproven && !judgement.refused) {
-		request_unknown_file(visit);
+		visit_unidentified(visit);
 		return;
 	}
 
 	bool refused = judge_notices(&notices, inspector->rules, &judgement, visit->package,
-				     osv_trouble(inspector->osv)) ||
-		       !record(inspector, visit->package, &notices);
+				     osv_trouble(inspector->osv));
 
-	answer(visit, refused, &notices);
+	if (refused || record(inspector, visit->package, &notices)) {
+		answer(visit, refused, &notices);
+		return;
+	}
+	/* That is a failure of the machine, and no verdict on the package. */
+	report(inspector->gateway, &notices);
+	inspection_refuse(visit->inspection, notices.items[0].message);
 }
 
 void visit_judge(struct visit *visit)
@@ -154,23 +182,6 @@ void inspector_finish(struct inspector *inspector)
 	gateway_exit(inspector->gateway);
 }
 
-/* One host can serve both kinds of registry, and then a file may be of the other kind. */
-static void identify(struct visit *visit)
-{
-	const struct inspection *inspection = visit->inspection;
-	enum ecosystem other = visit->ecosystem == ECOSYSTEM_NPM ? ECOSYSTEM_PYPI : ECOSYSTEM_NPM;
-	bool foreign = other == ECOSYSTEM_NPM
-			       ? strstr(inspection->url->path, "/-/") != NULL &&
-					 strstr(inspection->url->path, ".tgz") != NULL
-			       : strstr(inspection->url->path, ".whl") != NULL;
-
-	if (foreign && !inspection->below)
-		visit->ecosystem = other;
-	if (!files_identify(visit->inspector, inspection->url, &visit->target))
-		target_identify(&visit->target, visit->ecosystem, inspection->url,
-				inspection->below);
-}
-
 enum resource inspect_classify(struct inspector *inspector, struct inspection *inspection)
 {
 	static const enum resource resources[] = {
@@ -182,19 +193,7 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 
 	visit->inspector = inspector;
 	visit->inspection = inspection;
-	visit->ecosystem = inspection->registry->ecosystem;
-	identify(visit);
-	if (!visit->target.name && inspector->locked.table.len) {
-		autofree char *url = url_format(inspection->url);
-
-		packages_each(package, &inspector->locked) {
-			if (!str_eq(package->url, url))
-				continue;
-			visit->target.kind = TARGET_FILE;
-			visit->package = package;
-			visit->unproven = true;
-		}
-	}
+	files_identify(visit);
 	return resources[visit->target.kind];
 }
 
@@ -240,30 +239,58 @@ static void identify_package(struct inspector *inspector, struct visit *visit)
 	osv_ask(inspector->osv, package);
 }
 
-void inspect_request(struct inspector *inspector, struct inspection *inspection)
+static void request_file(struct visit *visit)
 {
-	struct visit *visit = inspection->state;
+	struct inspector *inspector = visit->inspector;
+	struct inspection *inspection = visit->inspection;
 	const struct target *target = &visit->target;
 
-	if (target->kind == TARGET_LISTING || target->kind == TARGET_MANIFEST) {
-		look_ahead(inspector, visit);
-		request_metadata(visit);
-		return;
-	}
 	if (visit->unproven) {
 		osv_ask(inspector->osv, visit->package);
 		visit_judge(visit);
 		return;
 	}
-	if (target->kind != TARGET_OTHER)
-		identify_package(inspector, visit);
+	identify_package(inspector, visit);
 	inspection->digest = files_digest(inspector, target);
-	if (target->kind != TARGET_FILE)
+	if (target->kind == TARGET_SIDECAR)
 		inspection_pass(inspection);
 	else if (visit->package)
 		metadata_check_age(visit);
 	else
-		request_unknown_file(visit);
+		visit_unidentified(visit);
+}
+
+static void lead_done(void *context, struct document *document)
+{
+	struct visit *visit = context;
+	const struct registry *registry = visit->inspection->registry;
+	autoclear(listing) listing = { 0 };
+
+	visit->fetch = NULL;
+	if (metadata_read(&listing, registry->ecosystem, document))
+		files_learn(visit->inspector, registry, visit->lead, &listing);
+	files_identify(visit);
+	request_file(visit);
+}
+
+void inspect_request(struct inspector *inspector, struct inspection *inspection)
+{
+	struct visit *visit = inspection->state;
+	enum target_kind kind = visit->target.kind;
+
+	if (visit->lead)
+		visit->fetch = metadata_fetch(inspector->gateway, inspection->registry, visit->lead,
+					      lead_done, visit);
+	if (visit->fetch) {
+		inspection->deferred = true;
+	} else if (kind == TARGET_LISTING || kind == TARGET_MANIFEST) {
+		look_ahead(inspector, visit);
+		request_metadata(visit);
+	} else if (kind == TARGET_OTHER && str_eq(inspection->below, "")) {
+		inspection_pass(inspection); /* The registry's own page, which may be a list of links. */
+	} else {
+		request_file(visit);
+	}
 }
 
 void inspect_document(struct inspector *inspector, struct inspection *inspection,
@@ -273,7 +300,11 @@ void inspect_document(struct inspector *inspector, struct inspection *inspection
 
 	(void)inspector;
 	visit->document = document;
-	metadata_filter(visit);
+	/* Every archive holds a NUL, and no metadata does. */
+	if (memchr(buf_str(&document->body), '\0', document->body.len))
+		visit_unidentified(visit);
+	else
+		metadata_filter(visit);
 }
 
 void inspect_end(struct inspector *inspector, struct inspection *inspection)

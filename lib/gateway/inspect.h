@@ -15,11 +15,13 @@ enum resource {
 
 /* A GET or HEAD for a registry or one of its file hosts. */
 struct inspection {
-	const struct registry *registry; /* Lives as long as the process. */
+	const struct registry *registry; /* Lives as long as the process. May be replaced. */
 	const struct url *url; /* Its path has no "." or ".." segment, in any spelling. */
 	const char *below; /* The path below the registry's, or NULL when it lies elsewhere. */
 	const char *accept; /* The client's header, or NULL. inspect_classify() may replace it. */
 	char *digest; /* The file's, as metadata gave it, from inspect_request(); or NULL. */
+	const struct login *login; /* Its registry's, for a file outside its path; set as @digest is. */
+	bool deferred; /* Those two come later, so the download waits until it has passed. */
 	void *state; /* The inspector's own. */
 };
 
@@ -54,6 +56,12 @@ void inspect_end(struct inspector *inspector, struct inspection *inspection);
  */
 void inspect_unknown_host(struct inspector *inspector, const struct host *host,
 			  void (*done)(void *context), void *context);
+
+/* Whether the lockfile has a package on @host. */
+bool inspect_locks_host(const struct inspector *inspector, const struct host *host);
+
+/* The user allowed @host: make registries of what the lockfile has there. */
+void inspect_adopt_locked(struct inspector *inspector, const struct host *host);
 
 /* The registry whose URL covers @url, of those known so far; else any on its host; else NULL. */
 const struct registry *routes_registry(struct gateway *gateway, const struct url *url);

@@ -127,6 +127,18 @@ char *refusals_excess(struct gateway *gateway, const char *method, const struct 
 		    xasprintf("blocked %s: %s", what, why));
 }
 
+char *refusals_unidentified(struct gateway *gateway, const struct url *url)
+{
+	autofree char *what = describe("GET", url);
+
+	return tell(gateway,
+		    &(struct refusal){ "file_unidentified", NOTICE_ALWAYS, &url->host, NULL, true },
+		    xasprintf("blocked %s: neither its URL nor the registry's metadata says which "
+			      "package it is (if it is none, add its folder to "
+			      "vulnerabilities.unchecked_urls)",
+			      what));
+}
+
 char *refusals_failure(struct gateway *gateway, const struct host *host, const char *error,
 		       bool final)
 {

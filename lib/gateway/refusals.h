@@ -10,6 +10,7 @@
 char *refusals_host(struct gateway *gateway, const struct host *host);
 char *refusals_path(struct gateway *gateway, const char *method, const struct url *url);
 char *refusals_write(struct gateway *gateway, const char *method, const struct url *url);
+char *refusals_unidentified(struct gateway *gateway, const struct url *url);
 char *refusals_excess(struct gateway *gateway, const char *method, const struct url *url,
 		      const char *why);
 char *refusals_failure(struct gateway *gateway, const struct host *host, const char *error,

@@ -1,14 +1,28 @@
 #include "lib/gateway/routes.h"
 
+#include <strings.h>
+
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/checks/package.h"
 #include "lib/gateway/inspect.h"
+#include "lib/gateway/inspect/protocol.h"
 #include "lib/gateway/sources.h"
+
+/* Of the registries that the gateway adds by itself. */
+#define REGISTRIES_MAX 1024
+
+enum origin {
+	ORIGIN_TRUSTED, /* The user's settings, or a tool. */
+	ORIGIN_ADOPTED, /* Its host is allowed, and somebody else calls it a registry. */
+	ORIGIN_FILES, /* The same, but it is only known to hold a package's file. */
+};
 
 struct known {
 	struct registry registry; /* First, so that one leads to the other. */
 	struct url url;
+	enum origin origin;
+	bool family; /* Each folder in it is a registry. */
 };
 
 struct file_host {
@@ -40,28 +54,63 @@ static void add_login(struct routes *routes, const char *url, const char *author
 		memcpy(xcalloc(1, sizeof(login)), &login, sizeof(login));
 }
 
-static bool add_registry(struct routes *routes, const struct registry *registry)
+/* NULL if its URL is none, or if it is there already. */
+static struct known *add_registry(struct routes *routes, const struct registry *registry,
+				  enum origin origin)
 {
-	struct known known = { .registry = *registry };
+	struct known known = { *registry, .origin = origin, .family = str_ends(registry->url, "/*/") };
+	autofree char *url =
+		xstrndup(registry->url, strlen(registry->url) - (known.family ? strlen("*/") : 0));
 
-	if (url_parse(&known.url, registry->url, NULL) < 0)
-		return false;
-	known.registry.url = xstrdup(registry->url);
-	*array_push(routes->registries, routes->registry_count) =
-		memcpy(xcalloc(1, sizeof(known)), &known, sizeof(known));
-	return true;
+	array_each(old, routes->registries, routes->registry_count)
+		if (str_eq((*old)->registry.url, url) && !(*old)->registry.scope &&
+		    !registry->scope && (*old)->registry.ecosystem == registry->ecosystem)
+			return NULL;
+	if (routes->registry_count == REGISTRIES_MAX || url_parse(&known.url, url, NULL) < 0)
+		return NULL;
+	known.registry.url = take_ptr(&url);
+	return *array_push(routes->registries, routes->registry_count) =
+		       memcpy(xcalloc(1, sizeof(known)), &known, sizeof(known));
 }
 
-void routes_add_default(struct gateway *gateway, const char *url)
+/* @line is one of the spec's built_in. The result borrows from it. */
+static struct registry built_in(const char *line)
+{
+	autofree char *name = xstrndup(line, strcspn(line, " "));
+
+	return (struct registry){ .ecosystem = (enum ecosystem)str_index(name, ecosystem_names),
+				  .url = strchr(line, ' ') + 1 };
+}
+
+static const struct login *login_for(const struct gateway *gateway, const char *text)
+{
+	autoclear(url) url = { 0 };
+
+	return url_parse(&url, text, NULL) == 0 ? routes_login(gateway, &url) : NULL;
+}
+
+void routes_add_learned(struct gateway *gateway)
 {
 	const struct gateway_spec *spec = &gateway->spec;
+	char *const *loan = spec->login_loan.len == 2 ? spec->login_loan.items : NULL;
 
-	if (!add_registry(gateway->routes,
-			  &(struct registry){ .ecosystem = spec->ecosystem, .url = (char *)url }))
-		return;
-	array_each(credential, spec->credentials, spec->credential_count)
-		if (!credential->url)
-			add_login(gateway->routes, url, credential->authorization);
+	strv_each(url, &spec->defaults) {
+		add_registry(gateway->routes,
+			     &(struct registry){ .ecosystem = spec->ecosystem, .url = url },
+			     ORIGIN_TRUSTED);
+		array_each(credential, spec->credentials, spec->credential_count)
+			if (!credential->url && !login_for(gateway, url))
+				add_login(gateway->routes, url, credential->authorization);
+	}
+	strv_each(line, &spec->built_in) {
+		struct registry registry = built_in(line);
+
+		if (registry.ecosystem == spec->ecosystem)
+			add_registry(gateway->routes, &registry, ORIGIN_TRUSTED);
+	}
+	if (loan && login_for(gateway, loan[0]) && !login_for(gateway, loan[1]))
+		add_login(gateway->routes, loan[1],
+			  strchr(login_for(gateway, loan[0])->field, ' '));
 }
 
 struct routes *routes_new(struct gateway *gateway)
@@ -71,13 +120,50 @@ struct routes *routes_new(struct gateway *gateway)
 	gateway->routes = xcalloc(1, sizeof(*gateway->routes));
 	array_each(registry, spec->registries, spec->registry_count)
 		if (!registry->unapproved)
-			add_registry(gateway->routes, registry);
+			add_registry(gateway->routes, registry, ORIGIN_TRUSTED);
 	array_each(credential, spec->credentials, spec->credential_count)
 		if (credential->url)
 			add_login(gateway->routes, credential->url, credential->authorization);
-	strv_each(url, &spec->defaults)
-		routes_add_default(gateway, url);
+	routes_add_learned(gateway);
 	return gateway->routes;
+}
+
+bool routes_is_on(const char *text, const struct host *host)
+{
+	autoclear(url) url = { 0 };
+
+	return text && url_parse(&url, text, NULL) == 0 && host_eq(&url.host, host);
+}
+
+void routes_adopt(struct gateway *gateway, enum ecosystem ecosystem, const char *url,
+		  bool files_only)
+{
+	add_registry(gateway->routes,
+		     &(struct registry){ .ecosystem = ecosystem, .url = (char *)url },
+		     files_only ? ORIGIN_FILES : ORIGIN_ADOPTED);
+}
+
+void routes_adopt_named(struct gateway *gateway, const struct host *host)
+{
+	array_each(registry, gateway->spec.registries, gateway->spec.registry_count)
+		if (routes_is_on(registry->url, host))
+			routes_adopt(gateway, registry->ecosystem, registry->url, false);
+	strv_each(line, &gateway->spec.built_in)
+		if (routes_is_on(built_in(line).url, host))
+			routes_adopt(gateway, built_in(line).ecosystem, built_in(line).url, false);
+}
+
+bool routes_files_only(const struct registry *registry)
+{
+	return ((const struct known *)registry)->origin == ORIGIN_FILES;
+}
+
+bool routes_lacks_login(const struct gateway *gateway, const struct host *host)
+{
+	strv_each(url, &gateway->spec.defaults)
+		if (routes_is_on(url, host) && !login_for(gateway, url))
+			return true;
+	return false;
 }
 
 static const struct known *registry_at(const struct routes *routes, const struct host *host)
@@ -88,6 +174,13 @@ static const struct known *registry_at(const struct routes *routes, const struct
 	return NULL;
 }
 
+static bool is_trusted(const struct routes *routes, const struct host *host)
+{
+	const struct known *known = registry_at(routes, host);
+
+	return known && known->origin == ORIGIN_TRUSTED;
+}
+
 static const struct file_host *file_host_at(const struct routes *routes, const struct host *host)
 {
 	array_each(file_host, routes->file_hosts, routes->file_host_count)
@@ -96,9 +189,24 @@ static const struct file_host *file_host_at(const struct routes *routes, const s
 	return NULL;
 }
 
+/* The new registry for the folder of @family that @url lies in, or NULL. */
+static const struct known *member_for(struct routes *routes, const struct known *family,
+				      const struct url *url)
+{
+	const char *below = url_below(url, &family->url) ?: "";
+	int len = (int)strcspn(below, "/?*");
+	autofree char *text = xasprintf("%s%.*s/", family->registry.url, len, below);
+
+	if (below[len] != '/' || !below[len + 1])
+		return NULL;
+	return add_registry(routes,
+			    &(struct registry){ .ecosystem = family->registry.ecosystem, .url = text },
+			    family->origin);
+}
+
 const struct registry *routes_registry(struct gateway *gateway, const struct url *url)
 {
-	const struct routes *routes = gateway->routes;
+	struct routes *routes = gateway->routes;
 	const struct file_host *file_host = file_host_at(routes, &url->host);
 	const struct known *best = registry_at(routes, &url->host);
 	size_t shortest = SIZE_MAX;
@@ -113,12 +221,52 @@ const struct registry *routes_registry(struct gateway *gateway, const struct url
 	}
 	if (!best && file_host)
 		best = file_host->owner;
+	if (best && best->family)
+		best = member_for(routes, best, url) ?: best;
 	return best ? &best->registry : NULL;
+}
+
+const struct registry *routes_home(const struct gateway *gateway, const struct host *host,
+				   enum ecosystem ecosystem, const char *name)
+{
+	const struct routes *routes = gateway->routes;
+	const struct registry *best = NULL;
+
+	array_each(known, routes->registries, routes->registry_count) {
+		const struct registry *registry = &(*known)->registry;
+
+		if (registry->ecosystem != ecosystem || !host_eq(&(*known)->url.host, host))
+			continue;
+		if (registry->scope && str_starts(str_after(name, registry->scope), "/"))
+			return registry;
+		if (!best || (best->scope && !registry->scope))
+			best = registry;
+	}
+	array_each(file_host, routes->file_hosts, routes->file_host_count)
+		if (!best && host_eq(&file_host->host, host) &&
+		    file_host->owner->registry.ecosystem == ecosystem)
+			best = &file_host->owner->registry;
+	return best;
+}
+
+const struct login *routes_lendable(const struct gateway *gateway, const struct registry *registry,
+				    const char *name, const struct url *url)
+{
+	const struct url *home = &((const struct known *)registry)->url;
+
+	if (url->tls != home->tls || !host_eq(&url->host, &home->host))
+		return NULL;
+
+	autofree char *listing = listing_url(registry->ecosystem, registry->url, name);
+	const struct login *lent = login_for(gateway, listing), *own = routes_login(gateway, url);
+
+	return lent && lent != own && (!own || url_below(&lent->url, &own->url)) ? lent : NULL;
 }
 
 const char *routes_below(const struct registry *registry, const struct url *url)
 {
-	return url_below(url, &((const struct known *)registry)->url);
+	return routes_files_only(registry) ? NULL
+ : url_below(url, &((const struct known *)registry)->url);
 }
 
 /* A download source keeps its limits, whoever names it. */
@@ -128,12 +276,12 @@ void inspection_file_host(struct gateway *gateway, const struct registry *regist
 	struct routes *routes = gateway->routes;
 	autoclear(url) home = { 0 };
 
-	if (routes_registry(gateway, url) || sources_has_host(&url->host) ||
+	if (routes_home(gateway, &url->host, registry->ecosystem, NULL) || sources_has_host(&url->host) ||
 	    routes->file_host_count == FILE_HOSTS_MAX || url_parse(&home, registry->url, NULL) < 0)
 		return;
 	struct file_host added = {
 		.host = url->host,
-		.owner = (const struct known *)routes_registry(gateway, &home),
+		.owner = (const struct known *)registry,
 		.reach = routes_onward_reach(gateway, &home, url),
 	};
 
@@ -152,8 +300,6 @@ enum route routes_find(struct gateway *gateway, const struct host *host)
 {
 	enum network_mode mode = gateway->spec.network;
 
-	if (gateway->spec.sentinels.len)
-		return ROUTE_SENTINEL;
 	if (mode == NETWORK_OFFLINE || (mode == NETWORK_LOOPBACK && !host_is_loopback(host)))
 		return ROUTE_REFUSED;
 	if (registry_at(gateway->routes, host) || file_host_at(gateway->routes, host))
@@ -175,13 +321,6 @@ bool routes_unapproved(const struct gateway *gateway, const struct host *host)
 	return false;
 }
 
-static bool is_on(const char *text, const struct host *host)
-{
-	autoclear(url) url = { 0 };
-
-	return url_parse(&url, text, NULL) == 0 && host_eq(&url.host, host);
-}
-
 /* By host, since a forge keeps a scope's files outside the path of its registry. */
 bool routes_private(const struct gateway *gateway, const struct registry *registry,
 		    const char *name)
@@ -189,13 +328,13 @@ bool routes_private(const struct gateway *gateway, const struct registry *regist
 	const struct host *host = &((const struct known *)registry)->url.host;
 
 	strv_each(url, &gateway->spec.defaults)
-		if (is_on(url, host))
+		if (routes_is_on(url, host))
 			return false;
 	if (package_listed(&gateway->spec.checks.private_names, registry->ecosystem, name))
 		return true;
 	array_each(mapped, gateway->spec.registries, gateway->spec.registry_count)
 		if (mapped->scope && !mapped->unapproved &&
-		    str_starts(str_after(name, mapped->scope), "/") && is_on(mapped->url, host))
+		    str_starts(str_after(name, mapped->scope), "/") && routes_is_on(mapped->url, host))
 			return true;
 	return false;
 }
@@ -228,9 +367,17 @@ const struct login *routes_login(const struct gateway *gateway, const struct url
 {
 	const struct login *best = NULL;
 	size_t shortest = SIZE_MAX;
+	autoclear(url) plain = url_copy(url);
+	char *scope = strstr(plain.path, "/@");
+	char *slash = scope ? scope + 1 + strcspn(scope + 1, "%/?") : NULL;
 
+	/* A login may be for one scope, whose listings are at "@SCOPE%2fNAME". */
+	if (slash && strncasecmp(slash, "%2f", 3) == 0) {
+		*slash = '/';
+		memmove(slash + 1, slash + 3, strlen(slash + 3) + 1);
+	}
 	array_each(login, gateway->routes->logins, gateway->routes->login_count) {
-		const char *below = url_below(url, &(*login)->url);
+		const char *below = url_below(&plain, &(*login)->url);
 
 		if (below && strlen(below) < shortest) {
 			shortest = strlen(below);
@@ -244,7 +391,7 @@ enum reach routes_reach(struct gateway *gateway, const struct host *host)
 {
 	const struct file_host *file_host = file_host_at(gateway->routes, host);
 
-	if (registry_at(gateway->routes, host) || gateway->spec.network == NETWORK_OPEN ||
+	if (is_trusted(gateway->routes, host) || gateway->spec.network == NETWORK_OPEN ||
 	    (host_is_loopback(host) && routes_allowed(gateway, host)))
 		return REACH_ANY;
 	return file_host && !routes_allowed(gateway, host) ? file_host->reach : REACH_PRIVATE;
@@ -254,7 +401,7 @@ enum reach routes_reach(struct gateway *gateway, const struct host *host)
 enum reach routes_onward_reach(struct gateway *gateway, const struct url *from,
 			       const struct url *to)
 {
-	if (registry_at(gateway->routes, &to->host) ||
+	if (is_trusted(gateway->routes, &to->host) ||
 	    (host_is_loopback(&from->host) && host_is_loopback(&to->host)))
 		return REACH_ANY;
 	return to->tls || !from->tls ? REACH_PRIVATE : REACH_PUBLIC;

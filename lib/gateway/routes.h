@@ -12,7 +12,6 @@ enum route {
 	ROUTE_TUNNEL,
 	ROUTE_SOURCE,
 	ROUTE_REGISTRY, /* Or one of a registry's file hosts. */
-	ROUTE_SENTINEL,
 };
 
 /* A credential, ready to send. Lives as long as the process. */
@@ -23,8 +22,33 @@ struct login {
 
 struct routes *routes_new(struct gateway *gateway);
 
-/* Add a tool's default registry, with the credential that is meant for those. */
-void routes_add_default(struct gateway *gateway, const char *url);
+/* Add the tools' registries that are new in the spec, with the credentials that are for those. */
+void routes_add_learned(struct gateway *gateway);
+
+/*
+ * Make a registry of @url, whose host the user allowed. That opens nothing: it ends the tunnel.
+ * With @files_only it has package files, but no metadata that is known of.
+ */
+void routes_adopt(struct gateway *gateway, enum ecosystem ecosystem, const char *url,
+		  bool files_only);
+
+/* The same for those on @host that only a project, or a tool of another ecosystem, names. */
+void routes_adopt_named(struct gateway *gateway, const struct host *host);
+bool routes_files_only(const struct registry *registry);
+
+/* Whether the URL @text, which may be NULL, is on @host. */
+bool routes_is_on(const char *text, const struct host *host);
+
+/* The registry of @ecosystem on @host that would have the package @name, or NULL. */
+const struct registry *routes_home(const struct gateway *gateway, const struct host *host,
+				   enum ecosystem ecosystem, const char *name);
+
+/* Whether @host has a default registry for which there is no credential. */
+bool routes_lacks_login(const struct gateway *gateway, const struct host *host);
+
+/* The credential for @name at @registry, if @url is on its host and has none as narrow; or NULL. */
+const struct login *routes_lendable(const struct gateway *gateway, const struct registry *registry,
+				    const char *name, const struct url *url);
 
 enum route routes_find(struct gateway *gateway, const struct host *host);
 

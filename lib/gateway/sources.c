@@ -70,6 +70,10 @@ static const struct source {
 	{ "www.electronjs.org", "GET HEAD", "/headers/" },
 	{ "artifacts.electronjs.org", "GET HEAD", "/headers/" },
 
+	/* onnxruntime-node's GPU libraries. */
+	{ "api.nuget.org", "GET HEAD", "/v3/index.json" },
+	{ "api.nuget.org", "GET HEAD", "/v3-flatcontainer/microsoft.ml.onnxruntime*/" },
+
 	/* Prisma */
 	{ "binaries.prisma.sh", "GET HEAD", "/all_commits/" },
 };

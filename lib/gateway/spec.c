@@ -16,10 +16,12 @@ static const struct member {
 	MEMBER(agent), MEMBER(download_dir),
 }, lists[] = {
 	MEMBER(allow_hosts),
+	MEMBER(built_in),
 	MEMBER(ca_files),
 	MEMBER(ca_texts),
 	MEMBER(defaults),
 	MEMBER(local_servers),
+	MEMBER(login_loan),
 	MEMBER(sentinels),
 };
 
@@ -68,6 +70,7 @@ cJSON *gateway_spec_encode(const struct gateway_spec *spec)
 	cJSON_AddNumberToObject(json, "network", spec->network);
 	cJSON_AddNumberToObject(json, "ecosystem", spec->ecosystem);
 	cJSON_AddBoolToObject(json, "can_learn", spec->can_learn);
+	cJSON_AddBoolToObject(json, "can_learn_login", spec->can_learn_login);
 	cJSON_AddNumberToObject(json, "download_max_mb", spec->download_max_mb);
 	cJSON_AddItemToObject(json, "checks", check_rules_encode(&spec->checks));
 	/* cJSON leaves out a member whose string is NULL. */
@@ -101,6 +104,7 @@ void gateway_spec_decode(struct gateway_spec *spec, const cJSON *json)
 	spec->network = (enum network_mode)json_number(json, "network", NETWORK_OFFLINE);
 	spec->ecosystem = (enum ecosystem)json_number(json, "ecosystem", ECOSYSTEM_NONE);
 	spec->can_learn = cJSON_IsTrue(json_get(json, "can_learn"));
+	spec->can_learn_login = cJSON_IsTrue(json_get(json, "can_learn_login"));
 	spec->download_max_mb = (unsigned)json_number(json, "download_max_mb", 0);
 	check_rules_decode(&spec->checks, json_get(json, "checks"));
 	array_each(member, strings, ARRAY_LEN(strings))

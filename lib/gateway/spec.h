@@ -21,6 +21,14 @@ struct credential {
 	char *authorization; /* The header's value. */
 };
 
+/* How far the supervisor is to ask tools for their registries. Each takes in the one before. */
+enum learn_depth {
+	LEARN_LOGIN, /* Only whose login the command's tool sends to its default registry. */
+	LEARN_DEFAULT,
+	LEARN_BUILT_IN, /* Its other registries too. */
+	LEARN_ALL, /* Those of every installed manager. */
+};
+
 struct gateway_spec {
 	enum network_mode network;
 	enum ecosystem ecosystem; /* Of the command, whose default registries count. */
@@ -30,7 +38,10 @@ struct gateway_spec {
 	struct credential *credentials;
 	size_t credential_count;
 	struct strv defaults; /* URLs of the default registries that are known. */
-	bool can_learn; /* The supervisor may find more of them, when asked. */
+	struct strv built_in; /* "ECOSYSTEM URL" of the tools' others. A last "*" is any segment. */
+	struct strv login_loan; /* Empty, or two URLs: the login for the first goes to the second. */
+	bool can_learn; /* The command's tool has yet to be asked for its default. */
+	bool can_learn_login; /* Or for @login_loan. */
 	char *agent; /* How the User-Agent of the command's own manager begins, or NULL. */
 
 	/* The user's own way out. A proxy's URL may hold a password. */
@@ -49,7 +60,7 @@ struct gateway_spec {
 	struct check_rules checks;
 	bool start_early; /* It will be needed, and should not wait for the first connection. */
 
-	/* Dial nothing, and report the URL that comes before one of these. */
+	/* Report the URL that comes before one of these, and treat other requests as usual. */
 	struct strv sentinels;
 };
 

@@ -49,6 +49,5 @@ static void prepare(struct config_run *run)
 const struct manager_config corepack_config = {
 	.sources = sources,
 	.caches = (const struct config_cache[]){ { CACHE, ".cache/node/corepack" }, { 0 } },
-	.sentinel = WORDS("install", "--global", "pnpm@latest"),
 	.prepare = prepare,
 };

@@ -2,11 +2,12 @@
 'use strict';
 const fs = require('node:fs');
 const { readEntries, tarGz } = require('./archive');
-const { serve, send, sendTagged, digest, readText } = require('./server');
+const { serve, filesUrl, send, sendTagged, digest, readText } = require('./server');
 
 const OPTIONS = {
 	packages: { type: 'string', default: process.env.PACKAGES },
 	'files-url': { type: 'string' }, // Metadata points there for tarballs.
+	'odd-files': { type: 'boolean' }, // Its files' URLs show no name or version.
 	'no-times': { type: 'boolean' }, // As a mirror that gives no publish times.
 	frozen: { type: 'boolean' }, // Packages never change, so each is packed once.
 };
@@ -24,10 +25,12 @@ function describeVersion(release, options, url) {
 	const manifest = JSON.parse(fs.readFileSync(`${release}/package/package.json`));
 	const { name, version, scripts = {} } = manifest;
 	const bytes = tarball(release, options);
+	const usual = `/${name}/-/${name.split('/').pop()}-${version}.tgz`;
 
 	if (scripts.preinstall || scripts.install || scripts.postinstall) manifest.hasInstallScript = true;
 	manifest.dist = {
-		tarball: `${options['files-url'] ?? url}/${name}/-/${name.split('/').pop()}-${version}.tgz`,
+		tarball: (options['files-url'] ?? filesUrl(options, url)) + (options['odd-files']
+			? `/blob/by/${Buffer.from(usual).toString('hex')}` : usual),
 		shasum: digest('sha1', bytes, 'hex'),
 		integrity: `sha512-${digest('sha512', bytes, 'base64')}`,
 	};
@@ -59,6 +62,7 @@ function abbreviate({ time, ...document }) {
 
 serve(OPTIONS, ({ request, response, path, options, url }) => {
 	const json = (status, value) => send(response, status, 'application/json', JSON.stringify(value));
+	path = path.replace(/^\/blob\/by\/(.*)/, (_, hex) => Buffer.from(hex, 'hex'));
 	const [, name, rest] = path.match(/^\/((?:@[^/]+\/)?[^/]*)\/?(.*)/s);
 	const dir = `${options.packages}/npm/${name}`;
 

@@ -2,7 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const { readEntries, tarGz, zip } = require('./archive');
-const { serve, send, sendTagged, digest, readText } = require('./server');
+const { serve, filesUrl, send, sendTagged, digest, readText } = require('./server');
 
 const OPTIONS = {
 	packages: { type: 'string', default: process.env.PACKAGES },
@@ -39,7 +39,7 @@ function describeFile(dir, name, version, options, url) {
 	const { name: filename, data } = distribution(dir, name, version);
 	return {
 		filename,
-		url: `${options['files-url'] ?? url}/files/${name}/${version}/${filename}`,
+		url: `${options['files-url'] ?? filesUrl(options, url)}/files/${name}/${version}/${filename}`,
 		hashes: { sha256: digest('sha256', data, 'hex') },
 		size: data.length,
 		'upload-time': options['no-times'] ? undefined : readText(`${dir}/${version}/published`, LONG_AGO),

@@ -8,6 +8,7 @@ const COMMON_OPTIONS = {
 	host: { type: 'string', default: '127.0.0.1' }, // Listen there, and use it in URLs.
 	port: { type: 'string', default: '0' },
 	prefix: { type: 'string', default: '' }, // Serve under this path: "/repository/x".
+	'files-path': { type: 'string' }, // Serve under this one too, and say that files are there.
 	certificate: { type: 'string' }, // Speak TLS, with the key and certificate in this file.
 	token: { type: 'string' }, // Demand it: as a bearer token, a password, or USER:PASSWORD.
 	delay: { type: 'string', default: '0' }, // Milliseconds before each answer.
@@ -21,6 +22,11 @@ const ACTIONS = {
 		response.writeHead(200, { 'content-length': value });
 		fs.createReadStream('/dev/zero', { end: value - 1, highWaterMark: 1 << 20 }).pipe(response);
 	},
+	header: (response, value) =>
+		send(response, 200, 'text/plain', 'with a header\n', { padding: 'x'.repeat(value) }),
+	unchanging: (response, value) => response.req.headers['if-none-match']
+		? response.writeHead(304).end()
+		: send(response, 200, 'text/plain', fs.readFileSync(value), { etag: '"1"' }),
 	stall: () => {},
 	cut: (response) => {
 		response.writeHead(200, { 'content-length': 1000 });
@@ -44,6 +50,10 @@ function sendTagged(request, response, type, body) {
 
 function digest(algorithm, bytes, encoding) {
 	return require('node:crypto').createHash(algorithm).update(bytes).digest(encoding);
+}
+
+function filesUrl(options, url) {
+	return options['files-path'] ? new URL(url).origin + options['files-path'] : url;
 }
 
 function readText(path, fallback) {
@@ -74,11 +84,12 @@ function serve(ownOptions, handle) {
 
 	function answer(request, response, body, { action, value }) {
 		const path = decodeURIComponent(new URL(request.url, url).pathname);
+		const prefix = [options['files-path'], options.prefix].find((each) => path.startsWith(`${each}/`));
 		if (options.token && !authorized(request.headers.authorization ?? '', options.token))
 			send(response, 401, 'text/plain', 'who?\n', { 'www-authenticate': 'Basic realm="mock"' });
 		else if (ACTIONS[action]) ACTIONS[action](response, value?.replace('$PATH', request.url));
-		else if (!path.startsWith(`${options.prefix}/`)) ACTIONS.status(response, 404);
-		else handle({ request, response, path: path.slice(options.prefix.length), body, options, url });
+		else if (prefix === undefined) ACTIONS.status(response, 404);
+		else handle({ request, response, path: path.slice(prefix.length), body, options, url });
 	}
 
 	server.keepAliveTimeout = 60_000;
@@ -100,4 +111,4 @@ function serve(ownOptions, handle) {
 	});
 }
 
-module.exports = { serve, send, sendTagged, digest, readText };
+module.exports = { serve, filesUrl, send, sendTagged, digest, readText };

@@ -2,6 +2,7 @@
 #include <arpa/inet.h>
 #include <event2/buffer.h>
 
+#include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/gateway/address.h"
 #include "lib/gateway/http.h"
@@ -116,6 +117,11 @@ static void each_download_source_is_limited_to_reading_its_paths(void **state)
 		     "https://github.com/electron/electron/releases/download/v30.0.0/electron.zip",
 		     "https://codeload.github.com/a/b/tar.gz/0123abc",
 		     "https://repo.yarnpkg.com/4.0.0/packages/yarnpkg-cli/bin/yarn.js",
+		     "https://raw.githubusercontent.com/a/b/0123abc/package.json",
+		     "https://releases.astral.sh/github/ruff/releases/download/0.15.0/ruff.tar.gz",
+		     "https://releases.astral.sh/github/versions/main/v1/ruff.ndjson",
+		     "https://api.nuget.org/v3/index.json",
+		     "https://api.nuget.org/v3-flatcontainer/microsoft.ml.onnxruntime.gpu.linux/index.json",
 		     "https://cdn.playwright.dev/builds/chromium/1200/chromium-linux.zip",
 		     "https://storage.googleapis.com/chrome-for-testing-public/1/linux64/chrome.zip",
 		     "https://download.cypress.io/desktop/13.0.0?platform=linux&arch=x64",
@@ -126,8 +132,52 @@ static void each_download_source_is_limited_to_reading_its_paths(void **state)
 		assert_false(permits("POST", *url));
 	}
 	assert_false(permits("GET", "https://storage.googleapis.com/someones-bucket/x"));
+	assert_false(permits("GET", "https://api.nuget.org/v3-flatcontainer/other/index.json"));
 	assert_false(permits("GET", "http://nodejs.org/dist/index.json"));
 	assert_false(permits("GET", "https://nodejs.org:8443/dist/index.json"));
+}
+
+static bool takes(enum body_kind kind, const char *text)
+{
+	autoclear(buf) body = { 0 };
+
+	buf_add_str(&body, text);
+	return !bodies_check(kind, &body, NULL);
+}
+
+static void a_body_must_be_what_its_service_takes(void **state)
+{
+	autofree char *wordy = xasprintf("{\"dependencies\":{\"a\":\"%01025d\"}}", 0);
+	autoclear(buf) options = { 0 };
+
+	(void)state;
+	assert_true(takes(BODY_GIT_FETCH, "0014command=ls-refs\n00010009peel\n0000"));
+	assert_false(takes(BODY_GIT_FETCH, "000bsecret\n0000"));
+	assert_false(takes(BODY_GIT_FETCH, "0010have secret\n0000"));
+	assert_false(takes(BODY_GIT_FETCH, "00ffpeel\n"));
+	for (int i = 0; i < 1000; i++)
+		buf_add_str(&options, "0016ref-prefix secret\n");
+	assert_false(takes(BODY_GIT_FETCH, options.data));
+
+	assert_true(takes(BODY_VERSIONS, "{\"a\":[\"1.0.0\"]}"));
+	assert_false(takes(BODY_VERSIONS, "{\"a\":\"secret\"}"));
+	assert_true(takes(BODY_TREE, "{\"dependencies\":{\"a\":{\"version\":\"1.0.0\"}}}"));
+	assert_false(takes(BODY_TREE, wordy));
+	assert_true(takes(BODY_OSV_BATCH, "{\"queries\":[]}"));
+	assert_false(takes(BODY_OSV_BATCH, "{\"queries\":[],\"secret\":1}"));
+}
+
+static void a_request_has_at_most_200_headers(void **state)
+{
+	autoclear(buf) head = { 0 };
+
+	(void)state;
+	buf_add_str(&head, "GET / HTTP/1.1\r\n");
+	for (int i = 0; i < 200; i++)
+		buf_add_str(&head, "a: b\r\n");
+	assert_int_equal(status_of(head.data), 0);
+	buf_add_str(&head, "a: b\r\n");
+	assert_int_equal(status_of(head.data), 431);
 }
 
 static void a_python_index_takes_no_upload(void **state)
@@ -145,6 +195,8 @@ int main(void)
 		cmocka_unit_test(a_path_that_could_climb_is_not_plain),
 		cmocka_unit_test(a_request_that_reads_two_ways_is_refused),
 		cmocka_unit_test(each_download_source_is_limited_to_reading_its_paths),
+		cmocka_unit_test(a_body_must_be_what_its_service_takes),
+		cmocka_unit_test(a_request_has_at_most_200_headers),
 		cmocka_unit_test(a_python_index_takes_no_upload),
 	};
 

@@ -1,20 +1,19 @@
-/* Where a registry keeps its package files: its own metadata says so, and nothing else can. */
-#include "lib/base/file.h"
+/* Which package a URL is: by its path, or because metadata or the lockfile names it. */
 #include "lib/base/mem.h"
-#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/gateway/inspect/inspector.h"
+#include "lib/gateway/routes.h"
 
-/* A client that has kept the metadata asks for the file alone, so its cache's hosts are kept. */
-#define HOSTS_FILE "file-hosts1"
-#define HOSTS_FILE_MAX (1 << 20)
-
-/* How many listings are read for the sake of one unknown host. */
-#define SEARCH_MAX 6
-
-struct odd_file {
-	char *url; /* Without its query. */
+/* Kept only where the path does not show what it is, or where it borrows its registry's login. */
+struct named_file {
+	char *key;
+	const struct registry *registry;
 	struct target target;
+};
+
+struct locked_file {
+	char *key;
+	const struct package *package;
 };
 
 struct digests {
@@ -22,62 +21,31 @@ struct digests {
 	struct buf lines; /* Each is "ID" and then the digest in quotes. */
 };
 
+/* Clients differ in what they escape. */
 static char *file_key(const struct url *url)
 {
-	char *key = url_format(url);
+	autofree char *text = url_format(url);
 
-	key[strcspn(key, "?")] = '\0';
-	return key;
+	return url_decode(text) ?: take_ptr(&text);
 }
 
-static void read_hosts(const struct inspector *inspector, struct strv *lines)
+/* @text may be relative to @base, the URL of its listing. */
+static bool parse_file_url(struct url *url, const char *text, const char *base)
 {
-	const char *dir = inspector->rules->record_dir;
-	autofree char *path = dir ? path_join(dir, HOSTS_FILE) : NULL;
-	autoclear(buf) text = { 0 };
+	if (!text || text[strcspn(text, ":/?#")] == ':')
+		return text && url_parse(url, text, NULL) == 0;
 
-	if (path && file_read(AT_FDCWD, path, HOSTS_FILE_MAX, &text, NULL) == 0)
-		strv_split(lines, buf_str(&text), "\n");
-}
+	const char *authority = strstr(base, "//"), *root = strchr(authority + 2, '/');
+	const char *end = str_starts(text, "//") ? authority
+			  : *text == '/'	 ? root
+						 : strrchr(base, '/') + 1;
 
-static void keep_host(const struct inspector *inspector, const char *line)
-{
-	autoclear(strv) lines = { 0 };
+	for (; str_starts(text, "../") || str_starts(text, "./"); text = strchr(text, '/') + 1)
+		if (text[1] == '.' && end > root + 1)
+			end = (const char *)memrchr(base, '/', (size_t)(end - 1 - base)) + 1;
+	autofree char *whole = xasprintf("%.*s%s", (int)(end - base), base, text);
 
-	read_hosts(inspector, &lines);
-	if (!inspector->rules->record_dir || !strv_add_new(&lines, line))
-		return;
-
-	autofree char *path = path_join(inspector->rules->record_dir, HOSTS_FILE);
-	autofree char *text = strv_join(&lines, "\n");
-
-	if (file_replace(AT_FDCWD, path, text, strlen(text), 0600, NULL) < 0)
-		unlink(path);
-}
-
-static void vouch(struct inspector *inspector, const struct registry *registry,
-		  const struct url *url)
-{
-	autofree char *origin =
-		url_format(&(struct url){ .tls = url->tls, .host = url->host, .path = "/" });
-	autofree char *line = xasprintf("%s %s", registry->url, origin);
-
-	if (table_find(&inspector->file_hosts, line))
-		return;
-	table_get(&inspector->file_hosts, line, sizeof(struct table_key));
-	inspection_file_host(inspector->gateway, registry, url);
-	if (!str_starts(registry->url, origin))
-		keep_host(inspector, line);
-}
-
-static bool parse_file_url(struct url *url, const char *text, const struct registry *registry)
-{
-	autofree char *whole =
-		str_starts(text, "//")
-			? xasprintf("%.*s%s", (int)strcspn(registry->url, "/"), registry->url, text)
-			: NULL;
-
-	return text && url_parse(url, whole ? whole : text, NULL) == 0;
+	return url_parse(url, whole, NULL) == 0;
 }
 
 /* Whether @release is at @usual, up to the version and the ending: "NAME/-/NAME-". */
@@ -112,161 +80,195 @@ char *files_digest(const struct inspector *inspector, const struct target *targe
 	return digest ? xstrndup(digest, strcspn(digest, "\"")) : NULL;
 }
 
+/* One host can serve both kinds of registry, so a file's name counts for more than its folder. */
+static enum ecosystem ecosystem_by_name(const struct url *url)
+{
+	autoclear(target) python = { 0 };
+
+	target_identify(&python, ECOSYSTEM_PYPI, url, NULL);
+	if (strstr(url->path, "/-/") && !strstr(url->path, ".whl"))
+		return ECOSYSTEM_NPM;
+	return python.name && !str_ends(python.id, ".tgz") ? ECOSYSTEM_PYPI : ECOSYSTEM_NONE;
+}
+
+/* Fill in @target from @url alone, which lies with @registry, and return its ecosystem. */
+static enum ecosystem identify_path(struct gateway *gateway, const struct registry *registry,
+				    const struct url *url, struct target *target)
+{
+	enum ecosystem own = registry->ecosystem;
+	enum ecosystem other = own == ECOSYSTEM_NPM ? ECOSYSTEM_PYPI : ECOSYSTEM_NPM;
+	enum ecosystem named = ecosystem_by_name(url);
+	bool served = routes_home(gateway, &url->host, other, NULL);
+
+	target_identify(target, own, url, routes_below(registry, url));
+	if (target->kind == TARGET_LISTING || named == own ||
+	    (named != other && (target->name || !served)))
+		return own;
+	target_clear(target);
+	target_identify(target, other, url, NULL);
+	/* Anything can be called NAME-VERSION.tar.gz. */
+	if (!served && other == ECOSYSTEM_PYPI && !str_ends(target->id, ".whl")) {
+		target_clear(target);
+		target->kind = TARGET_FILE;
+	}
+	return other;
+}
+
+/* Returns whether @release's URL needs no entry, and is like that of every other release. */
+static bool learn_file(struct inspector *inspector, const struct registry *registry,
+		       const char *name, const struct release *release, const struct url *url)
+{
+	struct gateway *gateway = inspector->gateway;
+	autoclear(target) target = { 0 };
+
+	hosts_vouch(inspector, registry, url);
+
+	const struct registry *nearest = routes_registry(gateway, url) ?: registry;
+	bool shown = identify_path(gateway, nearest, url, &target) == registry->ecosystem &&
+		     target.kind == TARGET_FILE && target.name;
+
+	/* A listing cannot give its own name to what is plainly another package. */
+	if (shown ? !routes_lendable(gateway, registry, name, url) : !*release->version)
+		return str_eq(target.name, name) && str_eq(target.id, release->id);
+
+	autofree char *key = file_key(url);
+	struct named_file *file = table_get(&inspector->named_files, key, sizeof(*file));
+
+	if (file->registry)
+		return false;
+	file->registry = registry;
+	file->target = shown ? target
+			     : (struct target){ TARGET_FILE, xstrdup(name),
+						xstrdup(release->version), xstrdup(release->id) };
+	if (shown)
+		target = (struct target){ 0 };
+	return false;
+}
+
 void files_learn(struct inspector *inspector, const struct registry *registry, const char *name,
 		 const struct listing *listing)
 {
+	autofree char *base = listing_url(registry->ecosystem, registry->url, name);
 	autofree char *usual = NULL;
 
 	learn_digests(inspector, name, listing);
 	array_each(release, listing->releases, listing->release_count) {
 		autoclear(url) url = { 0 };
-		autoclear(target) target = { 0 };
 
-		if ((usual && is_at(release, usual)) ||
-		    !parse_file_url(&url, release->url, registry))
+		if ((usual && is_at(release, usual)) || !parse_file_url(&url, release->url, base) ||
+		    !learn_file(inspector, registry, name, release, &url))
 			continue;
-		vouch(inspector, registry, &url);
-		target_identify(&target, registry->ecosystem, &url, NULL);
-		if (str_eq(target.name, name) && str_eq(target.id, release->id)) {
-			const char *dash = strstr(release->url, "/-/");
-			const char *version = dash ? strstr(dash, release->version) : NULL;
 
-			if (version && !usual)
-				usual = xstrndup(release->url, (size_t)(version - release->url));
-		} else if (!target.name && *release->version) {
-			autofree char *key = file_key(&url);
-			struct odd_file *file =
-				table_get(&inspector->odd_files, key, sizeof(*file));
+		const char *dash = strstr(release->url, "/-/");
+		const char *version = dash ? strstr(dash, release->version) : NULL;
 
-			if (!file->target.name)
-				file->target = (struct target){ TARGET_FILE, xstrdup(name),
-								xstrdup(release->version),
-								xstrdup(release->id) };
-		}
+		if (version && !usual)
+			usual = xstrndup(release->url, (size_t)(version - release->url));
 	}
 }
 
-bool files_identify(const struct inspector *inspector, const struct url *url, struct target *target)
+static const struct package *locked_at(struct inspector *inspector, const char *key)
 {
-	autofree char *key = inspector->odd_files.len ? file_key(url) : NULL;
-	const struct odd_file *file = key ? table_find(&inspector->odd_files, key) : NULL;
+	bool indexed = inspector->locked_files.len;
 
-	if (file)
-		*target =
-			(struct target){ TARGET_FILE, xstrdup(file->target.name),
-					 xstrdup(file->target.version), xstrdup(file->target.id) };
-	return file != NULL;
-}
-
-static const struct registry *known_registry(struct gateway *gateway, const char *text)
-{
-	autoclear(url) url = { 0 };
-
-	return text && url_parse(&url, text, NULL) == 0 ? routes_registry(gateway, &url) : NULL;
-}
-
-static bool is_on(const char *text, const struct host *host)
-{
-	autoclear(url) url = { 0 };
-
-	return text && url_parse(&url, text, NULL) == 0 && host_eq(&url.host, host);
-}
-
-static bool recall_host(struct inspector *inspector, const struct host *host)
-{
-	autoclear(strv) lines = { 0 };
-
-	read_hosts(inspector, &lines);
-	strv_each(line, &lines) {
-		char *origin = line;
-		const char *base = strsep(&origin, " ");
-		const struct registry *registry = known_registry(inspector->gateway, base);
+	packages_each(package, &inspector->locked) {
 		autoclear(url) url = { 0 };
 
-		if (registry && is_on(origin, host) && url_parse(&url, origin, NULL) == 0) {
-			vouch(inspector, registry, &url);
-			return true;
-		}
+		if (indexed)
+			break;
+		autofree char *text = package->url && url_parse(&url, package->url, NULL) == 0
+					      ? file_key(&url)
+					      : xstrdup("");
+		struct locked_file *file = table_get(&inspector->locked_files, text, sizeof(*file));
+
+		file->package = package;
 	}
-	return false;
+	const struct locked_file *file = table_find(&inspector->locked_files, key);
+
+	return file ? file->package : NULL;
 }
 
-/* The listings that might name a host, which are read in turn until one does. */
-struct search {
-	struct inspector *inspector;
-	struct host host;
-	struct lead {
-		const struct registry *registry;
-		const char *name;
-	} leads[SEARCH_MAX];
-	size_t count;
-	size_t next;
-	void (*done)(void *context);
-	void *context;
-};
-
-static void search_done(void *context, struct document *document);
-
-static void search_on(struct search *search)
+static void set_registry(struct visit *visit, const struct registry *registry)
 {
-	for (; search->next < search->count; search->next++) {
-		const struct lead *lead = &search->leads[search->next];
+	struct inspection *inspection = visit->inspection;
 
-		if (metadata_fetch(search->inspector->gateway, lead->registry, lead->name,
-				   search_done, search))
-			return;
-	}
-	search->done(search->context);
-	free(search);
+	inspection->registry = registry ?: inspection->registry;
+	inspection->below = routes_below(inspection->registry, inspection->url);
 }
 
-static void search_done(void *context, struct document *document)
+/* A file outside every registry's path belongs to the one that its package comes from. */
+static void find_home(struct visit *visit, const char *name, const char *version)
 {
-	struct search *search = context;
-	const struct lead *lead = &search->leads[search->next++];
-	autoclear(listing) listing = { 0 };
+	struct gateway *gateway = visit->inspector->gateway;
+	const struct inspection *inspection = visit->inspection;
+	const struct package *locked =
+		packages_find(&visit->inspector->locked, visit->ecosystem, name, version);
+	const struct registry *home =
+		routes_home(gateway, &inspection->url->host, visit->ecosystem, name);
 
-	if (metadata_read(&listing, lead->registry->ecosystem, document))
-		files_learn(search->inspector, lead->registry, lead->name, &listing);
-	table_each(struct table_key, line, &search->inspector->file_hosts)
-		if (is_on(strchr(line->key, ' ') + 1, &search->host))
-			search->next = search->count;
-	search_on(search);
-}
-
-static void add_lead(struct search *search, const char *url, const struct package *package)
-{
-	const struct registry *registry = known_registry(search->inspector->gateway, url);
-
-	if (registry && registry->ecosystem == package->ecosystem && search->count < SEARCH_MAX &&
-	    (!registry->scope || str_starts(str_after(package->name, registry->scope), "/")))
-		search->leads[search->count++] = (struct lead){ registry, package->name };
-}
-
-void inspect_unknown_host(struct inspector *inspector, const struct host *host,
-			  void (*done)(void *context), void *context)
-{
-	const struct gateway_spec *spec = &inspector->gateway->spec;
-
-	if (recall_host(inspector, host)) {
-		done(context);
+	if (inspection->below && inspection->registry->ecosystem == visit->ecosystem &&
+	    !(home->scope && str_starts(name, home->scope)))
 		return;
-	}
+	if (locked && routes_is_on(locked->registry, &inspection->url->host))
+		set_registry(visit, hosts_registry(gateway, locked->registry));
+	else
+		set_registry(visit, home);
+}
 
-	struct search *search = xcalloc(1, sizeof(*search));
+/* What describes a file goes with that file. */
+static bool identify_named(struct visit *visit, const char *key)
+{
+	struct inspection *inspection = visit->inspection;
+	struct gateway *gateway = visit->inspector->gateway;
+	bool sidecar = visit->target.kind == TARGET_SIDECAR && str_ends(key, ".metadata");
+	autofree char *own = xstrndup(key, strlen(key) - (sidecar ? strlen(".metadata") : 0));
+	const struct named_file *file = table_find(&visit->inspector->named_files, own);
 
-	*search = (struct search){ inspector, *host, .done = done, .context = context };
-	packages_each(package, &inspector->locked) {
-		if (search->count == SEARCH_MAX || !is_on(package->url, host))
-			continue;
-		if (package->registry) {
-			add_lead(search, package->registry, package);
-			continue;
-		}
-		array_each(registry, spec->registries, spec->registry_count)
-			add_lead(search, registry->url, package);
-		strv_each(url, &spec->defaults)
-			add_lead(search, url, package);
+	if (!file)
+		return false;
+	target_clear(&visit->target);
+	visit->target = (struct target){ sidecar ? TARGET_SIDECAR : TARGET_FILE,
+					 xstrdup(file->target.name), xstrdup(file->target.version),
+					 xstrdup(file->target.id) };
+	visit->ecosystem = file->registry->ecosystem;
+	set_registry(visit, file->registry);
+	inspection->login = routes_lendable(gateway, file->registry, file->target.name, inspection->url);
+	return true;
+}
+
+void files_identify(struct visit *visit)
+{
+	struct inspection *inspection = visit->inspection;
+	struct gateway *gateway = visit->inspector->gateway;
+	struct target *target = &visit->target;
+	autofree char *key = file_key(inspection->url);
+
+	target_clear(target);
+	visit->package = NULL;
+	visit->lead = NULL;
+	visit->unproven = false;
+	visit->ecosystem = identify_path(gateway, inspection->registry, inspection->url, target);
+	if (identify_named(visit, key))
+		return;
+
+	const struct package *locked = locked_at(visit->inspector, key);
+	bool shown = target->name && (target->kind == TARGET_FILE || target->kind == TARGET_SIDECAR);
+
+	if (shown) {
+		find_home(visit, target->name, target->version);
+
+		const struct login *login =
+			routes_lendable(gateway, inspection->registry, target->name, inspection->url);
+
+		inspection->login = locked ? login : NULL;
+		visit->lead = login && !locked ? target->name : NULL;
+	} else if (locked) {
+		target_clear(target);
+		target->kind = TARGET_FILE;
+		visit->ecosystem = locked->ecosystem;
+		visit->package = locked;
+		visit->unproven = true;
+		visit->lead = locked->name;
+		find_home(visit, locked->name, locked->version);
 	}
-	search_on(search);
 }

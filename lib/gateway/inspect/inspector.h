@@ -12,6 +12,7 @@ struct inspector {
 	struct gateway *gateway;
 	const struct check_rules *rules;
 	struct packages locked;
+	struct table locked_files; /* struct locked_file, once a file has been asked for. */
 	struct packages wanted;
 	struct packages requested; /* Every package whose file was asked for. */
 	struct table recorded; /* The keys of those that are in the cache's record. */
@@ -25,7 +26,7 @@ struct inspector {
 	struct table dated; /* "ECOSYSTEM NAME": its young releases are known. */
 	struct table young; /* struct young */
 	struct table undated; /* The URLs of registries that have given no times. */
-	struct table odd_files; /* struct odd_file */
+	struct table named_files; /* struct named_file */
 	struct table digests; /* struct digests */
 	struct table file_hosts; /* "REGISTRY ORIGIN" */
 };
@@ -38,6 +39,7 @@ struct visit {
 	struct target target;
 	const struct package *package; /* For a file. */
 	bool unproven; /* Only the lockfile says that it is @package: enough to refuse it. */
+	const char *lead; /* A package whose listing may say more about the file, or NULL. */
 	struct document *document; /* For metadata, once it has come. */
 	struct listing listing;
 	struct document_request *fetch; /* Of a listing, for the times in it. */
@@ -49,6 +51,9 @@ struct visit {
 
 /* Refuse @visit, end the command, and report @notices, of which the first is the reason. */
 void visit_refuse(struct visit *visit, const struct notices *notices);
+
+/* @visit is for a file that is no known package: refuse it, unless the user has let it be. */
+void visit_unidentified(struct visit *visit);
 
 /* The file's age is settled: judge it, once OSV has answered. */
 void visit_judge(struct visit *visit);
@@ -78,6 +83,14 @@ void files_learn(struct inspector *inspector, const struct registry *registry, c
 /* The digest that metadata has given for the file @target, or NULL. The caller frees it. */
 char *files_digest(const struct inspector *inspector, const struct target *target);
 
-/* Fill in @target if metadata has said that @url is a file, which its path does not show. */
-bool files_identify(const struct inspector *inspector, const struct url *url,
-		    struct target *target);
+/* Say what @visit asks for, of which registry, and with which of its logins. May be repeated. */
+void files_identify(struct visit *visit);
+
+/* hosts.c */
+
+/* @registry's metadata has a file at @url. */
+void hosts_vouch(struct inspector *inspector, const struct registry *registry,
+		 const struct url *url);
+
+/* The registry that covers the URL @text, which may be NULL; or NULL. */
+const struct registry *hosts_registry(struct gateway *gateway, const char *text);

@@ -4,6 +4,7 @@
 #include "lib/base/str.h"
 #include "lib/checks/judge.h"
 #include "lib/gateway/inspect/inspector.h"
+#include "lib/gateway/routes.h"
 
 /* More releases than this, all young, are more likely a mirror's clock than a new package. */
 #define PLAUSIBLY_NEW 4
@@ -55,7 +56,7 @@ struct document_request *metadata_fetch(struct gateway *gateway, const struct re
 	autofree char *text = listing_url(registry->ecosystem, registry->url, name);
 	autoclear(url) url = { 0 };
 
-	if (url_parse(&url, text, NULL) < 0)
+	if (routes_files_only(registry) || url_parse(&url, text, NULL) < 0)
 		return NULL;
 	return document_get(gateway, &url, protocol->dated_type, done, context);
 }

@@ -14,7 +14,15 @@ static const char *const archives[] = {
 	".tar.lzma", ".tar",	".tgz", ".tbz",	    ".txz",    ".tlz",	   ".egg",
 };
 
-/* A wheel's version is its second field; in a source archive the name may hold dashes too. */
+/* Whether what follows @dash, which may be NULL, starts like "1.0". */
+static bool is_dotted(const char *dash)
+{
+	const char *dot = dash ? dash + 1 + strspn(dash + 1, "0123456789") : "";
+
+	return *dot == '.' && isdigit((unsigned char)dot[1]);
+}
+
+/* A wheel's version is its second field; in a source archive both name and version may hold dashes. */
 static void identify_file(struct target *target, const char *file)
 {
 	autofree char *stem = str_lower(xstrdup(file));
@@ -27,7 +35,7 @@ static void identify_file(struct target *target, const char *file)
 		stem[strlen(stem) - strlen(*ending)] = '\0';
 		target->kind = TARGET_FILE;
 	}
-	for (char *at = stem; (at = strchr(at, '-')) && !(built && dash); at++)
+	for (char *at = stem; (at = strchr(at, '-')) && !(built && dash) && !is_dotted(dash); at++)
 		if (isdigit((unsigned char)at[1]))
 			dash = at;
 	if (target->kind != TARGET_FILE || !dash)
