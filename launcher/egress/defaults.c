@@ -211,8 +211,8 @@ static int ask_tools(struct plan *plan, const struct defaults_query *query, cons
 	return failed ? -1 : 0;
 }
 
-static _Noreturn void become_learner(struct plan plan, const struct defaults_query *query, pid_t parent, int done, int authority,
-				     const char *certificate)
+static _Noreturn void become_learner(struct plan plan, const struct defaults_query *query,
+				     pid_t parent, int done, int authority, const char *certificate)
 {
 	struct error err = { 0 };
 
@@ -227,8 +227,8 @@ static _Noreturn void become_learner(struct plan plan, const struct defaults_que
 	      file_write_all(DONE, err.text, strlen(err.text)) == 0);
 }
 
-int defaults_search(const struct plan *plan, const struct defaults_query *query, int authority, const char *certificate, pid_t *child,
-		   struct error *err)
+int defaults_search(const struct plan *plan, const struct defaults_query *query, int authority,
+		    const char *certificate, pid_t *child, struct error *err)
 {
 	pid_t parent = getpid();
 	int ends[2];

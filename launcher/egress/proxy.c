@@ -148,7 +148,8 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 
 	env_set(needs_node_proxy(spec) ? &sandbox->env : &sandbox->landlock_env,
 		"NODE_USE_ENV_PROXY", "1");
-	/* With no name server there, and a Node too old for that variable, Electron needs its own. */
+	/* With no name server there, and a Node too old for that variable, Electron needs its own.
+	 */
 	env_set(&sandbox->landlock_env, "ELECTRON_GET_USE_PROXY", "1");
 	array_each(host, hosts, count)
 		add_door(sandbox, (struct door){ LOOPBACK, host->port, false });

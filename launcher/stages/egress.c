@@ -134,8 +134,8 @@ static void tell_defaults(struct egress *egress, const char *trouble)
 		trouble = err.text;
 	if (trouble)
 		notice_add(egress->notices, NOTICE_IF_FAILED, "default_unknown", NULL, NULL,
-			   "cannot learn the registries that %s may use: %s", plan->job.argv.items[0],
-			   trouble);
+			   "cannot learn the registries that %s may use: %s",
+			   plan->job.argv.items[0], trouble);
 	json_add_strings(answer, "defaults", &plan->gateway.defaults);
 	json_add_strings(answer, "built_in", &plan->gateway.built_in);
 	json_add_strings(answer, "login_loan", &plan->gateway.login_loan);
@@ -157,13 +157,14 @@ static bool on_learned(void *context)
 static void learn(struct egress *egress, cJSON *message)
 {
 	const char *host = json_string(message, "host") ?: "";
-	struct defaults_query query = { .depth = (enum learn_depth)json_number(message, "depth", 0) };
+	struct defaults_query query = { .depth = (enum learn_depth)json_number(message, "depth",
+									       0) };
 	struct error err;
 
 	end_learning(egress);
 	if (host_parse(&query.host, host, strlen(host), 0, &err) == 0)
 		egress->learned = defaults_search(egress->run->plan, &query, egress->authority,
-					 egress->certificate.data, &egress->learner, &err);
+						  egress->certificate.data, &egress->learner, &err);
 	if (egress->learned < 0)
 		tell_defaults(egress, err.text);
 	else

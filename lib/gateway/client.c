@@ -102,19 +102,26 @@ static bool is_manager(const struct client *client)
 	return agent && str_starts(http_field(&client->request.fields, "user-agent"), agent);
 }
 
+/* To a Python manager, a 403 may mean that the next index is to be asked for the same name. */
+static int refusal_status(const struct client *client)
+{
+	return client->gateway->spec.ecosystem == ECOSYSTEM_PYPI && is_manager(client) ? 451 : 403;
+}
+
 static void route(void *context)
 {
 	struct client *client = context;
 	enum route found = routes_find(client->gateway, &client->host);
 	bool asked = str_eq(client->request.method, "CONNECT");
 	bool probing = client->gateway->spec.sentinels.len; /* Then every request is to be seen. */
-	autofree char *reason =
-		found == ROUTE_REFUSED && !probing ? refusals_host(client->gateway, &client->host) : NULL;
+	autofree char *reason = found == ROUTE_REFUSED && !probing
+					? refusals_host(client->gateway, &client->host)
+					: NULL;
 
 	client->inquiry = NULL;
 	if (asked)
-		client->anonymous =
-			client->gateway->spec.agent && !http_field(&client->request.fields, "user-agent");
+		client->anonymous = client->gateway->spec.agent &&
+				    !http_field(&client->request.fields, "user-agent");
 	if (client->url.path && !reason) {
 		client->state = CLIENT_ANSWERING;
 		client->exchange = exchange_start(client, found);
@@ -127,7 +134,7 @@ static void route(void *context)
 	} else if (reason &&
 		   (client->url.path || (asked && !client->anonymous && !is_manager(client)))) {
 		client->request.closes |= asked;
-		reply_refuse(client, 403, reason);
+		reply_refuse(client, refusal_status(client), reason);
 	} else {
 		play_host(client, asked);
 	}
@@ -173,7 +180,8 @@ static void read_request(struct client *client)
 
 	if (whole < 0) {
 		refuse_request(client, err.code, err.text);
-	} else if (!gateway_hold(client->gateway, &client->held, request->body.len - client->held)) {
+	} else if (!gateway_hold(client->gateway, &client->held,
+				 request->body.len - client->held)) {
 		refuse_request(client, 503,
 			       "over 1 GiB of metadata and requests is under way at once");
 	} else if (!whole && client->hung_up) {

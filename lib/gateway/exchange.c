@@ -178,7 +178,8 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 	};
 	exchange->inspected = true;
 	exchange->phase = PHASE_JUDGING;
-	enum resource resource = exchange->resource = inspect_classify(gateway->inspector, inspection);
+	enum resource resource = exchange->resource =
+		inspect_classify(gateway->inspector, inspection);
 
 	if (refuse_excess(exchange,
 			  resource == RESOURCE_FILE ? READ_SIGNED_QUERY_MAX : READ_QUERY_MAX))

@@ -186,7 +186,7 @@ struct fetch *fetch_start(struct gateway *gateway, const struct fetch_request *r
 		upstream_set(transfer, CURLOPT_CONNECTTIMEOUT, QUERY_CONNECT_SECONDS);
 	upstream_set(transfer, CURLOPT_LOW_SPEED_LIMIT, 1L);
 	upstream_set(transfer, CURLOPT_LOW_SPEED_TIME,
-			 request->patient || request->timeout_ms ? TUNNEL_IDLE_SECONDS : STALL_SECONDS);
+		     request->patient || request->timeout_ms ? TUNNEL_IDLE_SECONDS : STALL_SECONDS);
 	upstream_set(transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 	upstream_set(transfer, CURLOPT_HEADERFUNCTION, on_header);
 	upstream_set(transfer, CURLOPT_HEADERDATA, fetch);

@@ -57,7 +57,8 @@ static bool may_go_unchecked(const struct visit *visit)
 	strv_each(text, &visit->inspector->rules->unchecked_urls) {
 		autoclear(url) prefix = { 0 };
 
-		if (url_parse(&prefix, text, NULL) == 0 && url_below(visit->inspection->url, &prefix))
+		if (url_parse(&prefix, text, NULL) == 0 &&
+		    url_below(visit->inspection->url, &prefix))
 			return true;
 	}
 	return routes_files_only(visit->inspection->registry);
@@ -233,7 +234,8 @@ static void identify_package(struct inspector *inspector, struct visit *visit)
 
 	if (!package)
 		return;
-	package->public |= judge_private(inspector->rules, package) &&
+	package->public |=
+		judge_private(inspector->rules, package) &&
 		!routes_private(inspector->gateway, visit->inspection->registry, package->name);
 	visit->package = package;
 	osv_ask(inspector->osv, package);
@@ -287,7 +289,8 @@ void inspect_request(struct inspector *inspector, struct inspection *inspection)
 		look_ahead(inspector, visit);
 		request_metadata(visit);
 	} else if (kind == TARGET_OTHER && str_eq(inspection->below, "")) {
-		inspection_pass(inspection); /* The registry's own page, which may be a list of links. */
+		inspection_pass(
+			inspection); /* The registry's own page, which may be a list of links. */
 	} else {
 		request_file(visit);
 	}

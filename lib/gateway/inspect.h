@@ -20,7 +20,8 @@ struct inspection {
 	const char *below; /* The path below the registry's, or NULL when it lies elsewhere. */
 	const char *accept; /* The client's header, or NULL. inspect_classify() may replace it. */
 	char *digest; /* The file's, as metadata gave it, from inspect_request(); or NULL. */
-	const struct login *login; /* Its registry's, for a file outside its path; set as @digest is. */
+	const struct login
+		*login; /* Its registry's, for a file outside its path; set as @digest is. */
 	bool deferred; /* Those two come later, so the download waits until it has passed. */
 	void *state; /* The inspector's own. */
 };

@@ -58,7 +58,8 @@ static void add_login(struct routes *routes, const char *url, const char *author
 static struct known *add_registry(struct routes *routes, const struct registry *registry,
 				  enum origin origin)
 {
-	struct known known = { *registry, .origin = origin, .family = str_ends(registry->url, "/*/") };
+	struct known known = { *registry, .origin = origin,
+			       .family = str_ends(registry->url, "/*/") };
 	autofree char *url =
 		xstrndup(registry->url, strlen(registry->url) - (known.family ? strlen("*/") : 0));
 
@@ -199,9 +200,9 @@ static const struct known *member_for(struct routes *routes, const struct known 
 
 	if (below[len] != '/' || !below[len + 1])
 		return NULL;
-	return add_registry(routes,
-			    &(struct registry){ .ecosystem = family->registry.ecosystem, .url = text },
-			    family->origin);
+	return add_registry(
+		routes, &(struct registry){ .ecosystem = family->registry.ecosystem, .url = text },
+		family->origin);
 }
 
 const struct registry *routes_registry(struct gateway *gateway, const struct url *url)
@@ -266,7 +267,7 @@ const struct login *routes_lendable(const struct gateway *gateway, const struct 
 const char *routes_below(const struct registry *registry, const struct url *url)
 {
 	return routes_files_only(registry) ? NULL
- : url_below(url, &((const struct known *)registry)->url);
+					   : url_below(url, &((const struct known *)registry)->url);
 }
 
 /* A download source keeps its limits, whoever names it. */
@@ -276,8 +277,9 @@ void inspection_file_host(struct gateway *gateway, const struct registry *regist
 	struct routes *routes = gateway->routes;
 	autoclear(url) home = { 0 };
 
-	if (routes_home(gateway, &url->host, registry->ecosystem, NULL) || sources_has_host(&url->host) ||
-	    routes->file_host_count == FILE_HOSTS_MAX || url_parse(&home, registry->url, NULL) < 0)
+	if (routes_home(gateway, &url->host, registry->ecosystem, NULL) ||
+	    sources_has_host(&url->host) || routes->file_host_count == FILE_HOSTS_MAX ||
+	    url_parse(&home, registry->url, NULL) < 0)
 		return;
 	struct file_host added = {
 		.host = url->host,
@@ -334,7 +336,8 @@ bool routes_private(const struct gateway *gateway, const struct registry *regist
 		return true;
 	array_each(mapped, gateway->spec.registries, gateway->spec.registry_count)
 		if (mapped->scope && !mapped->unapproved &&
-		    str_starts(str_after(name, mapped->scope), "/") && routes_is_on(mapped->url, host))
+		    str_starts(str_after(name, mapped->scope), "/") &&
+		    routes_is_on(mapped->url, host))
 			return true;
 	return false;
 }

@@ -39,7 +39,8 @@ struct gateway_spec {
 	size_t credential_count;
 	struct strv defaults; /* URLs of the default registries that are known. */
 	struct strv built_in; /* "ECOSYSTEM URL" of the tools' others. A last "*" is any segment. */
-	struct strv login_loan; /* Empty, or two URLs: the login for the first goes to the second. */
+	struct strv
+		login_loan; /* Empty, or two URLs: the login for the first goes to the second. */
 	bool can_learn; /* The command's tool has yet to be asked for its default. */
 	bool can_learn_login; /* Or for @login_loan. */
 	char *agent; /* How the User-Agent of the command's own manager begins, or NULL. */

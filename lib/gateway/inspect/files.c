@@ -227,12 +227,13 @@ static bool identify_named(struct visit *visit, const char *key)
 	if (!file)
 		return false;
 	target_clear(&visit->target);
-	visit->target = (struct target){ sidecar ? TARGET_SIDECAR : TARGET_FILE,
-					 xstrdup(file->target.name), xstrdup(file->target.version),
-					 xstrdup(file->target.id) };
+	visit->target =
+		(struct target){ sidecar ? TARGET_SIDECAR : TARGET_FILE, xstrdup(file->target.name),
+				 xstrdup(file->target.version), xstrdup(file->target.id) };
 	visit->ecosystem = file->registry->ecosystem;
 	set_registry(visit, file->registry);
-	inspection->login = routes_lendable(gateway, file->registry, file->target.name, inspection->url);
+	inspection->login =
+		routes_lendable(gateway, file->registry, file->target.name, inspection->url);
 	return true;
 }
 
@@ -252,13 +253,14 @@ void files_identify(struct visit *visit)
 		return;
 
 	const struct package *locked = locked_at(visit->inspector, key);
-	bool shown = target->name && (target->kind == TARGET_FILE || target->kind == TARGET_SIDECAR);
+	bool shown =
+		target->name && (target->kind == TARGET_FILE || target->kind == TARGET_SIDECAR);
 
 	if (shown) {
 		find_home(visit, target->name, target->version);
 
-		const struct login *login =
-			routes_lendable(gateway, inspection->registry, target->name, inspection->url);
+		const struct login *login = routes_lendable(gateway, inspection->registry,
+							    target->name, inspection->url);
 
 		inspection->login = locked ? login : NULL;
 		visit->lead = login && !locked ? target->name : NULL;

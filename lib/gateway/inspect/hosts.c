@@ -39,7 +39,7 @@ static void keep_host(const struct inspector *inspector, const char *line)
 }
 
 void hosts_vouch(struct inspector *inspector, const struct registry *registry,
-		  const struct url *url)
+		 const struct url *url)
 {
 	autofree char *origin =
 		url_format(&(struct url){ .tls = url->tls, .host = url->host, .path = "/" });

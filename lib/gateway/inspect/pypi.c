@@ -22,7 +22,8 @@ static bool is_dotted(const char *dash)
 	return *dot == '.' && isdigit((unsigned char)dot[1]);
 }
 
-/* A wheel's version is its second field; in a source archive both name and version may hold dashes. */
+/* A wheel's version is its second field; in a source archive both name and version may hold dashes.
+ */
 static void identify_file(struct target *target, const char *file)
 {
 	autofree char *stem = str_lower(xstrdup(file));
