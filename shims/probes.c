@@ -32,7 +32,7 @@ static const struct row {
 	  .sentinel = "/@jsr" },
 	{ "pnpm", "jsr", PROBE_BUILT_IN, WORDS("add", "@jsr/" SENTINEL_PACKAGE),
 	  .sentinel = "/@jsr" },
-	{ "pnpm", "gh", PROBE_BUILT_IN, WORDS("add", "gh:@nvx/" SENTINEL_PACKAGE),
+	{ "pnpm", "gh", PROBE_BUILT_IN, WORDS("add", "@nvx/" SENTINEL_PACKAGE "@gh:1.0.0"),
 	  .sentinel = "/@nvx" },
 	{ "uv", "torch", PROBE_BUILT_IN, WORDS("tool", "run", "--torch-backend", "cpu", "torch"),
 	  "/torch/", .family = true },

@@ -99,7 +99,7 @@ as_package() {
 	use_tool pnpm@11
 	local jsr gh tool
 	jsr=$(host_asked_by pnpm add jsr:@std/fs)
-	gh=$(host_asked_by pnpm add gh:@me/private)
+	gh=$(host_asked_by pnpm add @me/private@gh:1.0.0)
 	make_package @jsr/std__fs 1.0.0
 	make_package @me/private 1.0.0
 	stand_in start_registry "$jsr"
@@ -111,7 +111,7 @@ as_package() {
 		use_tool "$tool"
 		rm -rf "$HOME/.local/state/nvx/defaults" node_modules pnpm-lock.yaml
 		echo '{}' >package.json
-		pnpm add jsr:@std/fs gh:@me/private
+		pnpm add jsr:@std/fs @me/private@gh:1.0.0
 	done
 	run mock_log "$jsr"
 	assert_line --partial std__fs-1.0.0.tgz
