@@ -70,7 +70,8 @@ lock() {
 		echo "registry=$npm" >"$HOME/.npmrc"
 		export UV_INDEX_URL=$WEB/simple
 		run -0 nvx run sh -c "$get/viper/1.0.0/viper-1.0.0.tar.gz; $get/snake/-/snake-1.0.0.tgz"
-		for file in snake/1.0.0/snake-1.0.0.tar.gz snake-1.0.0.zip adder-1.0-1.tar.gz viper/-/viper-1.0.0.tgz; do
+		for file in snake/1.0.0/snake-1.0.0.tar.gz 1/-/pypi/snake-1.0.0.tar.gz 'snake-1.0.0.zip?/-/' \
+			adder-1.0-1.tar.gz viper/-/viper-1.0.0.tgz; do
 			run -77 nvx run sh -c "$get/$file"
 			assert_output --partial MAL-
 		done

@@ -253,9 +253,10 @@ const struct registry *routes_home(const struct gateway *gateway, const struct h
 const struct login *routes_lendable(const struct gateway *gateway, const struct registry *registry,
 				    const char *name, const struct url *url)
 {
-	const struct url *home = &((const struct known *)registry)->url;
+	const struct known *home = (const struct known *)registry;
 
-	if (url->tls != home->tls || !host_eq(&url->host, &home->host))
+	if (home->origin != ORIGIN_TRUSTED || url->tls != home->url.tls ||
+	    !host_eq(&url->host, &home->url.host))
 		return NULL;
 
 	autofree char *listing = listing_url(registry->ecosystem, registry->url, name);

@@ -84,9 +84,11 @@ char *files_digest(const struct inspector *inspector, const struct target *targe
 static enum ecosystem ecosystem_by_name(const struct url *url)
 {
 	autoclear(target) python = { 0 };
+	autofree char *folder = xstrndup(url->path, strcspn(url->path, "?"));
 
+	*strrchr(folder, '/') = '\0';
 	target_identify(&python, ECOSYSTEM_PYPI, url, NULL);
-	if (strstr(url->path, "/-/") && !strstr(url->path, ".whl"))
+	if (str_matches(folder, WORDS("*/-", "*/-/@*")) && !str_ends(python.id, ".whl"))
 		return ECOSYSTEM_NPM;
 	return python.name && !str_ends(python.id, ".tgz") ? ECOSYSTEM_PYPI : ECOSYSTEM_NONE;
 }
