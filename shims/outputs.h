@@ -3,6 +3,8 @@
 
 #include "shims/job.h"
 
+#define GZIP_SIGN "\x1f\x8b"
+
 struct reading;
 
 enum output_kind {

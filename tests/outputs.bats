@@ -44,7 +44,7 @@ python_project() {
 @test "uv's environments, targets and files end up where they were asked for" {
 	python_project
 	for _ in new own; do
-		UV_PROJECT_ENVIRONMENT=~/envs/app UV_CACHE_DIR=~/kept uv sync
+		UV_PROJECT_ENVIRONMENT=~/envs/app uv sync --cache-dir ~/kept
 		uv pip install one --target ../target
 		uv export -o ../pinned.txt
 	done
@@ -94,6 +94,11 @@ python_project() {
 	pnpm_config_store_dir=~/pnpm pnpm install --virtual-store-dir ~/virtual
 	assert [ -d ~/pnpm/v11 -a -d ~/virtual/one@1.0.0 -a -e node_modules/one/index.js ]
 	rm -r node_modules pnpm-lock.yaml
+
+	use_tool pnpm@10
+	pnpm install --modules-dir ../joined
+	assert [ -e ../joined/one/index.js ]
+	rm -rf node_modules pnpm-lock.yaml
 
 	bun install --cache-dir ~/bun
 	assert [ -d ~/bun/one ]
@@ -163,6 +168,12 @@ python_project() {
 
 	run -0 pnpm deploy ../out
 	assert_equal "$(ls -A ../out)" file
+
+	fake_tool yarn 'touch "$(dirname "${2#--out=}")/app.tgz"'
+	run -1 nvx --strict yarn pack --out=../%s.tgz
+	assert_output --partial 'without placeholders'
+	nvx --strict yarn pack --out=../app.tgz
+	assert [ -e ../app.tgz ]
 
 	fake_tool uv 'ln -s ~/.ssh/id "$3"'
 	run -77 uv export -o ../pinned.txt

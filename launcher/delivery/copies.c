@@ -61,6 +61,14 @@ static int list_archives(const struct mirror *mirror, const struct output *outpu
 	return 0;
 }
 
+static bool has_neighbours(const struct mirror *mirror, const char *path)
+{
+	autofree char *parent = path_absolute(path, "..");
+	autoclosedir DIR *stream = tree_open(mirror->folder, parent[1] ? parent + 1 : ".");
+
+	return stream && tree_next(stream);
+}
+
 static int list(const struct mirror *mirror, const struct output *output, struct strv *replaced,
 		struct strv *removed, struct error *err)
 {
@@ -72,6 +80,9 @@ static int list(const struct mirror *mirror, const struct output *output, struct
 	if (type && type != (is_file ? S_IFREG : S_IFDIR))
 		return error_exit(err, STATUS_REFUSED, "%s was not made as a %s", output->real,
 				  is_file ? "file" : "folder");
+	if (!type && is_file && !output->rule->derive && has_neighbours(mirror, output->real))
+		return error_set(err, "it was not named %s; give a name without placeholders",
+				 path_name(output->real));
 	if (type)
 		strv_add_new(replaced, output->real);
 	else if (!is_file && file_is_dir(output->real))

@@ -66,6 +66,8 @@ static int check_claims(const struct global *global, const struct global_package
 		const char *command = path_name(claim);
 		autofree char *path = path_join(global->place.bin, command);
 
+		if (was && strv_has(&was->claims, claim))
+			continue;
 		if (!str_eq(str_after(claim, global->mirror.path) ?: claim, path) ||
 		    (file_exists_in(global->place.bin, command) &&
 		     !(was && vet_is_its(&global->place, was, command))))

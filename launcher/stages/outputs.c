@@ -149,13 +149,14 @@ static void point(struct sandbox_plan *sandbox, const struct output *output, con
 	if (rule->derive)
 		return;
 	strv_split(&variables, rule->variable, " ");
-	if (output->word)
+	/* A manager may read an absolute path otherwise, so a word that still leads there stays. */
+	if (output->word &&
+	    (output->way == WAY_COPIED || !sandbox_plan_shows(sandbox, sandbox->cwd)))
 		replace_word(&sandbox->argv, output->word, path);
-	else if (!variables.len && output->way == WAY_COPIED)
+	else if (!output->word && !variables.len && output->way == WAY_COPIED)
 		strv_addf(&sandbox->argv, "--%s=%s", rule->option, path);
 	strv_each(variable, &variables)
-		if (!output->word || env_get(&sandbox->env, variable))
-			env_set(&sandbox->env, variable, path);
+		env_set(&sandbox->env, variable, path);
 }
 
 /* The private cache that the settings planned gives way. */

@@ -13,6 +13,8 @@ static const struct output_rule rules[] = {
 	  .variable = CACHE, .signs = CACHED },
 	{ OUTPUT_FOLDER, .usual = "node_modules", .from_root = true, .signs = ".bin .bun" },
 	{ OUTPUT_FOLDER, "patch,patch-commit", .option = "patches-dir", .only = "*.patch" },
+	{ OUTPUT_ARCHIVES, "pm pack", .option = "destination", .only = "*.tgz" },
+	{ OUTPUT_FILE, "pm pack", .option = "filename", .signs = GZIP_SIGN },
 	{ 0 },
 };
 

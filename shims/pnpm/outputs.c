@@ -24,6 +24,8 @@ static const struct output_rule rules[] = {
 	{ OUTPUT_INPUT_COPY, "patch-commit", .operand = 1, .record = PATCH_STATE },
 	{ OUTPUT_FOLDER, "patch-commit,patch-remove", .option = "patches-dir", .keys = "patchesdir",
 	  .from_root = true, .only = "*.patch" },
+	{ OUTPUT_ARCHIVES, "pack", .option = "pack-destination", .only = "*.tgz" },
+	{ OUTPUT_FILE, "pack", .option = "out", .signs = GZIP_SIGN },
 	{ 0 },
 };
 

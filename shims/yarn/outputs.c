@@ -7,6 +7,7 @@
 static const struct output_rule rules[] = {
 	{ OUTPUT_CACHE, .option = "cache-folder", .keys = "cachefolder *.cachefolder",
 	  .variable = "YARN_CACHE_FOLDER", .only = "v[0-9] *.zip .gitignore" },
+	{ OUTPUT_FILE, "pack", .option = "filename", .signs = GZIP_SIGN },
 
 	/* Yarn 1 */
 	{ OUTPUT_CACHE, .option = "preferred-cache-folder", .keys = "preferredcachefolder",
@@ -21,11 +22,12 @@ static const struct output_rule rules[] = {
 	{ OUTPUT_FOLDER, .keys = "pnpunpluggedfolder", .only = "*-npm-* *-virtual-* *-patch-*" },
 	{ OUTPUT_FOLDER, .keys = "pnpmstorefolder", .only = "*-npm-* *-virtual-* *-patch-*" },
 	{ OUTPUT_FILE, .keys = "installstatepath", .variable = "YARN_INSTALL_STATE_PATH",
-	  .signs = "\x1f\x8b" },
+	  .signs = GZIP_SIGN },
 	{ OUTPUT_TEMPORARY, "patch", .usual = "." },
 	{ OUTPUT_INPUT, "patch-commit", .operand = 1, .derive = path_parent,
 	  .signs = ".yarn-patch.json" },
 	{ OUTPUT_FOLDER, "patch-commit", .keys = "patchfolder", .only = "*.patch" },
+	{ OUTPUT_FILE, "pack", .option = "out", .signs = GZIP_SIGN },
 	{ 0 },
 };
 
