@@ -72,9 +72,13 @@ static int review_claims(struct review *review, struct error *err)
 	const char *root = review->place->project.root;
 	autoclear(strv) claims = { 0 };
 	autoclear(strv) approved = { 0 };
+	autoclear(strv) unreadable = { 0 };
 
-	if (config_claims(root, &claims, err) < 0 || trust_claims(root, &approved, err) < 0)
+	if (config_claims(root, &claims, err) < 0 || trust_claims(root, &approved, err) < 0 ||
+	    config_unreadable(root, &unreadable, err) < 0)
 		return -1;
+	strv_each(line, &unreadable)
+		report_line("%s", line);
 	if (claims.len)
 		report_line("The package managers' files in %s ask for:", review->place->shown);
 	strv_each(claim, &claims) {

@@ -5,6 +5,7 @@
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/outputs.h"
 
 /* Past this many, the rest of a command's words are not looked at. */
 #define WORDS_MAX 256
@@ -63,6 +64,9 @@ static void note_path(struct plan *plan, const char *word)
 	autofree char *parent = path_parent(path);
 	bool exists = access(path, F_OK) == 0;
 
+	array_each(output, job->outputs, job->output_count)
+		if (output->way != WAY_NONE && str_eq(output->real, path))
+			return;
 	if (!is_hidden(&plan->sandbox, path) ||
 	    (!exists && (!is_hidden(&plan->sandbox, parent) || !file_is_dir(parent))))
 		return;
