@@ -14,10 +14,16 @@
 #define GIT_LENGTH_DIGITS 4
 
 static const char *const git_options[] = {
-	"command=ls-refs", "command=fetch", "agent=*",	    "object-format=*", "session-id=*",
-	"peel",		   "symrefs",	    "unborn",	    "ref-prefix *",    "want *",
-	"want-ref *",	   "done",	    "thin-pack",    "no-progress",     "include-tag",
-	"ofs-delta",	   "deepen*",	    "filter *",	    "sideband-all",    "packfile-uris *",
+	"command=ls-refs", "command=fetch",
+	"agent=*",	   "object-format=*",
+	"session-id=*",	   "peel",
+	"symrefs",	   "unborn",
+	"ref-prefix *",	   "want *",
+	"want-ref *",	   "done",
+	"thin-pack",	   "no-progress",
+	"include-tag",	   "ofs-delta",
+	"deepen*",	   "filter *",
+	"sideband-all",	   "packfile-uris *",
 	"wait-for-done",   NULL,
 };
 
@@ -45,7 +51,8 @@ static bool is_git_fetch(const struct buf *body)
 		if (len <= GIT_LENGTH_DIGITS)
 			continue;
 		len -= GIT_LENGTH_DIGITS;
-		autofree char *line = xstrndup(body->data + at, len - (body->data[at + len - 1] == '\n'));
+		autofree char *line =
+			xstrndup(body->data + at, len - (body->data[at + len - 1] == '\n'));
 
 		at += len;
 		if (!is_object_line(line) &&

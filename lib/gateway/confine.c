@@ -60,7 +60,9 @@ int confine_gateway(const struct strv *writable, struct error *err)
 	/* The resolver's settings and modules, and the system's CAs. Some may link out of /etc. */
 	const char *const *readable =
 		WORDS("/etc", "/usr", "/lib", "/lib64", "/run/systemd/resolve", "/run/resolvconf",
-		      "/run/NetworkManager", "/mnt/wsl", "/nix/store", "/dev/urandom", "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", X509_get_default_cert_dir(), bundle_system_path());
+		      "/run/NetworkManager", "/mnt/wsl", "/nix/store", "/dev/urandom",
+		      "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf",
+		      X509_get_default_cert_dir(), bundle_system_path());
 	autoclose int ruleset = -1;
 
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)

@@ -74,8 +74,10 @@ static enum body_kind body_for(const char *path)
 		const char *ending;
 		enum body_kind kind;
 	} bodies[] = {
-		{ "/git-upload-pack", BODY_GIT_FETCH }, { "/advisories/bulk", BODY_VERSIONS },
-		{ "/audits", BODY_TREE },		{ "/audits/quick", BODY_TREE },
+		{ "/git-upload-pack", BODY_GIT_FETCH },
+		{ "/advisories/bulk", BODY_VERSIONS },
+		{ "/audits", BODY_TREE },
+		{ "/audits/quick", BODY_TREE },
 		{ "/querybatch", BODY_OSV_BATCH },
 	};
 

@@ -111,7 +111,7 @@ void upstream_require(struct upstream *upstream, const char *option, int result)
 	gateway_exit(upstream->gateway);
 }
 
-#define set_multi(upstream, option, value) \
+#define set_multi(upstream, option, value)                                                         \
 	upstream_require(upstream, #option, curl_multi_setopt((upstream)->multi, option, value))
 
 struct upstream *upstream_new(struct gateway *gateway)
@@ -125,7 +125,9 @@ struct upstream *upstream_new(struct gateway *gateway)
 	upstream->timer = evtimer_new(gateway->base, on_event, upstream);
 	upstream->sessions = curl_share_init();
 	upstream->multi = curl_multi_init();
-	upstream_require(upstream, "CURLSHOPT_SHARE", curl_share_setopt(upstream->sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION));
+	upstream_require(
+		upstream, "CURLSHOPT_SHARE",
+		curl_share_setopt(upstream->sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION));
 	set_multi(upstream, CURLMOPT_SOCKETFUNCTION, watch_socket);
 	set_multi(upstream, CURLMOPT_SOCKETDATA, upstream);
 	set_multi(upstream, CURLMOPT_TIMERFUNCTION, set_timer);

@@ -31,8 +31,9 @@ struct upstream *upstream_new(struct gateway *gateway);
 void upstream_open(struct upstream *upstream, struct transfer *transfer);
 
 /* Set an option of @transfer's handle. One that libcurl refuses ends the gateway, with a notice. */
-#define upstream_set(transfer, option, value) \
-	upstream_require((transfer)->upstream, #option, curl_easy_setopt((transfer)->easy, option, value))
+#define upstream_set(transfer, option, value)                                                      \
+	upstream_require((transfer)->upstream, #option,                                            \
+			 curl_easy_setopt((transfer)->easy, option, value))
 void upstream_require(struct upstream *upstream, const char *option, int result);
 
 /* The user's proxy for @host, or NULL. */
