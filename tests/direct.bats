@@ -384,7 +384,7 @@ same_as_bare() {
 	assert_equal "$(nvx explain --json -- uv pip list | jq .contain)" false
 	bare uv venv -q ~/envs/other
 	bare uv pip install -q --python ~/envs/other dep
-	VIRTUAL_ENV=~/envs/other same_as_bare uv pip freeze
+	VIRTUAL_ENV=~/envs/other PATH=$PATH:~/envs/other/bin same_as_bare uv pip freeze
 	same_as_bare uv pip list --python ~/envs/other/bin/python
 	uv sync
 	same_as_bare uv pip show dep
