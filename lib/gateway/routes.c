@@ -1,7 +1,5 @@
 #include "lib/gateway/routes.h"
 
-#include <strings.h>
-
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/checks/package.h"
@@ -9,7 +7,7 @@
 #include "lib/gateway/inspect/protocol.h"
 #include "lib/gateway/sources.h"
 
-/* Of the registries that the gateway adds by itself. */
+/* On one host. Requests and lockfiles can add them. */
 #define REGISTRIES_MAX 1024
 
 enum origin {
@@ -62,13 +60,21 @@ static struct known *add_registry(struct routes *routes, const struct registry *
 			       .family = str_ends(registry->url, "/*/") };
 	autofree char *url =
 		xstrndup(registry->url, strlen(registry->url) - (known.family ? strlen("*/") : 0));
+	size_t neighbours = 0;
 
-	array_each(old, routes->registries, routes->registry_count)
-		if (str_eq((*old)->registry.url, url) && !(*old)->registry.scope &&
-		    !registry->scope && (*old)->registry.ecosystem == registry->ecosystem)
-			return NULL;
-	if (routes->registry_count == REGISTRIES_MAX || url_parse(&known.url, url, NULL) < 0)
+	if (url_parse(&known.url, url, NULL) < 0)
 		return NULL;
+	for (size_t i = 0; i < routes->registry_count; i++) {
+		const struct known *old = routes->registries[i];
+
+		neighbours += host_eq(&old->url.host, &known.url.host);
+		if (neighbours == REGISTRIES_MAX ||
+		    (str_eq(old->registry.url, url) && !old->registry.scope && !registry->scope &&
+		     old->registry.ecosystem == registry->ecosystem)) {
+			url_clear(&known.url);
+			return NULL;
+		}
+	}
 	known.registry.url = take_ptr(&url);
 	return *array_push(routes->registries, routes->registry_count) =
 		       memcpy(xcalloc(1, sizeof(known)), &known, sizeof(known));
@@ -208,8 +214,7 @@ static const struct known *member_for(struct routes *routes, const struct known 
 const struct registry *routes_registry(struct gateway *gateway, const struct url *url)
 {
 	struct routes *routes = gateway->routes;
-	const struct file_host *file_host = file_host_at(routes, &url->host);
-	const struct known *best = registry_at(routes, &url->host);
+	const struct known *best = NULL;
 	size_t shortest = SIZE_MAX;
 
 	array_each(known, routes->registries, routes->registry_count) {
@@ -220,10 +225,14 @@ const struct registry *routes_registry(struct gateway *gateway, const struct url
 			best = *known;
 		}
 	}
+	if (best && best->family)
+		return &(member_for(routes, best, url) ?: best)->registry;
+
+	const struct file_host *file_host = file_host_at(routes, &url->host);
+
+	best = best ?: registry_at(routes, &url->host);
 	if (!best && file_host)
 		best = file_host->owner;
-	if (best && best->family)
-		best = member_for(routes, best, url) ?: best;
 	return best ? &best->registry : NULL;
 }
 
@@ -371,17 +380,9 @@ const struct login *routes_login(const struct gateway *gateway, const struct url
 {
 	const struct login *best = NULL;
 	size_t shortest = SIZE_MAX;
-	autoclear(url) plain = url_copy(url);
-	char *scope = strstr(plain.path, "/@");
-	char *slash = scope ? scope + 1 + strcspn(scope + 1, "%/?") : NULL;
 
-	/* A login may be for one scope, whose listings are at "@SCOPE%2fNAME". */
-	if (slash && strncasecmp(slash, "%2f", 3) == 0) {
-		*slash = '/';
-		memmove(slash + 1, slash + 3, strlen(slash + 3) + 1);
-	}
 	array_each(login, gateway->routes->logins, gateway->routes->login_count) {
-		const char *below = url_below(&plain, &(*login)->url);
+		const char *below = url_below(url, &(*login)->url);
 
 		if (below && strlen(below) < shortest) {
 			shortest = strlen(below);
