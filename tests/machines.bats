@@ -72,6 +72,17 @@ without_call() {
 	refute [ -e ran ]
 }
 
+# bats test_tags=landlock
+@test "with 64 open files, an install of many packages starts fewer downloads and succeeds" {
+	use_tool bun
+	use_registry
+	use_osv
+	for i in {1..60}; do make_package "many-$i" 1.0.0; done
+
+	run -0 bash -c 'ulimit -n 64; bun add many-{1..60}'
+	assert [ -e node_modules/many-60/index.js ]
+}
+
 @test "the first run works for a caller that ignores SIGCHLD" {
 	run -0 env --ignore-signal=CHLD nvx run echo ran
 	assert_output ran

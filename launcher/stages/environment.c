@@ -4,6 +4,7 @@
 #include "lib/base/env.h"
 #include "lib/base/str.h"
 #include "lib/project/repository.h"
+#include "shims/concurrency.h"
 
 #define GIT_IDENTITY "/etc/nvx-git/config"
 
@@ -90,6 +91,8 @@ static int plan_environment(struct plan *plan, struct error *err)
 			env_put(env, *assignment);
 	}
 	env_set(env, "HOME", dirs_home());
+	if (sandbox_downloads_max())
+		concurrency_limit(env, sandbox_downloads_max());
 	plan_git(plan);
 	return 0;
 }

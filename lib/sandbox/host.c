@@ -67,6 +67,13 @@ int sandbox_check_host(struct notices *notices, struct error *err)
 	return error_default(err, STATUS_NO_SANDBOX);
 }
 
+unsigned sandbox_downloads_max(void)
+{
+	/* Most are left to the gateway's own files, its questions to OSV and idle connections. */
+	return callers_files.rlim_max < OPEN_FILES_AMPLE ? (unsigned)callers_files.rlim_max / 16
+							 : 0;
+}
+
 void host_restore_limits(void)
 {
 	if (callers_files.rlim_max)

@@ -33,6 +33,9 @@ bool sandbox_inside(void);
  */
 MUST_CHECK int sandbox_check_host(struct notices *notices, struct error *err);
 
+/* After that: how many downloads at once a low limit on open files has room for; 0 if ample. */
+unsigned sandbox_downloads_max(void);
+
 /*
  * Set up all of @plan, in the first tier that it allows and that works, and hold the command.
  * @plan and @options must outlive the sandbox. NULL, with nothing run, if any step fails.
