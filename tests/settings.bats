@@ -66,6 +66,8 @@ assert_served_by_corp() {
 	put pnpm-workspace.yaml 'registry: [https://a.test'
 	AS=pnpm run -0 probe true
 	assert_output --partial 'any registry in pnpm-workspace.yaml was left out: line 2'
+	run -0 nvx trust --show
+	assert_output --partial 'pnpm-workspace.yaml was left out: line 2'
 
 	{ echo 'registry: https://a.test' && echo catalog: && seq -f '  p%g: "1"' 99999; } \
 		>pnpm-workspace.yaml
@@ -103,6 +105,35 @@ assert_served_by_corp() {
 	assert_output tiny@1.0.0
 }
 
+@test "pnpm's registries by URL and logins by scope work, and the token stays outside" {
+	add_host npm.corp.test
+	start_registry --host npm.corp.test --tls --token "$TOKEN"
+	export NODE_EXTRA_CA_CERTS=$TEST_CA
+	use_manager pnpm@12
+	export pnpm_config_fetch_retries=0 pnpm_config_update_notifier=false
+	for n in 1 2 3 4; do make_package "@corp/p$n" 1.0.0 --script postinstall "$(snoop "$PROJECT/seen")
+		cat ~/.config/pnpm/* >>$PROJECT/seen || true"; done
+	add() {
+		rm -f seen
+		pnpm add "$1"
+		assert_saw_nothing seen
+	}
+
+	lines ~/.config/pnpm/config.yaml registries: "  $REGISTRY/: { scopes: ['@corp'] }"
+	lines ~/.config/pnpm/auth.ini "${REGISTRY#https:}/:@corp:_authToken=$TOKEN"
+	add @corp/p1
+	rm ~/.config/pnpm/auth.ini
+	lines ~/.config/pnpm/config.yaml _auth: "  $REGISTRY/: { '@corp': { authToken: $TOKEN } }"
+	add @corp/p2
+	rm ~/.config/pnpm/config.yaml
+	pnpm_config__auth="{\"$REGISTRY\":{\"@\":{\"authToken\":\"$TOKEN\"}}}" add @corp/p3
+	lines ~/.config/pnpm/config.yaml registries: "  $REGISTRY/: { prefix: work }"
+	lines ~/.npmrc "${REGISTRY#https:}/:_authToken=$TOKEN"
+	put package.json '{}'
+	rm pnpm-lock.yaml
+	add @corp/p4@work:1.0.0
+}
+
 @test "a store that only an older pnpm would use is not taken for the user's" {
 	use_registry
 	use_manager pnpm@12
@@ -118,6 +149,7 @@ assert_served_by_corp() {
 	lines deploy/base.pins "--extra-index-url '${INDEX/'//'/'//me:${TOKEN}@'}'"
 	run ! uv pip install -r requirements.txt
 	assert_output --partial "not trusted yet: deploy/base.pins: use the registry $INDEX with your"
+	UV_INDEX_STRATEGY=unsafe-best-match run ! uv pip install -r requirements.txt
 	assert_equal "$(mock_log index)" ''
 	: >"$MOCKS/public.log"
 

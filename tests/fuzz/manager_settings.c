@@ -72,8 +72,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	autofree char *encoded = value_base64(buf_str(&text));
 	autofree char *decoded = value_unbase64(encoded);
-	autojson cJSON *manifest = jsonc_parse(buf_str(&text), text.len, NULL);
 
+	cJSON_Delete(jsonc_parse(buf_str(&text), text.len, NULL));
 	assert(str_eq(decoded, buf_str(&text)));
 	for (const struct manager *const *each = managers; *each; each++)
 		for (const struct config_source *source = (*each)->config->sources; source->kind;
