@@ -1,12 +1,25 @@
 # The registries and projects that the tables share. A table's `setup` lines call these.
 
-# answer PATTERN JSON: the registry's answer to any method on the paths that match.
+# answer PATTERN JSON: the registry's answer, or the mock $NAME's, to any method on such paths.
 answer() {
 	local file
 
 	file=$(mktemp "$MOCKS/answer.XXXXXX")
 	echo "$2" >"$file"
-	mock_rule registry "$1" file "$file"
+	mock_rule "${NAME:-registry}" "$1" file "$file"
+}
+
+# answer_login URL: the registry's login by browser ends at once.
+answer_login() {
+	answer '^/-/v1/login' "{ \"loginUrl\": \"$1/login\", \"doneUrl\": \"$1/-/v1/done\" }"
+	answer '^/-/v1/done' "{ \"token\": \"$TOKEN\" }"
+}
+
+# A second registry, at $OPEN, which lets a user who has no token yet log in.
+open_registry() {
+	start_node_mock npm.js open
+	export OPEN=$MOCK_URL
+	NAME=open answer_login "$OPEN"
 }
 
 npm_packages() {
@@ -43,8 +56,7 @@ npm_accounts() {
 	answer '^/-/npm/v1/(tokens|hooks)' '{ "objects": [], "total": 0, "urls": {} }'
 	answer '^/-/stage' '{ "items": [], "page": 0, "perPage": 100, "total": 0 }'
 	answer '^/-/_view/starredByUser' '{ "rows": [{ "value": "one" }] }'
-	answer '^/-/v1/login' "{ \"loginUrl\": \"$REGISTRY/login\", \"doneUrl\": \"$REGISTRY/-/v1/done\" }"
-	answer '^/-/v1/done' "{ \"token\": \"$TOKEN\" }"
+	answer_login "$REGISTRY"
 	answer '^/-/v1/search' "{ \"total\": 1, \"objects\": [{ \"package\": { \"name\": \"one\",
 		\"version\": \"1.1.0\", \"date\": \"$long_ago\", \"maintainers\": [] } }] }"
 }
@@ -122,4 +134,9 @@ members() {
 	echo 'module.exports = "b";' >packages/b/index.js
 }
 
-export -f manifest members
+# grant FOLDER: let commands write there, as nvx asks before it runs them.
+grant() {
+	! command -v nvx >/dev/null || nvx allow write "$1" >&2
+}
+
+export -f manifest members grant
