@@ -12,10 +12,11 @@
 #define INSTALLING WORDS("install", "prompt")
 /* A script of the same name wins over these. */
 #define YIELDING "clean purge setup tasks"
-/* To pnpm 10, each of these is the name of a script or a tool. */
+/* To an older pnpm, each of these is the name of a script or a tool. */
+#define SINCE_12 "catalog fund permissions shim tasks"
 #define SINCE_11                                                                                   \
-	"catalog change clean dist-tags fund lane owners pack-app peers permissions purge rt "     \
-	"runtime sbom shim ss stage tasks undeprecate"
+	"change clean dist-tags lane owners pack-app peers purge "                                 \
+	"rt runtime sbom ss stage undeprecate " SINCE_12
 
 static bool same_bytes(int dir, const char *one, const char *other)
 {
@@ -74,6 +75,8 @@ static bool is_script_here(const struct job *job)
 		return false;
 	if (major && major < 11)
 		return words_have(SINCE_11, word);
+	if (major == 11 && words_have(SINCE_12, word))
+		return true;
 	return (!major || words_have(YIELDING, word)) && direct_has_script(job, word);
 }
 
