@@ -134,9 +134,9 @@ members() {
 	echo 'module.exports = "b";' >packages/b/index.js
 }
 
-# grant FOLDER: let commands write there, as nvx asks before it runs them.
+# grant KIND VALUE...: give what nvx asks for before it will run the command.
 grant() {
-	! command -v nvx >/dev/null || nvx allow write "$1" >&2
+	! command -v nvx >/dev/null || nvx allow "$@" >&2
 }
 
 export -f manifest members grant
