@@ -99,7 +99,8 @@ check_row() {
 		text=$(entry except "$name") || continue # It is for another version or tier.
 		pattern="^(bare|nvx ) [0-9] (${text%% # *})"
 		grep -aqE "$pattern" differences || problems+="the exception \"$name\" no longer applies"$'\n'
-		sed -i -E "\\%$pattern%d" unexcused
+		grep -avE "$pattern" unexcused >rest || (($? == 1))
+		mv rest unexcused
 	done
 	[[ ! -s unexcused ]] || problems+=$(abridge <unexcused && tail -n 8 nvx.stderr)
 	[[ -z $problems ]] || fail "${problems//"$HOME"/\~}"
