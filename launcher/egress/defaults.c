@@ -14,7 +14,8 @@
 #include "lib/store/record.h"
 
 #define KIND "defaults"
-#define TOOLS "tools"
+#define TOOLS "tools" /* The record's entries for default registries. */
+#define OTHERS "others"
 
 /* The descriptors that the child keeps. */
 enum { DONE = 3, AUTHORITY };
@@ -41,11 +42,16 @@ static char *entry_key(const struct probe *probe)
 	return probe->name ? xasprintf("%s %s", probe->tool, probe->name) : xstrdup(probe->tool);
 }
 
+static const char *section_of(const struct probe *probe)
+{
+	return probe->role == PROBE_DEFAULT ? TOOLS : OTHERS;
+}
+
 static const cJSON *entry_of(const cJSON *record, const struct probe *probe)
 {
 	autofree char *key = entry_key(probe);
 
-	return json_get(json_get(record, TOOLS), key);
+	return json_get(json_get(record, section_of(probe)), key);
 }
 
 static bool is_due(const cJSON *record, const struct probe *probe)
@@ -82,28 +88,36 @@ static void recall_own(struct plan *plan, const cJSON *record)
 	}
 }
 
+static void recall_entries(struct gateway_spec *spec, enum ecosystem ecosystem,
+			   const cJSON *entries)
+{
+	const cJSON *entry;
+
+	cJSON_ArrayForEach(entry, entries) {
+		const char *built_in = json_string(entry, url_keys[PROBE_BUILT_IN]);
+		const char *url = built_in ?: json_string(entry, url_keys[PROBE_DEFAULT])
+					   ?: json_string(entry, url_keys[PROBE_LENDER]);
+		autofree char *line =
+			url ? xasprintf("%s %s", ecosystem_names[ecosystem], url) : NULL;
+
+		if (url && !built_in && ecosystem == spec->ecosystem)
+			strv_add_new(&spec->defaults, url);
+		else if (url)
+			strv_add_new(&spec->built_in, line);
+	}
+}
+
 int defaults_recall(struct plan *plan, struct error *err)
 {
 	struct gateway_spec *spec = &plan->gateway;
 
 	for (enum ecosystem each = ECOSYSTEM_NPM; ecosystem_names[each]; each++) {
 		autojson cJSON *record = record_read(KIND, ecosystem_names[each], err);
-		const cJSON *entry;
 
 		if (!record)
 			return -1;
-		cJSON_ArrayForEach(entry, json_get(record, TOOLS)) {
-			const char *built_in = json_string(entry, url_keys[PROBE_BUILT_IN]);
-			const char *url = built_in ?: json_string(entry, url_keys[PROBE_DEFAULT])
-						   ?: json_string(entry, url_keys[PROBE_LENDER]);
-			autofree char *line =
-				url ? xasprintf("%s %s", ecosystem_names[each], url) : NULL;
-
-			if (url && !built_in && each == spec->ecosystem)
-				strv_add_new(&spec->defaults, url);
-			else if (url)
-				strv_add_new(&spec->built_in, line);
-		}
+		recall_entries(spec, each, json_get(record, TOOLS));
+		recall_entries(spec, each, json_get(record, OTHERS));
 		if (each == spec->ecosystem)
 			recall_own(plan, record);
 	}
@@ -121,7 +135,7 @@ static int remember(const struct probe *probe, const char *url, struct error *er
 	cJSON *tools = cJSON_CreateObject();
 	const cJSON *other;
 
-	cJSON_ArrayForEach(other, json_get(edit.record, TOOLS))
+	cJSON_ArrayForEach(other, json_get(edit.record, section_of(probe)))
 		if (other->string && !str_eq(other->string, key) &&
 		    access(json_string(other, "program") ?: other->string, F_OK) == 0)
 			cJSON_AddItemToObject(tools, other->string, cJSON_Duplicate(other, true));
@@ -130,7 +144,7 @@ static int remember(const struct probe *probe, const char *url, struct error *er
 	cJSON_AddStringToObject(entry, "program", probe->program);
 	cJSON_AddStringToObject(entry, "stamp", stamp);
 	cJSON_AddStringToObject(entry, url_keys[probe->role], url);
-	record_edit_set(&edit, TOOLS, tools);
+	record_edit_set(&edit, section_of(probe), tools);
 	return record_edit_commit(&edit, err);
 }
 

@@ -83,8 +83,8 @@ int probe_run(const struct probe *probe, const struct plan *plan, int authority,
 	autoclear(sandbox_plan) empty = { 0 };
 	autoclear(strv) sentinels = { 0 };
 	autoclose int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-	struct gateway_spec spec = probe->fetches ? fetching_spec(&plan->gateway)
-						  : (struct gateway_spec){ NETWORK_OFFLINE };
+	struct gateway_spec spec =
+		probe->fetches ? fetching_spec(&plan->gateway) : (struct gateway_spec){ 0 };
 	struct watch watch = { 0 };
 	const struct sandbox_options options = {
 		.stdio = (int[]){ nothing, nothing, nothing },
