@@ -79,7 +79,7 @@ static char *target_of(const char *path)
 
 static bool is_chosen(const struct check *check, const char *owner)
 {
-	struct job job = { .project = { check->before->root, check->before->root } };
+	struct job job = { .project = { .cwd = check->before->root, .root = check->before->root } };
 	autoclear(strv) names = { 0 };
 
 	if (check->job)
