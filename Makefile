@@ -27,9 +27,9 @@ LAUNCHER_LIBS = $(foreach flag,$(shell pkg-config --libs $(LAUNCHER_PACKAGES)), 
 GATEWAY_LIBS = $(shell pkg-config --libs $(GATEWAY_PACKAGES))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find $(1) -name '*.c')))
-LIB_OBJECTS := $(call objects,lib)
+LIB_OBJECTS := $(filter-out %/main.o,$(call objects,lib))
 SHIM_OBJECTS := $(call objects,shims)
-GATEWAY_OBJECTS := $(call objects,launcher/gateway)
+GATEWAY_OBJECTS := $(call objects,lib/gateway/main.c)
 LAUNCHER_OBJECTS := $(filter-out $(GATEWAY_OBJECTS),$(call objects,launcher))
 
 all: $(BUILD)/nvx $(BUILD)/nvx-gateway

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "launcher/locate.h"
-#include "launcher/versions.h"
+#include "launcher/toolchain/locate.h"
+#include "launcher/toolchain/version_managers.h"
 #include "lib/base/clock.h"
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
@@ -64,7 +64,7 @@ int exec_program(const char *program, const char *const *argv, const char *root,
 			"by its path",
 			program, argv[0]);
 	/* A version manager with no version for this folder hands the command back to PATH. */
-	if (hops.same_process && versions_is_shim(program) &&
+	if (hops.same_process && version_manager_is_shim(program) &&
 	    (next = locate_after(program, root, NULL)))
 		program = next;
 	if (may_be_wrapper(program, argv[0])) {

@@ -5,11 +5,11 @@
 
 #include "launcher/child.h"
 #include "launcher/exec.h"
-#include "launcher/guard/settle.h"
-#include "launcher/record.h"
+#include "launcher/guard/rollback.h"
 #include "launcher/report.h"
+#include "launcher/run_audit.h"
 #include "launcher/stage.h"
-#include "launcher/versions.h"
+#include "launcher/toolchain/version_managers.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
 #include "lib/store/audit.h"
@@ -18,9 +18,9 @@ static int refuse(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
 
-	notice_add(&job->notices, NOTICE_ALWAYS, "command_refused", job->verdict.verb, NULL, "%s",
+	notice_add(&job->notices, NOTICE_ALWAYS, "command_refused", job->cmdline.verb, NULL, "%s",
 		   plan->refusal);
-	record_run(plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
+	run_audit_run(plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
 	report_notices(&job->notices, true);
 	return error_exit(err, STATUS_REFUSED, "%s was not run", job->argv.items[0]);
 }
@@ -85,7 +85,7 @@ static int become_command(void *context, struct error *err)
 	struct job *job = &plan->job;
 
 	if (job->policy.active && !job->policy.no_sandbox &&
-	    versions_keep_shims_first(job, err) < 0)
+	    version_manager_keep_shims_first(job, err) < 0)
 		return -1;
 	exec_lend_variables(&plan->direct.env);
 	return exec_program(job->program,
@@ -112,7 +112,7 @@ static int run_direct(struct step *step, struct error *err)
 	if (status > 0)
 		sandbox_exit_like(status);
 	if (notices->len && !tracing)
-		record_run(plan, NULL, -1, 0);
+		run_audit_run(plan, NULL, -1, 0);
 	notice_add(notices, NOTICE_VERBOSE, "direct", plan->job.argv.items[0], NULL,
 		   "%s runs directly: %s", plan->job.argv.items[0], plan->reason);
 	report_announce(notices);
@@ -125,7 +125,7 @@ static int run_direct(struct step *step, struct error *err)
 	if ((status = child_run(become_command, step, err)) < 0)
 		return -1;
 	if (tracing)
-		record_run(plan, NULL, status, clock_ms() - started);
+		run_audit_run(plan, NULL, status, clock_ms() - started);
 	if (notices->len > said)
 		report_announce(&(struct notices){ notices->items + said, notices->len - said });
 	if (status == 0 && (status = run_step(step, &plan->direct.after, err)) < 0)
@@ -150,7 +150,7 @@ int launch(const struct plan_request *request, struct error *err)
 	if (sandbox_inside())
 		return run_inside(request, err);
 	exec_reclaim_variables();
-	settle_abandoned();
+	rollback_abandoned();
 	if (plan_decide(&plan, request, err) < 0)
 		return -1;
 	if (plan.refusal)

@@ -24,12 +24,12 @@ static char *find_modules(const char *from, const char *tool)
 int local_tool_check(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	if (!verdict->tool || !verdict->tool_is_bare || !verdict->prefers_local || job->apart ||
+	if (!cmdline->tool || !cmdline->tool_is_bare || !cmdline->prefers_local || job->apart ||
 	    !job->project.root)
 		return 0;
-	autofree char *modules = find_modules(job->project.cwd, verdict->tool);
+	autofree char *modules = find_modules(job->project.cwd, cmdline->tool);
 	autofree char *real = modules ? dirs_resolve(modules) : NULL;
 
 	if (!real || sandbox_plan_shows(&plan->sandbox, real))
@@ -41,11 +41,11 @@ int local_tool_check(struct plan *plan, struct error *err)
 	/* Contained code can make such a link, so only a folder of packages is worth a grant. */
 	notice_add(&job->notices, NOTICE_ALWAYS, "local_tool_hidden", real,
 		   str_eq(path_name(real), "node_modules") ? fix : NULL,
-		   "the installed %s is in %s, outside the project%s", verdict->tool, shown,
+		   "the installed %s is in %s, outside the project%s", cmdline->tool, shown,
 		   is_projects ? "" : ", so the registry's was used");
 	if (!is_projects)
 		return 0;
 	return error_exit(err, STATUS_REFUSED,
 			  "%s was not run: it would fetch another version of %s",
-			  job->argv.items[0], verdict->tool);
+			  job->argv.items[0], cmdline->tool);
 }

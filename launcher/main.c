@@ -2,14 +2,14 @@
 #include <stdio.h>
 
 #include "launcher/args.h"
-#include "launcher/commands.h"
+#include "launcher/commands/commands.h"
 #include "launcher/launch.h"
 #include "launcher/report.h"
 #include "lib/base/dirs.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 
-static const struct command {
+static const struct subcommand {
 	const char *name;
 	int (*run)(const struct invocation *call, struct error *err);
 } commands[] = {

@@ -10,19 +10,19 @@
 
 bool own_code_installed(const struct job *job)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	if (!verdict->tool || !verdict->tool_is_bare || !verdict->prefers_local)
+	if (!cmdline->tool || !cmdline->tool_is_bare || !cmdline->prefers_local)
 		return false;
 	autofree char *dir = xstrdup(job->project.cwd);
 
 	do {
 		if (!path_within(dir, job->project.root))
 			return false;
-		autofree char *command = xasprintf("%s/node_modules/.bin/%s", dir, verdict->tool);
-		autofree char *package = xasprintf("%s/node_modules/%s", dir, verdict->tool);
+		autofree char *command = xasprintf("%s/node_modules/.bin/%s", dir, cmdline->tool);
+		autofree char *package = xasprintf("%s/node_modules/%s", dir, cmdline->tool);
 
-		if (*verdict->tool == '@' ? file_exists_in(package, "package.json")
+		if (*cmdline->tool == '@' ? file_exists_in(package, "package.json")
 					  : file_is_program(command))
 			return true;
 	} while (path_up(dir));

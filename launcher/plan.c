@@ -1,8 +1,8 @@
 #include "launcher/plan.h"
 
-#include "launcher/locate.h"
 #include "launcher/own_code.h"
 #include "launcher/stage.h"
+#include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -17,22 +17,22 @@ static void classify(struct job *job, const char *const *argv)
 	strv_add_all(&job->argv, argv + 1);
 	job->manager = manager_find(job->argv.items[0]);
 	if (job->manager)
-		verdict_classify(&job->verdict, job->manager, strv_words(&job->argv));
+		cmdline_classify(&job->cmdline, job->manager, strv_words(&job->argv));
 	else
-		job->verdict =
-			(struct verdict){ .direct = true, .reason = "not a package manager" };
-	if (!job->verdict.manager)
-		job->verdict.manager = job->manager;
+		job->cmdline =
+			(struct cmdline){ .direct = true, .reason = "not a package manager" };
+	if (!job->cmdline.manager)
+		job->cmdline.manager = job->manager;
 }
 
 static enum ecosystem ecosystem_of(const struct job *job)
 {
-	return job->verdict.manager ? job->verdict.manager->ecosystem : ECOSYSTEM_NONE;
+	return job->cmdline.manager ? job->cmdline.manager->ecosystem : ECOSYSTEM_NONE;
 }
 
 static bool runs_own_code(const struct job *job)
 {
-	return !job->manager || job->verdict.class == CLASS_SCRIPT;
+	return !job->manager || job->cmdline.class == CLASS_SCRIPT;
 }
 
 static void choose(struct plan *plan, bool contain, const char *reason)
@@ -55,10 +55,10 @@ static void direct_plan_clear(struct direct_plan *direct)
 /* The command is left as it was typed, but for words that keep it from overwriting the shims. */
 static void switch_off(struct plan *plan, const char *reason)
 {
-	const struct manager *manager = plan->job.verdict.manager;
+	const struct manager *manager = plan->job.cmdline.manager;
 
 	choose(plan, false, reason);
-	if (plan->job.verdict.direct && manager && manager->direct)
+	if (plan->job.cmdline.direct && manager && manager->direct)
 		manager->direct(&plan->job, &plan->direct);
 	if (plan->direct.env.len || plan->direct.before.len || plan->direct.after.len ||
 	    plan->direct.contain)
@@ -70,9 +70,9 @@ static bool runs_local_tool(struct job *job)
 	if (job->policy.strict || !own_code_installed(job) ||
 	    !(job->policy.local_tools_direct || own_code_calls(job)))
 		return false;
-	notice_add(&job->notices, NOTICE_VERBOSE, "local_tool", job->verdict.tool, NULL,
+	notice_add(&job->notices, NOTICE_VERBOSE, "local_tool", job->cmdline.tool, NULL,
 		   "%s is the project's own, so it runs directly, with downloads off",
-		   job->verdict.tool);
+		   job->cmdline.tool);
 	return true;
 }
 
@@ -95,7 +95,7 @@ static void contain_after_all(struct plan *plan)
 static void decide_by_files(struct plan *plan)
 {
 	struct job *job = &plan->job;
-	const struct manager *manager = job->verdict.manager;
+	const struct manager *manager = job->cmdline.manager;
 	struct direct_plan *direct = &plan->direct;
 
 	if (manager && manager->direct)
@@ -103,7 +103,7 @@ static void decide_by_files(struct plan *plan)
 	config_direct(job, &direct->env);
 	plan->refusal = plan->refusal ?: direct->refusal;
 	if (direct->own_code)
-		job->verdict.class = CLASS_SCRIPT;
+		job->cmdline.class = CLASS_SCRIPT;
 	if (direct->own_code && job->policy.strict)
 		direct->contain = STRICT;
 	if (direct->contain)
@@ -116,7 +116,7 @@ static void decide_by_files(struct plan *plan)
 static void decide(struct plan *plan, const struct plan_request *request)
 {
 	struct job *job = &plan->job;
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
 	if (job->policy.no_sandbox) {
 		switch_off(plan, "--no-sandbox was given");
@@ -127,15 +127,15 @@ static void decide(struct plan *plan, const struct plan_request *request)
 		choose(plan, true, "`nvx run` contains any program");
 	} else if (!job->policy.active && !str_eq(request->flags->level, "strict")) {
 		switch_off(plan, "activation is opt-in, and this project has not opted in");
-	} else if (verdict->direct && runs_own_code(job) && job->policy.strict) {
+	} else if (cmdline->direct && runs_own_code(job) && job->policy.strict) {
 		choose(plan, true, STRICT);
-	} else if (!verdict->direct && !runs_local_tool(job)) {
+	} else if (!cmdline->direct && !runs_local_tool(job)) {
 		choose(plan, true,
-		       verdict->reason ? verdict->reason : "it may run third-party code");
-		plan->refusal = verdict->refusal;
+		       cmdline->reason ? cmdline->reason : "it may run third-party code");
+		plan->refusal = cmdline->refusal;
 	} else {
-		choose(plan, false, verdict->direct ? verdict->reason : "the project's own tool");
-		plan->refusal = verdict->refusal;
+		choose(plan, false, cmdline->direct ? cmdline->reason : "the project's own tool");
+		plan->refusal = cmdline->refusal;
 		decide_by_files(plan);
 	}
 }
@@ -167,13 +167,13 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 	classify(job, request->argv);
 	if (!(job->cwd = getcwd(NULL, 0)))
 		return error_errno(err, "cannot tell the current folder");
-	if (locate_project(&job->project, job->verdict.dir, job->verdict.manager, err) < 0)
+	if (locate_project(&job->project, job->cmdline.dir, job->cmdline.manager, err) < 0)
 		return -1;
 
 	struct policy_query query = {
 		.root = job->project.root,
 		.cwd = job->cwd,
-		.tool = job->verdict.tool,
+		.tool = job->cmdline.tool,
 		.ecosystem = ecosystem_of(job),
 		.flags = request->flags,
 	};
@@ -198,26 +198,26 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
  */
 static char *cache_owner(const struct job *job)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 	const char *root = job->project.root;
 	const char *ecosystem = ecosystem_names[ecosystem_of(job)];
 
-	if (verdict->tool && (job->apart || !root))
-		return xasprintf("tool:%s:%s", ecosystem, verdict->tool);
-	if (verdict->tool && job->policy.project_tool_grants)
-		return xasprintf("tool:%s:%s in %s", ecosystem, verdict->tool, root);
-	if (root && verdict->class != CLASS_GLOBAL)
+	if (cmdline->tool && (job->apart || !root))
+		return xasprintf("tool:%s:%s", ecosystem, cmdline->tool);
+	if (cmdline->tool && job->policy.project_tool_grants)
+		return xasprintf("tool:%s:%s in %s", ecosystem, cmdline->tool, root);
+	if (root && cmdline->class != CLASS_GLOBAL)
 		return xstrdup(root);
-	autofree char *packages = text_command(strv_words(&verdict->packages));
+	autofree char *packages = text_command(strv_words(&cmdline->packages));
 
 	return xasprintf("tool:%s:%s %s %s", ecosystem, job->argv.items[0],
-			 run_class_names[verdict->class], packages);
+			 run_class_names[cmdline->class], packages);
 }
 
 static void note_trailing_flags(struct job *job)
 {
 	/* The words after a program are its own: Chromium has a --no-sandbox too. */
-	size_t end = job->manager ? job->verdict.program_at ?: job->argv.len : 0;
+	size_t end = job->manager ? job->cmdline.program_at ?: job->argv.len : 0;
 
 	for (size_t i = 1; i < end && !str_eq(job->argv.items[i], "--"); i++) {
 		const char *word = job->argv.items[i];
@@ -242,8 +242,8 @@ int plan_sandbox(struct plan *plan, struct error *err)
 
 	sandbox->tier = job->policy.tier;
 	sandbox->network = plan->gateway.network = job->policy.network;
-	sandbox->publish_listeners = runs_own_code(job) || job->verdict.class == CLASS_EXEC ||
-				     job->verdict.class == CLASS_CREATE;
+	sandbox->publish_listeners = runs_own_code(job) || job->cmdline.class == CLASS_EXEC ||
+				     job->cmdline.class == CLASS_CREATE;
 	strv_add_all(&sandbox->argv, strv_words(&job->argv));
 	strv_add_all(&sandbox->expose_ports, strv_words(&job->policy.expose_ports));
 	strv_add_all(&sandbox->connect_ports, strv_words(&job->policy.connect_ports));
@@ -263,7 +263,7 @@ void plan_clear(struct plan *plan)
 	direct_plan_clear(&plan->direct);
 	sandbox_plan_clear(&plan->sandbox);
 	gateway_spec_clear(&plan->gateway);
-	array_each(survey, plan->surveys, plan->survey_count)
-		survey_clear(survey);
-	free(plan->surveys);
+	array_each(inventory, plan->inventories, plan->inventory_count)
+		inventory_clear(inventory);
+	free(plan->inventories);
 }

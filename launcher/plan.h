@@ -1,7 +1,7 @@
 /* Everything that one command will do, decided before any of it is done. */
 #pragma once
 
-#include "lib/project/survey.h"
+#include "lib/project/inventory.h"
 #include "shims/manager.h"
 
 struct plan {
@@ -12,8 +12,9 @@ struct plan {
 	struct direct_plan direct; /* When it is not contained. */
 	struct sandbox_plan sandbox; /* When it is. */
 	struct gateway_spec gateway;
-	struct survey *surveys; /* Of the project, and of each granted one, that it can write. */
-	size_t survey_count;
+	struct inventory
+		*inventories; /* Of the project, and of each granted one, that it can write. */
+	size_t inventory_count;
 };
 
 struct plan_request {

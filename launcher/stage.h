@@ -6,7 +6,7 @@
 
 #include "launcher/plan.h"
 #include "lib/checks/answers.h"
-#include "lib/sandbox/sandbox.h"
+#include "lib/supervisor/sandbox.h"
 
 struct run {
 	struct plan *plan;
@@ -15,7 +15,7 @@ struct run {
 	struct sandbox *sandbox; /* NULL until it is set up. */
 	int wait_status; /* -1 when the command did not run. */
 	int64_t duration_ms;
-	struct answers answers; /* OSV's, from recheck_stage on. */
+	struct answers answers; /* OSV's, from check_cache_stage on. */
 	bool refused; /* A check refused: exit 77, whatever the command's status. */
 };
 
@@ -34,9 +34,10 @@ struct stage {
 	void (*finish)(struct run *run, void *state);
 };
 
-extern const struct stage policy_stage; /* A project stays opted in, whatever the command does. */
-extern const struct stage recheck_stage; /* Packages that are cached already. */
-extern const struct stage locked_stage; /* Packages in the lockfile, before and after. */
+extern const struct stage
+	pin_policy_stage; /* A project stays opted in, whatever the command does. */
+extern const struct stage check_cache_stage; /* Packages that are cached already. */
+extern const struct stage check_lockfile_stage; /* Packages in the lockfile, before and after. */
 extern const struct stage toolchain_stage; /* The real tool and its runtime, read-only. */
 extern const struct stage environment_stage; /* The variables that pass. */
 extern const struct stage project_stage; /* The project, or a staging folder. */
@@ -45,7 +46,8 @@ extern const struct stage config_stage; /* The manager's settings, registries an
 extern const struct stage outputs_stage; /* Places outside that it is told to write to. */
 extern const struct stage absent_grants_stage; /* Granted paths that nothing will make. */
 extern const struct stage global_stage; /* A staged global prefix, and its commands. */
-extern const struct stage shield_stage; /* nvx's own files, wherever a mount would reach them. */
+extern const struct stage
+	self_protect_stage; /* nvx's own files, wherever a mount would reach them. */
 extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
 extern const struct stage checks_stage; /* What packages are judged by. */
 extern const struct stage egress_stage; /* The way out, through the gateway. */

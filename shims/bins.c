@@ -58,7 +58,7 @@ static void add_typed(const struct job *job, const cJSON *manifest, struct strv 
 	autoclear(strv) declared = { 0 };
 
 	add_declared(manifest, &declared);
-	strv_each(spec, &job->verdict.operands) {
+	strv_each(spec, &job->cmdline.operands) {
 		size_t len = *spec ? 1 + strcspn(spec + 1, "@") : 0;
 
 		strv_take(names, xstrndup(spec, len));

@@ -5,22 +5,22 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/store/trust.h"
+#include "lib/store/approvals.h"
 #include "shims/config/browsers.h"
 #include "shims/config/network.h"
 #include "shims/config/registries.h"
-#include "shims/config/sift.h"
+#include "shims/config/sanitize.h"
 #include "shims/config/sources.h"
 #include "shims/config/value.h"
 #include "shims/outputs.h"
 
 bool config_concerns(const struct job *job, const struct manager *manager)
 {
-	return !job->verdict.manager || job->verdict.manager->ecosystem == manager->ecosystem;
+	return !job->cmdline.manager || job->cmdline.manager->ecosystem == manager->ecosystem;
 }
 
 /* The settings of the manager that runs stand over the others'. */
-static int read_all(struct reading *reading, struct error *err)
+static int read_all(struct config_reader *reading, struct error *err)
 {
 	const struct manager_config *own = reading->own;
 
@@ -35,7 +35,7 @@ static int read_all(struct reading *reading, struct error *err)
 	return 0;
 }
 
-static void note_variables(struct reading *reading, const struct finding *finding)
+static void note_variables(struct config_reader *reading, const struct config_finding *finding)
 {
 	autoclear(strv) names = { 0 };
 
@@ -50,25 +50,25 @@ static void note_variables(struct reading *reading, const struct finding *findin
 	}
 }
 
-static void note_withheld(struct reading *reading, const struct finding *finding)
+static void note_withheld(struct config_reader *reading, const struct config_finding *finding)
 {
 	struct notices *notices = &reading->job->notices;
-	const struct origin *origin = finding->origin;
+	const struct config_origin *origin = finding->origin;
 
 	if (!reading_is_own(reading, origin->config))
 		return;
-	if (finding->role == ROLE_UNSUPPORTED && origin->source->kind != SOURCE_VARIABLES)
+	if (finding->role == CONFIG_UNSUPPORTED && origin->source->kind != SOURCE_VARIABLES)
 		notice_add(notices, NOTICE_IF_FAILED, "setting_withheld", origin->name, NULL,
 			   "the setting %s in %s was withheld: it is a secret, or leads to one",
 			   strrchr(finding->key, ':') ? strrchr(finding->key, ':') + 1
 						      : finding->key,
 			   origin->name);
-	else if (finding->role == ROLE_STRICT_TLS && str_eq(finding->value, "false"))
+	else if (finding->role == CONFIG_STRICT_TLS && str_eq(finding->value, "false"))
 		notice_add(notices, NOTICE_IF_FAILED, "tls_verified", origin->name, NULL,
 			   "%s turns certificate checks off, but nvx always makes them: name the "
 			   "registry's CA in NODE_EXTRA_CA_CERTS",
 			   origin->name);
-	else if (finding->role <= ROLE_FILE && origin->author == AUTHOR_PROJECT)
+	else if (finding->role <= CONFIG_FILE && origin->author == AUTHOR_PROJECT)
 		note_variables(reading, finding);
 }
 
@@ -79,24 +79,24 @@ static void override_ca(const struct manager_config *config, struct sandbox_plan
 }
 
 /* A CA that a file names takes the place of all others, and some files cannot be replaced. */
-static void override_shown_cas(struct reading *reading)
+static void override_shown_cas(struct config_reader *reading)
 {
 	array_each(finding, reading->findings, reading->finding_count) {
-		const struct origin *origin = finding->origin;
+		const struct config_origin *origin = finding->origin;
 
-		if ((finding->role == ROLE_CA_FILE || finding->role == ROLE_CA_TEXT) &&
+		if ((finding->role == CONFIG_CA_FILE || finding->role == CONFIG_CA_TEXT) &&
 		    origin->source->format && sandbox_plan_shows(reading->sandbox, origin->dir))
 			override_ca(origin->config, reading->sandbox);
 	}
 }
 
-static void plan_caches(struct reading *reading, const struct manager_config *config)
+static void plan_caches(struct config_reader *reading, const struct manager_config *config)
 {
 	for (const struct config_cache *cache = config->caches; cache && cache->name; cache++)
 		free(reading_cache(reading, cache->name, cache->place));
 }
 
-static void mount_copies(struct reading *reading)
+static void mount_copies(struct config_reader *reading)
 {
 	array_each(copy, reading->copies, reading->copy_count) {
 		autofree char *target = reading_target(reading, copy->name);
@@ -121,8 +121,8 @@ static void note_unreadable_workspace(struct job *job)
 {
 	struct error err = { 0 };
 
-	if (job->verdict.manager &&
-	    project_check_above(&job->project, job->verdict.manager->layout->manifest, &err) < 0)
+	if (job->cmdline.manager &&
+	    project_check_above(&job->project, job->cmdline.manager->layout->manifest, &err) < 0)
 		notice_add(&job->notices, NOTICE_WARNING, "workspace_unreadable", job->project.root,
 			   NULL, "this folder was taken for a project of its own: %s", err.text);
 }
@@ -131,8 +131,8 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 		struct error *err)
 {
 	const struct manager_config *own =
-		job->verdict.manager ? job->verdict.manager->config : NULL;
-	autoclear(reading)
+		job->cmdline.manager ? job->cmdline.manager->config : NULL;
+	autoclear(config_reader)
 		reading = { job, shown_root(job, sandbox), own, sandbox, .gateway = gateway };
 	bool by_project = false;
 
@@ -142,7 +142,7 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 		note_unreadable_workspace(job);
 	array_each(origin, reading.origins, reading.origin_count)
 		by_project |= (*origin)->author == AUTHOR_PROJECT;
-	if ((by_project && trust_claims(job->project.root, &reading.approved, err) < 0) ||
+	if ((by_project && approvals_claims(job->project.root, &reading.approved, err) < 0) ||
 	    registries_settle(&reading, err) < 0)
 		return -1;
 	network_settle(&reading);
@@ -166,7 +166,7 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 
 void config_conceal(struct job *job, struct sandbox_plan *sandbox, const char *path)
 {
-	autoclear(reading) reading = { job, job->project.root, .sandbox = sandbox };
+	autoclear(config_reader) reading = { job, job->project.root, .sandbox = sandbox };
 	autofree char *dir = path_parent(path);
 	const struct mount *around = sandbox_plan_find(sandbox, path);
 	struct error err = { 0 };
@@ -189,7 +189,7 @@ static int add_claims(const char *root, const char *dir, struct strv *claims,
 			       .project = { .cwd = xstrdup(dir), .root = xstrdup(root) } };
 	autoclear(sandbox_plan) sandbox = { 0 };
 	autoclear(gateway_spec) gateway = { 0 };
-	autoclear(reading) reading = { &job, root, .sandbox = &sandbox, .gateway = &gateway };
+	autoclear(config_reader) reading = { &job, root, .sandbox = &sandbox, .gateway = &gateway };
 
 	if (read_all(&reading, err) < 0 || registries_settle(&reading, err) < 0)
 		return -1;
@@ -211,7 +211,7 @@ static int read_for_trust(const char *root, struct strv *claims, struct strv *un
 	autoclear(strv) approved = { 0 };
 	autoclear(strv) dirs = { 0 };
 
-	if (trust_claims(root, &approved, err) < 0)
+	if (approvals_claims(root, &approved, err) < 0)
 		return -1;
 	strv_add(&dirs, cwd && path_within(cwd, root) ? cwd : root);
 	strv_each(claim, &approved) {

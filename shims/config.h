@@ -3,8 +3,8 @@
 
 #include <time.h>
 
-#include "lib/store/loan.h"
-#include "shims/config/source.h"
+#include "lib/store/cache_move.h"
+#include "shims/config/source_table.h"
 #include "shims/manager.h"
 
 /* The package name that a tool is asked for, to learn its default registry. */
@@ -13,8 +13,8 @@
 /* The reason given for each mount that keeps a secret in a settings file from the command. */
 #define CONFIG_WHY_SECRET "token"
 
-struct finding;
-struct reading;
+struct config_finding;
+struct config_reader;
 
 /* One contained run, for the steps that work on the disk. */
 struct config_run {
@@ -24,7 +24,7 @@ struct config_run {
 	enum tier tier; /* Known from the start step on. */
 	time_t began;
 	bool failed; /* Known in the finish step. */
-	struct loan loan;
+	struct cache_move cache_move;
 };
 
 /* A folder that lasts from run to run. A table ends with a NULL name. */
@@ -51,10 +51,10 @@ struct manager_config {
 	const char *const *lent_variables;
 
 	/* Whether the version that runs passes over @finding, a setting that is no registry's. */
-	bool (*ignores)(const struct reading *reading, const struct finding *finding);
+	bool (*ignores)(const struct config_reader *reading, const struct config_finding *finding);
 
 	/* These run, where set, for any command of its ecosystem: one manager may call another. */
-	void (*plan)(struct reading *reading);
+	void (*plan)(struct config_reader *reading);
 	void (*prepare)(struct config_run *run);
 	void (*start)(struct config_run *run);
 	void (*finish)(struct config_run *run);

@@ -10,7 +10,7 @@
 
 static bool is_typed_through_corepack(const struct job *job)
 {
-	return job->manager != job->verdict.manager && str_eq(job->argv.items[0], "corepack");
+	return job->manager != job->cmdline.manager && str_eq(job->argv.items[0], "corepack");
 }
 
 void direct_command(const struct job *job, struct strv *argv)
@@ -18,12 +18,12 @@ void direct_command(const struct job *job, struct strv *argv)
 	if (is_typed_through_corepack(job))
 		strv_add_all(argv, WORDS("corepack", job->argv.items[1]));
 	else
-		strv_add(argv, job->verdict.manager->name);
+		strv_add(argv, job->cmdline.manager->name);
 }
 
 void direct_insert_flag(const struct job *job, struct direct_plan *plan, const char *flag)
 {
-	size_t at = job->verdict.program_at;
+	size_t at = job->cmdline.program_at;
 
 	if (at && str_eq(job->argv.items[at - 1], "--"))
 		at--;
@@ -69,7 +69,7 @@ cJSON *direct_settings(const struct job *job, const char *dir, const char *name,
 	autofree char *folder = real ? path_parent(real) : NULL;
 	cJSON *settings = real ? layout_read(folder, path_name(real), yaml_parse) : NULL;
 
-	if (real && !settings && job->verdict.class == CLASS_INFO)
+	if (real && !settings && job->cmdline.class == CLASS_INFO)
 		plan->contain = unread;
 	else if (real && !settings)
 		plan->warning = unread;
@@ -79,7 +79,7 @@ cJSON *direct_settings(const struct job *job, const char *dir, const char *name,
 const char *direct_typed_verb(const struct job *job, const char *names)
 {
 	strv_each(word, &job->argv)
-		if (words_have(names, word) && !strv_has(&job->verdict.operands, word))
+		if (words_have(names, word) && !strv_has(&job->cmdline.operands, word))
 			return word;
 	return NULL;
 }
@@ -93,8 +93,8 @@ bool direct_has_script(const struct job *job, const char *name)
 
 bool direct_is_global(const struct job *job)
 {
-	return verdict_has(&job->verdict, "global") ||
-	       str_eq(verdict_option(&job->verdict, "location"), "global");
+	return cmdline_has(&job->cmdline, "global") ||
+	       str_eq(cmdline_option(&job->cmdline, "location"), "global");
 }
 
 static char *pin_in(const char *dir, const char *name)
@@ -117,7 +117,7 @@ char *direct_pin(const struct job *job)
 	autofree char *dir = xstrdup(job->project.cwd);
 	char *pin = typed ? xstrdup(typed + 1) : NULL;
 
-	while (!pin && !(pin = pin_in(dir, job->verdict.manager->name)) && path_up(dir))
+	while (!pin && !(pin = pin_in(dir, job->cmdline.manager->name)) && path_up(dir))
 		;
 	return pin;
 }
@@ -140,7 +140,7 @@ unsigned direct_major_version(const struct job *job)
 		autojson cJSON *manifest = layout_read(dir, "package.json", json_parse);
 		const char *name = json_string(manifest, "name");
 
-		if (name && strstr(name, job->verdict.manager->name))
+		if (name && strstr(name, job->cmdline.manager->name))
 			return (unsigned)strtoul(json_string(manifest, "version") ?: "", NULL, 10);
 	}
 	return 0;
@@ -162,8 +162,8 @@ void direct_hold_corepack(const struct job *job, struct direct_plan *plan)
 {
 	bool is_sure = runs_on_corepack(job);
 	autofree char *pin =
-		is_sure || !str_eq(job->verdict.manager->name, "npm") ? direct_pin(job) : NULL;
-	const char *name = job->verdict.manager->name;
+		is_sure || !str_eq(job->cmdline.manager->name, "npm") ? direct_pin(job) : NULL;
+	const char *name = job->cmdline.manager->name;
 
 	/* Behind a version manager's shim it cannot be seen, and Yarn 1 may hand over to it. */
 	if (is_sure || pin)

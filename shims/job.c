@@ -9,8 +9,8 @@ char *job_grant(const struct job *job, const char *kind, const char *value)
 	autoclear(strv) words = { 0 };
 
 	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
-	if (job->verdict.tool)
-		strv_add_all(&words, WORDS("--tool", job->verdict.tool));
+	if (job->cmdline.tool)
+		strv_add_all(&words, WORDS("--tool", job->cmdline.tool));
 	if (job->apart || !job->project.root)
 		strv_add(&words, "--global");
 	return text_command(strv_words(&words));
@@ -20,7 +20,7 @@ void job_clear(struct job *job)
 {
 	strv_clear(&job->argv);
 	free(job->cwd);
-	verdict_clear(&job->verdict);
+	cmdline_clear(&job->cmdline);
 	project_clear(&job->project);
 	policy_clear(&job->policy);
 	free(job->program);

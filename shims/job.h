@@ -4,13 +4,13 @@
 #include "lib/base/notice.h"
 #include "lib/policy/policy.h"
 #include "lib/project/project.h"
-#include "shims/verdict.h"
+#include "shims/cmdline.h"
 
 struct job {
 	struct strv argv; /* argv[0] is the command's name, without a folder. */
 	char *cwd; /* Where it was typed. */
 	const struct manager *manager; /* By that name; NULL for any other program. */
-	struct verdict verdict;
+	struct cmdline cmdline;
 	struct project project;
 	struct policy policy;
 

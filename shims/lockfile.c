@@ -8,9 +8,9 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "lib/checks/version.h"
-#include "lib/gateway/inspect/protocol.h"
-#include "lib/gateway/sources.h"
+#include "lib/ecosystems/protocol.h"
+#include "lib/ecosystems/semver.h"
+#include "lib/gateway_api/download_sources.h"
 
 char *lockfile_find(const struct lockfile_format *format, const struct project *project)
 {
@@ -117,7 +117,7 @@ static bool is_forge(const char *text)
 	autoclear(url) url = { 0 };
 
 	return str_matches(text, WORDS("git:*", "git+*:*", "git@*:*", "github:*")) ||
-	       (text && url_parse(&url, text, NULL) == 0 && sources_has_host(&url.host));
+	       (text && url_parse(&url, text, NULL) == 0 && download_sources_has_host(&url.host));
 }
 
 /* npm copies a version from the package's manifest, which may say "v1.0.0" or "1.0.0beta". */

@@ -1,8 +1,8 @@
 /* A package manager: the row that names its parts. A part that it lacks is NULL. */
 #pragma once
 
-#include "lib/gateway/spec.h"
-#include "lib/sandbox/plan.h"
+#include "lib/gateway_api/gateway_spec.h"
+#include "lib/sandbox/sandbox_plan.h"
 #include "shims/job.h"
 
 /* What a command that runs outside the sandbox needs, so that it installs nothing by itself. */
@@ -19,15 +19,15 @@ struct direct_plan {
 	bool own_code; /* This version takes the verb for the name of a script. */
 };
 
-struct scan;
+struct parser;
 
 struct manager {
 	const char *name;
 	const char *const *commands;
 	enum ecosystem ecosystem;
 
-	/* Make one reading of a command line, for verdict_classify(). Pure. */
-	void (*classify)(struct scan *scan);
+	/* Make one reading of a command line, for cmdline_classify(). Pure. */
+	void (*classify)(struct parser *parser);
 
 	/* For a job that would be direct. On every direct command's path, so it must be cheap. */
 	void (*direct)(const struct job *job, struct direct_plan *plan);

@@ -6,7 +6,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
-#include "shims/config/claim.h"
+#include "shims/config/trust_request.h"
 
 static bool is_listed(const char *text, const char *list, const char *separator)
 {
@@ -18,9 +18,9 @@ static bool is_listed(const char *text, const char *list, const char *separator)
 
 static bool applies(const struct output_rule *rule, const struct job *job)
 {
-	enum run_class class = job->verdict.class;
+	enum run_class class = job->cmdline.class;
 
-	return rule->verbs ? is_listed(job->verdict.verb, rule->verbs, ",")
+	return rule->verbs ? is_listed(job->cmdline.verb, rule->verbs, ",")
 			   : rule->kind == OUTPUT_CACHE || class == CLASS_INSTALL ||
 				     class == CLASS_REBUILD;
 }
@@ -28,12 +28,12 @@ static bool applies(const struct output_rule *rule, const struct job *job)
 /* Where the manager is when it reads a relative path. */
 static char *base_of(const struct job *job, const struct output_rule *rule)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
 	if (rule->from_root)
 		return xstrdup(job->project.root ?: job->project.cwd);
 	return xstrdup(
-		verdict->dir && verdict_has(verdict, verdict->manager->outputs->chdir_options)
+		cmdline->dir && cmdline_has(cmdline, cmdline->manager->outputs->chdir_options)
 			? job->project.cwd
 			: job->cwd);
 }
@@ -41,12 +41,12 @@ static char *base_of(const struct job *job, const struct output_rule *rule)
 static bool find_typed(const struct job *job, struct output *output)
 {
 	const struct output_rule *rule = output->rule;
-	const struct verdict *verdict = &job->verdict;
-	const char *word = rule->option ? verdict_option(verdict, rule->option) : NULL;
+	const struct cmdline *cmdline = &job->cmdline;
+	const char *word = rule->option ? cmdline_option(cmdline, rule->option) : NULL;
 	autofree char *base = base_of(job, rule);
 
-	if (rule->operand && rule->operand <= verdict->operands.len)
-		word = verdict->operands.items[rule->operand - 1];
+	if (rule->operand && rule->operand <= cmdline->operands.len)
+		word = cmdline->operands.items[rule->operand - 1];
 	if (!word || !*word || str_eq(word, "-"))
 		return false;
 	output->word = xstrdup(word);
@@ -55,16 +55,17 @@ static bool find_typed(const struct job *job, struct output *output)
 	return true;
 }
 
-static bool is_trusted(struct reading *reading, const struct finding *found, const char *path)
+static bool is_trusted(struct config_reader *reading, const struct config_finding *found,
+		       const char *path)
 {
 	return path_within(path, reading->root) ||
 	       claim(reading, found->origin, "%s writes to %s", found->key, path);
 }
 
-static bool find_setting(struct reading *reading, struct output *output)
+static bool find_setting(struct config_reader *reading, struct output *output)
 {
 	const struct output_rule *rule = output->rule;
-	const struct finding *found =
+	const struct config_finding *found =
 		rule->keys ? reading_find(reading, reading->own, rule->keys) : NULL;
 
 	if (!found || !*found->value || str_in(found->value, WORDS("true", "false")) ||
@@ -107,7 +108,7 @@ static bool is_settled(const struct job *job, const struct output_rule *rule)
 	return false;
 }
 
-static void find(struct reading *reading, const struct output_rule *rule)
+static void find(struct config_reader *reading, const struct output_rule *rule)
 {
 	struct job *job = reading->job;
 	struct output output = { .rule = rule };
@@ -132,10 +133,10 @@ static void find_new_project(struct job *job)
 {
 	static const struct output_rule rule = { .kind = OUTPUT_PROJECT };
 
-	if (job->verdict.class != CLASS_CREATE &&
-	    !str_matches(job->verdict.tool, WORDS("create-*", "@*/create", "@*/create-*")))
+	if (job->cmdline.class != CLASS_CREATE &&
+	    !str_matches(job->cmdline.tool, WORDS("create-*", "@*/create", "@*/create-*")))
 		return;
-	for (size_t i = (job->verdict.program_at ?: 1) + 1; i < job->argv.len; i++) {
+	for (size_t i = (job->cmdline.program_at ?: 1) + 1; i < job->argv.len; i++) {
 		const char *word = job->argv.items[i];
 		autofree char *path = path_absolute(job->project.cwd, word);
 
@@ -151,10 +152,10 @@ static void find_new_project(struct job *job)
 }
 
 /* `nvx trust` has no command, so it asks for whatever any would. */
-static void claim_all(struct reading *reading, const struct manager *manager)
+static void claim_all(struct config_reader *reading, const struct manager *manager)
 {
 	for (const struct output_rule *rule = manager->outputs->rules; rule->kind; rule++) {
-		const struct finding *found =
+		const struct config_finding *found =
 			rule->keys ? reading_find(reading, manager->config, rule->keys) : NULL;
 		autofree char *path = found && *found->value ? finding_path(found) : NULL;
 
@@ -163,9 +164,9 @@ static void claim_all(struct reading *reading, const struct manager *manager)
 	}
 }
 
-void outputs_find(struct reading *reading)
+void outputs_find(struct config_reader *reading)
 {
-	const struct manager *own = reading->job->verdict.manager;
+	const struct manager *own = reading->job->cmdline.manager;
 
 	for (const struct manager *const *each = managers; *each; each++)
 		if ((*each)->outputs && !reading->job->argv.len)

@@ -5,7 +5,7 @@
 
 #define GZIP_SIGN "\x1f\x8b"
 
-struct reading;
+struct config_reader;
 
 enum output_kind {
 	OUTPUT_END,
@@ -82,7 +82,7 @@ struct output {
 };
 
 /* Fill the job's outputs, and make a claim for each place outside that a project's file names. */
-void outputs_find(struct reading *reading);
+void outputs_find(struct config_reader *reading);
 
 /* Whether what is at @output's real place is empty, or made by its manager. */
 bool output_is_own(const struct output *output);

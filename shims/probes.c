@@ -5,7 +5,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/checks/version.h"
+#include "lib/ecosystems/semver.h"
 #include "shims/config.h"
 #include "shims/direct.h"
 
@@ -42,7 +42,7 @@ struct job probe_job(const struct probe *probe)
 {
 	return (struct job){ .argv = probe->argv,
 			     .manager = probe->manager,
-			     .verdict.manager = probe->manager };
+			     .cmdline.manager = probe->manager };
 }
 
 /* @like gives the tool and the first words. Its strings are copied. */
@@ -112,7 +112,7 @@ static char *add_corepack(struct probes *probes, const char *program)
 /* The copy that the run uses lies where contained code writes, so a probe fetches its own. */
 void probes_add_own(struct probes *probes, const struct job *job, const char *program)
 {
-	const struct manager *manager = job->verdict.manager;
+	const struct manager *manager = job->cmdline.manager;
 	autofree char *corepack = add_corepack(probes, program);
 
 	if (!corepack) {

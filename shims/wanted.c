@@ -127,18 +127,18 @@ static void add_requirements_file(struct collection *all, const struct job *job,
 
 static void add_requirements_files(struct collection *all, const struct job *job)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	strv_each(option, &verdict->options)
+	strv_each(option, &cmdline->options)
 		if (str_matches(option,
 				WORDS("requirement=*", "requirements=*", "with-requirements=*")))
 			add_requirements_file(all, job, strchr(option, '=') + 1);
-	strv_each(operand, &verdict->operands)
-		if (str_in(verdict->verb, WORDS("pip sync", "pip compile")))
+	strv_each(operand, &cmdline->operands)
+		if (str_in(cmdline->verb, WORDS("pip sync", "pip compile")))
 			add_requirements_file(all, job, operand);
 }
 
-static const struct dialect {
+static const struct manifest_reader {
 	void (*add_spec)(struct collection *all, const char *spec, bool typed);
 	void (*add_manifest)(struct collection *all, const cJSON *manifest);
 } dialects[] = {
@@ -148,8 +148,8 @@ static const struct dialect {
 
 static void add_manifests(struct collection *all, const struct job *job)
 {
-	const struct manifest_format *format = job->verdict.manager->layout->manifest;
-	const struct dialect *dialect = &dialects[all->ecosystem];
+	const struct manifest_format *format = job->cmdline.manager->layout->manifest;
+	const struct manifest_reader *dialect = &dialects[all->ecosystem];
 	const char *root = job->project.root;
 	autofree char *dir = xstrdup(job->project.cwd);
 	autoclear(strv) dirs = { 0 };
@@ -170,14 +170,14 @@ static void add_manifests(struct collection *all, const struct job *job)
 
 void wanted_collect(struct packages *wanted, const struct job *job, bool with_manifests)
 {
-	const struct manager *manager = job->verdict.manager;
+	const struct manager *manager = job->cmdline.manager;
 	struct collection all = { wanted,
 				  manager ? manager->ecosystem : ECOSYSTEM_NONE,
 				  { { 0 } } };
 
 	if (!all.ecosystem)
 		return;
-	strv_each(spec, &job->verdict.packages)
+	strv_each(spec, &job->cmdline.packages)
 		dialects[all.ecosystem].add_spec(&all, spec, true);
 	if (all.ecosystem == ECOSYSTEM_PYPI)
 		add_requirements_files(&all, job);

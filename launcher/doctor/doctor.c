@@ -12,5 +12,5 @@ void doctor_add(struct doctor *doctor, const char *check, enum health health, co
 
 	va_end(args);
 	*array_push(doctor->findings, doctor->count) =
-		(struct finding){ check, health, message, xstrdup(fix) };
+		(struct diagnosis){ check, health, message, xstrdup(fix) };
 }

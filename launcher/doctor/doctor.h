@@ -6,7 +6,7 @@
 
 enum health { HEALTH_FAULT, HEALTH_WARNING, HEALTH_OK };
 
-struct finding {
+struct diagnosis {
 	const char *check; /* Static and stable: "path". */
 	enum health health;
 	char *message;
@@ -15,7 +15,7 @@ struct finding {
 
 struct doctor {
 	bool fix; /* Mend what is nvx's own. */
-	struct finding *findings;
+	struct diagnosis *findings;
 	size_t count;
 	char *project; /* A throwaway one, for contained runs. */
 	const char *tier; /* The one that contained a run, or NULL. */

@@ -5,8 +5,8 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/sandbox/gaps.h"
 #include "lib/sandbox/landlock.h"
+#include "lib/supervisor/gaps.h"
 
 #define APPARMOR_SWITCH "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 

@@ -1,6 +1,6 @@
 /* The real tools behind the shims. */
 #include "launcher/doctor/doctor.h"
-#include "launcher/locate.h"
+#include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"

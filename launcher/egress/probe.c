@@ -7,31 +7,31 @@
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway/link.h"
-#include "lib/sandbox/sandbox.h"
+#include "lib/gateway_api/messages.h"
+#include "lib/supervisor/sandbox.h"
 #include "shims/config.h"
 
 #define PROBE_MS 15000
 #define FETCHING_PROBE_MS 120000
 
-struct watch {
+struct probe_watch {
 	struct sandbox *sandbox;
 	struct gateway_link link;
 	char *url;
 };
 
-static void on_knock(void *context, const struct sockaddr_in *door, int fd)
+static void on_traffic(void *context, const struct sockaddr_in *gateway_socket, int fd)
 {
-	struct watch *watch = context;
+	struct probe_watch *watch = context;
 
-	(void)door;
+	(void)gateway_socket;
 	gateway_link_send(&watch->link, "door", NULL, fd);
 	close(fd);
 }
 
 static bool on_message(void *context)
 {
-	struct watch *watch = context;
+	struct probe_watch *watch = context;
 	autoclose int fd = -1;
 	autojson cJSON *message = message_receive(watch->link.socket, &fd);
 
@@ -85,11 +85,11 @@ int probe_run(const struct probe *probe, const struct plan *plan, int authority,
 	autoclose int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	struct gateway_spec spec =
 		probe->fetches ? fetching_spec(&plan->gateway) : (struct gateway_spec){ 0 };
-	struct watch watch = { 0 };
+	struct probe_watch watch = { 0 };
 	const struct sandbox_options options = {
 		.stdio = (int[]){ nothing, nothing, nothing },
 		.timeout_ms = probe->fetches ? FETCHING_PROBE_MS : PROBE_MS,
-		.knock = on_knock,
+		.hand_over = on_traffic,
 		.context = &watch,
 	};
 

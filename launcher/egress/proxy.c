@@ -7,8 +7,8 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
-#include "lib/gateway/bundle.h"
-#include "lib/gateway/sources.h"
+#include "lib/gateway_api/ca_bundle.h"
+#include "lib/gateway_api/download_sources.h"
 #include "shims/config.h"
 
 #define LOOPBACK "127.0.0.1"
@@ -30,12 +30,12 @@ static const struct {
 	{ "REQUESTS_CA_BUNDLE", GATEWAY_CA_BUNDLE }, { "PIP_CERT", GATEWAY_CA_BUNDLE },
 };
 
-static void add_door(struct sandbox_plan *sandbox, struct door door)
+static void add_gateway_socket(struct sandbox_plan *sandbox, struct gateway_socket gateway_socket)
 {
-	array_each(known, sandbox->doors, sandbox->door_count)
-		if (known->port == door.port && known->udp == door.udp)
+	array_each(known, sandbox->gateway_sockets, sandbox->gateway_socket_count)
+		if (known->port == gateway_socket.port && known->udp == gateway_socket.udp)
 			return;
-	*array_push(sandbox->doors, sandbox->door_count) = door;
+	*array_push(sandbox->gateway_sockets, sandbox->gateway_socket_count) = gateway_socket;
 }
 
 /* No key is inside, so a public repository that is spelled for ssh is fetched over https. */
@@ -60,7 +60,7 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job)
 	autofree char *url = xasprintf("http://" LOOPBACK ":%d", PROXY_PORT);
 	struct strv *env = &sandbox->env;
 
-	add_door(sandbox, (struct door){ LOOPBACK, PROXY_PORT, false });
+	add_gateway_socket(sandbox, (struct gateway_socket){ LOOPBACK, PROXY_PORT, false });
 	for (const char *const *name =
 		     WORDS("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy");
 	     *name; name++)
@@ -86,9 +86,9 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 	autoclear(buf) text = { 0 };
 
 	buf_add_str(&text, authority);
-	bundle_add_user(&text, spec, notices);
+	ca_bundle_add_user(&text, spec, notices);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_EXTRA, text.data, WHY);
-	bundle_add_system(&text);
+	ca_bundle_add_system(&text);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_BUNDLE, text.data, WHY);
 }
 
@@ -111,7 +111,8 @@ static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *coun
 	return hosts;
 }
 
-/* A server published there would get a proxy's login, or answer for OSV. Registries have doors. */
+/* A server published there would get a proxy's login, or answer for OSV. Registries have
+ * gateway_sockets. */
 static void keep_port(struct sandbox_plan *sandbox, const char *text, uint16_t usual_port)
 {
 	const char *rest = text ? str_after(strstr(text, "://"), "://") ?: text : "";
@@ -152,13 +153,13 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 	 */
 	env_set(&sandbox->landlock_env, "ELECTRON_GET_USE_PROXY", "1");
 	array_each(host, hosts, count)
-		add_door(sandbox, (struct door){ LOOPBACK, host->port, false });
+		add_gateway_socket(sandbox, (struct gateway_socket){ LOOPBACK, host->port, false });
 	keep_port(sandbox, spec->https_proxy, CURL_PROXY_PORT);
 	keep_port(sandbox, spec->http_proxy, CURL_PROXY_PORT);
 	keep_port(sandbox, spec->checks.osv_url, 80);
 	if (sandbox->network == NETWORK_OPEN)
 		return;
-	add_door(sandbox, (struct door){ NAME_SERVER, DNS_PORT, true });
+	add_gateway_socket(sandbox, (struct gateway_socket){ NAME_SERVER, DNS_PORT, true });
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/resolv.conf",
 			   "nameserver " NAME_SERVER "\noptions timeout:20 attempts:1\n", WHY);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/hosts",
@@ -167,14 +168,14 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 			   "passwd: files\ngroup: files\nhosts: files dns\n", WHY);
 }
 
-char *proxy_door_host(const struct gateway_spec *spec, const struct sockaddr_in *door)
+char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *gateway_socket)
 {
 	size_t count;
 	autofree struct host *hosts = loopback_hosts(spec, &count);
 
 	array_each(host, hosts, count)
-		if (door->sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
-		    host->port == ntohs(door->sin_port) && host->port != PROXY_PORT)
+		if (gateway_socket->sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
+		    host->port == ntohs(gateway_socket->sin_port) && host->port != PROXY_PORT)
 			return host_format(host, 0);
 	return NULL;
 }

@@ -5,18 +5,19 @@
 
 #include "launcher/plan.h"
 
-/* Add the door to the gateway as a proxy, and the variables that name it and its CA. */
+/* Add the gateway_socket to the gateway as a proxy, and the variables that name it and its CA. */
 void proxy_plan(struct sandbox_plan *sandbox, const struct job *job);
 
 /* Add the files of those CA variables: @authority, with the CAs of @spec and of the system. */
 void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 		 const struct gateway_spec *spec, struct notices *notices);
 
-/* Add doors for clients that pass a proxy by: a name server, and @spec's hosts on loopback. */
+/* Add gateway_sockets for clients that pass a proxy by: a name server, and @spec's hosts on
+ * loopback. */
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec);
 
-/* The "HOST:PORT" that @door leads to; NULL for the proxy and the name server. */
-char *proxy_door_host(const struct gateway_spec *spec, const struct sockaddr_in *door);
+/* The "HOST:PORT" that @gateway_socket leads to; NULL for the proxy and the name server. */
+char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *gateway_socket);
 
-/* After proxy_plan(), for a sandbox with no other door: send everything to the proxy. */
+/* After proxy_plan(), for a sandbox with no other gateway_socket: send everything to the proxy. */
 void proxy_plan_only(struct sandbox_plan *sandbox);

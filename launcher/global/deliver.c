@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "launcher/delivery/swap.h"
+#include "launcher/global/bin_policy.h"
 #include "launcher/global/install.h"
-#include "launcher/global/vet.h"
-#include "launcher/versions.h"
+#include "launcher/toolchain/version_managers.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -26,10 +26,10 @@ static void choose_commands(struct global *global, const struct global_package *
 
 		if (type != S_IFREG && type != S_IFLNK)
 			continue;
-		autofree char *objection =
-			was && vet_is_its(&global->place, was, command)
-				? NULL
-				: vet_command(global->job, &global->place, is->name, command);
+		autofree char *objection = was && bin_policy_is_its(&global->place, was, command)
+						   ? NULL
+						   : bin_policy_command(global->job, &global->place,
+									is->name, command);
 
 		if (objection)
 			notice_add(&global->notices, NOTICE_ALWAYS, "command_not_linked", command,
@@ -40,7 +40,7 @@ static void choose_commands(struct global *global, const struct global_package *
 	}
 	strv_each(command, old)
 		if (*command && *command != '.' && !strv_has(new, command) &&
-		    vet_is_its(&global->place, was, command))
+		    bin_policy_is_its(&global->place, was, command))
 			strv_take(&global->removed, path_join(global->place.bin, command));
 }
 
@@ -70,7 +70,7 @@ static int check_claims(const struct global *global, const struct global_package
 			continue;
 		if (!str_eq(str_after(claim, global->mirror.path) ?: claim, path) ||
 		    (file_exists_in(global->place.bin, command) &&
-		     !(was && vet_is_its(&global->place, was, command))))
+		     !(was && bin_policy_is_its(&global->place, was, command))))
 			return error_exit(err, STATUS_REFUSED, "%s claims %s, which is not its own",
 					  is->name, str_after(claim, global->mirror.path) ?: claim);
 	}
@@ -81,13 +81,13 @@ static int choose(struct global *global, const char *name, struct error *err)
 {
 	const struct global_package *was = global_find(&global->before, name);
 	const struct global_package *is = global_find(&global->after, name);
-	const struct verdict *verdict = &global->job->verdict;
-	bool adds = verdict->packages.len || global->folders.len;
+	const struct cmdline *cmdline = &global->job->cmdline;
+	bool adds = cmdline->packages.len || global->folders.len;
 
-	if (!is && adds && !verdict_has(verdict, "dry-run help") &&
-	    !str_in(verdict->verb, WORDS("uninstall", "unlink", "remove")))
+	if (!is && adds && !cmdline_has(cmdline, "dry-run help") &&
+	    !str_in(cmdline->verb, WORDS("uninstall", "unlink", "remove")))
 		return error_set(err, "the command did not leave %s there", name);
-	if (!is && (!was || verdict_has(verdict, "dry-run help")))
+	if (!is && (!was || cmdline_has(cmdline, "dry-run help")))
 		return 0;
 	autofree char *path = path_join(global->place.store, (is ?: was)->dir);
 	autofree char *copy = mirror_path(&global->mirror, path);
@@ -117,7 +117,7 @@ static void note_path(struct global *global)
 	autofree char *fix = xasprintf("export PATH=\"$PATH\":%s", quoted);
 	bool is_needed = false;
 
-	if (path_within(global->job->runtime, bin) && versions_reshim(global->job))
+	if (path_within(global->job->runtime, bin) && version_manager_reshim(global->job))
 		return;
 	strv_each(path, &global->replaced)
 		is_needed |= str_eq(path_below(path, global->place.bin), path_name(path));

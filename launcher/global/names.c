@@ -12,7 +12,7 @@
 static void read_source(struct global *global, const char *spec)
 {
 	const struct job *job = global->job;
-	autofree char *written = job->verdict.manager->layout->manifest->spec_path(spec);
+	autofree char *written = job->cmdline.manager->layout->manifest->spec_path(spec);
 	autofree char *path = written ? path_expand(dirs_home(), job->project.cwd, written) : NULL;
 	char *name = path && global->layout->name_in ? global->layout->name_in(path) : NULL;
 
@@ -30,7 +30,7 @@ static void read_spec(struct global *global, const char *spec)
 	char *name = global->layout->name(spec);
 	const char *source = name ? strchr(spec + 1, '@') : NULL;
 	autofree char *path =
-		source ? job->verdict.manager->layout->manifest->spec_path(source + 1) : NULL;
+		source ? job->cmdline.manager->layout->manifest->spec_path(source + 1) : NULL;
 	autofree char *folder = path ? path_expand(dirs_home(), job->project.cwd, path) : NULL;
 
 	if (folder)
@@ -45,14 +45,14 @@ static void read_spec(struct global *global, const char *spec)
 static void read_current(struct global *global)
 {
 	const struct job *job = global->job;
-	const struct manifest_format *format = job->verdict.manager->layout->manifest;
-	const char *wanted = verdict_option(&job->verdict, "workspace");
+	const struct manifest_format *format = job->cmdline.manager->layout->manifest;
+	const char *wanted = cmdline_option(&job->cmdline, "workspace");
 	autofree char *dir = direct_nearest(job->project.cwd, format->name);
 	autofree char *wanted_dir = wanted ? path_absolute(job->cwd, wanted) : NULL;
 	autoclear(strv) members = { 0 };
 
-	if (!job->project.root || !(wanted || verdict_has(&job->verdict, "workspaces"))) {
-		read_source(global, verdict_option(&job->verdict, "editable") ?: dir ?: ".");
+	if (!job->project.root || !(wanted || cmdline_has(&job->cmdline, "workspaces"))) {
+		read_source(global, cmdline_option(&job->cmdline, "editable") ?: dir ?: ".");
 		return;
 	}
 	layout_members(job->project.root, format, &members);
@@ -67,17 +67,17 @@ static void read_current(struct global *global)
 
 void names_read(struct global *global)
 {
-	const struct verdict *verdict = &global->job->verdict;
+	const struct cmdline *cmdline = &global->job->cmdline;
 	autoclear(strv) specs = { 0 };
 
-	strv_each(operand, &verdict->operands)
+	strv_each(operand, &cmdline->operands)
 		strv_split(&specs, operand, global->layout->separator ?: "");
 	strv_each(spec, &specs)
 		read_spec(global, spec);
 	if (specs.len)
 		return;
-	if (str_eq(verdict->verb, "link") ||
-	    (str_in(verdict->verb, WORDS("install", "tool install")) && !global->place.shared))
+	if (str_eq(cmdline->verb, "link") ||
+	    (str_in(cmdline->verb, WORDS("install", "tool install")) && !global->place.shared))
 		read_current(global);
 	else
 		array_each(package, global->before.items, global->before.len)

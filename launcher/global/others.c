@@ -8,7 +8,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
-#include "lib/project/survey.h"
+#include "lib/project/inventory.h"
 
 #define DEPTH_MAX 64
 
@@ -95,17 +95,17 @@ static bool keeps_command(struct global *global, const char *command)
 static int check_settings(const struct global *global, struct error *err)
 {
 	autofree char *copy = mirror_path(&global->mirror, global->place.store);
-	autoclear(rules) rules = { 0 };
-	autoclear(survey) survey = { 0 };
+	autoclear(file_rules) rules = { 0 };
+	autoclear(inventory) inventory = { 0 };
 
-	rules_init(&rules, manager_layouts());
-	if (survey_take(&survey, copy, &rules, SURVEY_UNSEAL, err) < 0)
+	file_rules_init(&rules, manager_layouts());
+	if (inventory_take(&inventory, copy, &rules, INVENTORY_UNSEAL, err) < 0)
 		return -1;
-	array_each(mark, survey.marks, survey.count) {
+	array_each(mark, inventory.marks, inventory.count) {
 		const struct mark_rule *rule = mark->rule;
 		autofree char *path = path_join(global->place.store, mark->path);
 
-		if ((rules_protects(rule->kind) || rule->kind == MARK_SETTINGS) &&
+		if ((file_rules_protects(rule->kind) || rule->kind == MARK_SETTINGS) &&
 		    touches(global, path) && !str_eq(path_name(path), global->layout->own_settings))
 			return error_exit(err, STATUS_REFUSED,
 					  "it wrote %s, which other programs obey", mark->path);

@@ -5,7 +5,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/project/reach.h"
+#include "lib/project/link_targets.h"
 #include "shims/config.h"
 
 #define WHY_SECRET "secret"
@@ -45,10 +45,10 @@ bool protect_may_read(const struct job *job, const char *root, const char *path)
 
 bool protect_scaffolds(const struct job *job)
 {
-	return job->verdict.class == CLASS_CREATE ||
-	       (job->verdict.class == CLASS_EXEC &&
+	return job->cmdline.class == CLASS_CREATE ||
+	       (job->cmdline.class == CLASS_EXEC &&
 		(!job->project.has_manifest ||
-		 str_matches(job->verdict.tool, WORDS("create-*", "*/create*"))));
+		 str_matches(job->cmdline.tool, WORDS("create-*", "*/create*"))));
 }
 
 static void hide(struct plan *plan, const char *path, const struct mark *mark)
@@ -56,7 +56,7 @@ static void hide(struct plan *plan, const char *path, const struct mark *mark)
 	struct job *job = &plan->job;
 	autofree char *fix = job_grant(job, "read", path);
 	bool is_wanted =
-		job->verdict.class == CLASS_SCRIPT || str_matches(job->verdict.tool, env_readers);
+		job->cmdline.class == CLASS_SCRIPT || str_matches(job->cmdline.tool, env_readers);
 
 	sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, WHY_SECRET);
 	if (!mark->reached)
@@ -71,7 +71,7 @@ static void hold(struct plan *plan, const char *path, const struct mark *mark)
 {
 	struct job *job = &plan->job;
 	autofree char *fix = job_grant(job, "write", path);
-	bool is_tool = job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD;
+	bool is_tool = job->cmdline.class != CLASS_INSTALL && job->cmdline.class != CLASS_REBUILD;
 
 	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, WHY_HELD);
 	if (mark->rule->kind != MARK_POLICY && !mark->secret)
@@ -102,29 +102,29 @@ static void protect_mark(struct plan *plan, const char *root, const struct mark 
 		sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, "unreadable");
 	else if (mark->secret && !protect_may_read(job, root, path))
 		hide(plan, path, mark);
-	else if (kind == MARK_PLUGIN && job->verdict.sets_up_manager)
+	else if (kind == MARK_PLUGIN && job->cmdline.sets_up_manager)
 		return;
-	else if (writable && (mark->secret || rules_protects(kind)))
+	else if (writable && (mark->secret || file_rules_protects(kind)))
 		hold(plan, path, mark);
 }
 
-static void protect_repository(struct plan *plan, struct survey *survey, const char *top)
+static void protect_repository(struct plan *plan, struct inventory *inventory, const char *top)
 {
 	autoclear(repository) repository = { 0 };
 	struct sandbox_plan *sandbox = &plan->sandbox;
 
 	repository_read(&repository, top);
-	reach_repository(survey, &repository);
-	if (repository.points_back && str_eq(top, survey->root) &&
+	link_targets_repository(inventory, &repository);
+	if (repository.points_back && str_eq(top, inventory->root) &&
 	    !sandbox_plan_shows(sandbox, repository.store) &&
 	    file_exists_in(repository.store, "HEAD") && !project_is_common_ground(repository.store))
 		sandbox_plan_mount(sandbox, MOUNT_READ, repository.store, NULL, "repository");
 	strv_each(path, &repository.settings) {
 		bool is_ours =
-			path_within(path, survey->root) || path_within(path, repository.store);
+			path_within(path, inventory->root) || path_within(path, repository.store);
 		autofree char *scrubbed =
 			is_ours && sandbox_plan_shows(sandbox, path) &&
-					!protect_may_read(&plan->job, survey->root, path)
+					!protect_may_read(&plan->job, inventory->root, path)
 				? repository_scrub(path)
 				: NULL;
 
@@ -133,42 +133,43 @@ static void protect_repository(struct plan *plan, struct survey *survey, const c
 	}
 }
 
-static void protect_repositories(struct plan *plan, struct survey *survey)
+static void protect_repositories(struct plan *plan, struct inventory *inventory)
 {
 	const struct project *project = &plan->job.project;
 	autoclear(strv) tops = { 0 };
 
-	if (str_eq(survey->root, project->root) && project->repository)
+	if (str_eq(inventory->root, project->root) && project->repository)
 		strv_add(&tops, project->repository);
-	array_each(mark, survey->marks, survey->count) {
+	array_each(mark, inventory->marks, inventory->count) {
 		if (mark->rule != &rule_git || mark->reached)
 			continue;
-		autofree char *path = path_join(survey->root, mark->path);
+		autofree char *path = path_join(inventory->root, mark->path);
 
 		path_up(path);
 		strv_add_new(&tops, path);
 	}
 	strv_each(top, &tops)
-		protect_repository(plan, survey, top);
+		protect_repository(plan, inventory, top);
 }
 
 int protect_project(struct plan *plan, const char *root, struct error *err)
 {
 	struct sandbox_plan *sandbox = &plan->sandbox;
 	bool writable = mount_writes_host(sandbox_plan_find(sandbox, root));
-	autoclear(rules) rules = { 0 };
-	autoclear(survey) survey = { 0 };
+	autoclear(file_rules) rules = { 0 };
+	autoclear(inventory) inventory = { 0 };
 
-	rules_init(&rules, manager_layouts());
-	survey.memo_path = xasprintf("%s/folders-1-%016jx", plan->job.cache,
-				     (uintmax_t)(rules.hash ^ str_hash(root)));
-	if (survey_take(&survey, root, &rules,
-			SURVEY_MAY_BE_ABSENT | (protect_scaffolds(&plan->job) ? SURVEY_FOLDERS : 0),
-			err) < 0)
+	file_rules_init(&rules, manager_layouts());
+	inventory.dir_cache_path = xasprintf("%s/folders-1-%016jx", plan->job.cache,
+					     (uintmax_t)(rules.hash ^ str_hash(root)));
+	if (inventory_take(&inventory, root, &rules,
+			   INVENTORY_MAY_BE_ABSENT |
+				   (protect_scaffolds(&plan->job) ? INVENTORY_FOLDERS : 0),
+			   err) < 0)
 		return -1;
-	reach_links(&survey);
-	protect_repositories(plan, &survey);
-	array_each(mark, survey.marks, survey.count) {
+	link_targets_links(&inventory);
+	protect_repositories(plan, &inventory);
+	array_each(mark, inventory.marks, inventory.count) {
 		autofree char *path = path_join(root, mark->path);
 
 		if (sandbox->mount_count > MOUNTS_MAX)
@@ -176,7 +177,7 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 					 "%s has more than %d secrets and auto-run files to guard",
 					 root, MOUNTS_MAX);
 		/* What another mount has hidden or replaced must not come back. */
-		if ((mark->secret || rules_protects(mark->rule->kind)) &&
+		if ((mark->secret || file_rules_protects(mark->rule->kind)) &&
 		    sandbox_plan_shows(sandbox, path))
 			protect_mark(plan, root, mark, writable);
 		else if (mark->rule->kind == MARK_SETTINGS && mark->type == DT_REG &&
@@ -184,16 +185,16 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 			config_conceal(&plan->job, sandbox, path);
 	}
 	if (writable) {
-		*array_push(plan->surveys, plan->survey_count) = survey;
-		survey = (struct survey){ 0 };
+		*array_push(plan->inventories, plan->inventory_count) = inventory;
+		inventory = (struct inventory){ 0 };
 	}
 	return 0;
 }
 
 static bool is_in_writable_project(const struct plan *plan, const char *path)
 {
-	array_each(survey, plan->surveys, plan->survey_count)
-		if (path_within(path, survey->root))
+	array_each(inventory, plan->inventories, plan->inventory_count)
+		if (path_within(path, inventory->root))
 			return true;
 	return false;
 }

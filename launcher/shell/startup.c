@@ -4,9 +4,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "launcher/locate.h"
-#include "launcher/shell/block.h"
 #include "launcher/shell/hook.h"
+#include "launcher/shell/startup_block.h"
+#include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -109,7 +109,7 @@ static int rewrite(const char *path, const struct buf *old, const struct buf *ne
 static int edit_file(const char *path, const char *code, bool last, struct error *err)
 {
 	autoclear(buf) old = { 0 }, new = { 0 };
-	autoclear(block) block = { 0 };
+	autoclear(startup_block) block = { 0 };
 
 	if (access(path, F_OK) < 0 && make_file(path, &block.made, err) < 0)
 		return -1;

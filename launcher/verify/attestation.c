@@ -1,5 +1,5 @@
 /* The file that says what was verified, how, and with what result. */
-#include "launcher/expose.h"
+#include "launcher/grants/writable_areas.h"
 #include "launcher/verify/redact.h"
 #include "launcher/verify/verification.h"
 #include "lib/base/clock.h"
@@ -17,7 +17,7 @@ int attestation_choose(struct verification *verification, const char *typed,
 	const struct job *job = &verification->plan.job;
 	autofree char *path = path_absolute(job->project.cwd, typed);
 	autofree char *real = dirs_resolve(path);
-	autofree char *planted = expose_planted_link(job, path);
+	autofree char *planted = writable_areas_planted_link(job, path);
 	struct stat st;
 
 	if (planted || (lstat(path, &st) == 0 && !S_ISREG(st.st_mode)))

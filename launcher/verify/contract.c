@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "launcher/expose.h"
-#include "launcher/locate.h"
+#include "launcher/grants/writable_areas.h"
+#include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -43,7 +43,7 @@ int contract_find(struct contract *contract, const char *typed, const struct job
 	contract->path = path_absolute(workspace, contract->name);
 	contract->real = dirs_resolve(contract->path);
 
-	autofree char *planted = expose_planted_link(job, contract->path);
+	autofree char *planted = writable_areas_planted_link(job, contract->path);
 
 	if (planted || (below && !path_within(contract->real, workspace)))
 		return error_exit(

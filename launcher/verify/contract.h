@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "launcher/verify/staged.h"
+#include "launcher/verify/git_index.h"
 #include "shims/job.h"
 
 struct contract {

@@ -1,7 +1,7 @@
 /* The working tree's installed dependencies, as a staged copy sees them. */
 #pragma once
 
-#include "launcher/verify/staged.h"
+#include "launcher/verify/git_index.h"
 
 /*
  * Link each package in the working tree's node_modules folders into the copy, and add those

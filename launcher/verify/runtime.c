@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "launcher/locate.h"
-#include "launcher/versions.h"
+#include "launcher/toolchain/locate.h"
+#include "launcher/toolchain/version_managers.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -18,7 +18,8 @@
 static char *host_node(const struct project *project, struct notices *notices, struct error *err)
 {
 	autofree char *program = locate_program("node", project->root, err);
-	autofree char *chosen = program ? versions_resolve(program, project, notices, err) : NULL;
+	autofree char *chosen =
+		program ? version_manager_resolve(program, project, notices, err) : NULL;
 
 	return chosen ? dirs_resolve(chosen) : NULL;
 }

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 
-#include "launcher/installation.h"
 #include "launcher/stage.h"
-#include "launcher/verify/output.h"
+#include "launcher/toolchain/installation.h"
+#include "launcher/verify/redacted_output.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/file.h"
@@ -101,7 +101,7 @@ static int plan_seal(struct plan *plan, struct error *err)
 {
 	struct verification *verification = verification_of(plan);
 	const struct runtime *runtime = &verification->runtime;
-	const struct command *command = &verification->command;
+	const struct node_command *command = &verification->command;
 	struct sandbox_plan *sandbox = &plan->sandbox;
 	const char *copy = verification->staged.copy;
 	const char *workspace = copy ? copy : plan->job.project.root;
@@ -134,7 +134,7 @@ static int plan_seal(struct plan *plan, struct error *err)
 static int prepare_seal(struct run *run, void **state, struct error *err)
 {
 	struct verification *verification = verification_of(run->plan);
-	struct output *output = *state = xcalloc(1, sizeof(*output));
+	struct redacted_output *output = *state = xcalloc(1, sizeof(*output));
 
 	run->options.stdio = output->stdio;
 	run->options.timeout_ms = verification->timeout_ms;
@@ -160,7 +160,7 @@ static void finish_seal(struct run *run, void *state)
 {
 	struct verification *verification = verification_of(run->plan);
 	struct notices *notices = &run->plan->job.notices;
-	autofree struct output *output = state;
+	autofree struct redacted_output *output = state;
 	int write_error = output_close(output);
 
 	if (write_error)
@@ -182,8 +182,8 @@ static const struct stage seal_stage = {
 	.finish = finish_seal,
 };
 
-static const struct stage *const in_place[] = { &policy_stage, &project_stage, &seal_stage,
-						&shield_stage, &guard_stage };
+static const struct stage *const in_place[] = { &pin_policy_stage, &project_stage, &seal_stage,
+						&self_protect_stage, &guard_stage };
 static const struct stage *const in_copy[] = { &seal_stage };
 
 int verification_run(struct verification *verification, struct error *err)

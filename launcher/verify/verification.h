@@ -2,15 +2,15 @@
 #pragma once
 
 #include "launcher/plan.h"
-#include "launcher/verify/command.h"
 #include "launcher/verify/contract.h"
+#include "launcher/verify/node_command.h"
 #include "launcher/verify/runtime.h"
 
 #define STATUS_TIMED_OUT 124
 
 struct verification {
 	struct plan plan; /* First, so that a stage finds the rest from it. */
-	struct command command;
+	struct node_command command;
 	struct runtime runtime;
 	struct staged staged; /* Zero without --staged. */
 	struct strv installed; /* With it: the working tree's node_modules folders. */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-union control {
+union control_message {
 	struct cmsghdr header;
 	char space[CMSG_SPACE(sizeof(int))];
 };
@@ -13,7 +13,7 @@ int fdpass_send(int socket, const void *bytes, size_t len, int fd)
 {
 	struct iovec data = { (void *)bytes, len };
 	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1 };
-	union control control = { .space = { 0 } };
+	union control_message control = { .space = { 0 } };
 
 	if (fd >= 0) {
 		control.header.cmsg_level = SOL_SOCKET;
@@ -29,7 +29,7 @@ int fdpass_send(int socket, const void *bytes, size_t len, int fd)
 ssize_t fdpass_receive(int socket, void *bytes, size_t size, int *fd)
 {
 	struct iovec data = { bytes, size };
-	union control control = { .space = { 0 } };
+	union control_message control = { .space = { 0 } };
 	struct msghdr message = {
 		.msg_iov = &data,
 		.msg_iovlen = 1,

@@ -9,22 +9,22 @@
 
 #define BARE_KEY "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 
-struct reader {
+struct toml_reader {
 	const char *at; /* NUL-terminated, with plain "\n" line ends. */
 	struct error *err;
 	void *members; /* A tsearch() tree of them all, so that a large table is read in good time.
 			*/
 };
 
-struct member {
+struct toml_member {
 	const cJSON *table;
 	const char *key;
 	cJSON *value;
 };
 
-static int read_value(struct reader *reader, int depth, cJSON **value);
+static int read_value(struct toml_reader *reader, int depth, cJSON **value);
 
-static bool eat(struct reader *reader, const char *token)
+static bool eat(struct toml_reader *reader, const char *token)
 {
 	const char *rest = str_after(reader->at, token);
 
@@ -33,26 +33,26 @@ static bool eat(struct reader *reader, const char *token)
 	return rest != NULL;
 }
 
-static void skip_blanks(struct reader *reader)
+static void skip_blanks(struct toml_reader *reader)
 {
 	reader->at += strspn(reader->at, " \t");
 }
 
-static void skip_comment(struct reader *reader)
+static void skip_comment(struct toml_reader *reader)
 {
 	skip_blanks(reader);
 	if (*reader->at == '#')
 		reader->at = strchrnul(reader->at, '\n');
 }
 
-static void skip_lines(struct reader *reader)
+static void skip_lines(struct toml_reader *reader)
 {
 	do
 		skip_comment(reader);
 	while (eat(reader, "\n"));
 }
 
-static int read_code_point(struct reader *reader, int digits, struct buf *out)
+static int read_code_point(struct toml_reader *reader, int digits, struct buf *out)
 {
 	static const unsigned char leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
 	char hex[9] = { 0 };
@@ -75,7 +75,7 @@ static int read_code_point(struct reader *reader, int digits, struct buf *out)
 }
 
 /* What follows a backslash. */
-static int read_escape(struct reader *reader, bool multiline, struct buf *out)
+static int read_escape(struct toml_reader *reader, bool multiline, struct buf *out)
 {
 	static const char letters[] = "btnfre\"\\", meanings[] = "\b\t\n\f\r\033\"\\";
 	const char *letter = *reader->at ? strchr(letters, *reader->at) : NULL;
@@ -98,7 +98,7 @@ static int read_escape(struct reader *reader, bool multiline, struct buf *out)
 	return 0;
 }
 
-static int read_string(struct reader *reader, struct buf *out)
+static int read_string(struct toml_reader *reader, struct buf *out)
 {
 	bool literal = *reader->at == '\'';
 	const char *quote = literal ? "'" : "\"";
@@ -131,7 +131,7 @@ static int read_string(struct reader *reader, struct buf *out)
 	}
 }
 
-static int read_key(struct reader *reader, struct strv *parts)
+static int read_key(struct toml_reader *reader, struct strv *parts)
 {
 	do {
 		autoclear(buf) part = { 0 };
@@ -156,33 +156,33 @@ static int read_key(struct reader *reader, struct strv *parts)
 
 static int compare_members(const void *left, const void *right)
 {
-	const struct member *a = left, *b = right;
+	const struct toml_member *a = left, *b = right;
 
 	if (a->table != b->table)
 		return (uintptr_t)a->table < (uintptr_t)b->table ? -1 : 1;
 	return strcmp(a->key, b->key);
 }
 
-static cJSON *find_member(struct reader *reader, const cJSON *table, const char *key)
+static cJSON *find_member(struct toml_reader *reader, const cJSON *table, const char *key)
 {
-	struct member **found =
-		tfind(&(struct member){ table, key, NULL }, &reader->members, compare_members);
+	struct toml_member **found =
+		tfind(&(struct toml_member){ table, key, NULL }, &reader->members, compare_members);
 
 	return found ? (*found)->value : NULL;
 }
 
 /* Takes @value, and returns it or NULL. */
-static cJSON *add_member(struct reader *reader, cJSON *table, const char *key, cJSON *value)
+static cJSON *add_member(struct toml_reader *reader, cJSON *table, const char *key, cJSON *value)
 {
 	if (find_member(reader, table, key)) {
 		error_set(reader->err, "\"%s\" is set twice", key);
 		cJSON_Delete(value);
 		return NULL;
 	}
-	struct member *member = xcalloc(1, sizeof(*member));
+	struct toml_member *member = xcalloc(1, sizeof(*member));
 
 	cJSON_AddItemToObject(table, key, value);
-	*member = (struct member){ table, value->string, value };
+	*member = (struct toml_member){ table, value->string, value };
 	if (tsearch(member, &reader->members, compare_members))
 		return value;
 	free(member);
@@ -190,13 +190,14 @@ static cJSON *add_member(struct reader *reader, cJSON *table, const char *key, c
 	return NULL;
 }
 
-static void reader_clear(struct reader *reader)
+static void toml_reader_clear(struct toml_reader *reader)
 {
 	tdestroy(reader->members, free);
 }
 
 /* The table that the first @count of @parts name below @table, made as needed. */
-static cJSON *descend(struct reader *reader, cJSON *table, const struct strv *parts, size_t count)
+static cJSON *descend(struct toml_reader *reader, cJSON *table, const struct strv *parts,
+		      size_t count)
 {
 	for (size_t i = 0; table && i < count; i++) {
 		cJSON *next = find_member(reader, table, parts->items[i]);
@@ -213,7 +214,7 @@ static cJSON *descend(struct reader *reader, cJSON *table, const struct strv *pa
 	return table;
 }
 
-static int read_pair(struct reader *reader, cJSON *table, int depth)
+static int read_pair(struct toml_reader *reader, cJSON *table, int depth)
 {
 	autoclear(strv) parts = { 0 };
 	autojson cJSON *value = NULL;
@@ -230,7 +231,7 @@ static int read_pair(struct reader *reader, cJSON *table, int depth)
 }
 
 /* The members of an array or of an inline table, up to @close. */
-static int read_members(struct reader *reader, int depth, cJSON *into, const char *close)
+static int read_members(struct toml_reader *reader, int depth, cJSON *into, const char *close)
 {
 	for (skip_lines(reader); !eat(reader, close); skip_lines(reader)) {
 		autojson cJSON *value = NULL;
@@ -248,7 +249,7 @@ static int read_members(struct reader *reader, int depth, cJSON *into, const cha
 }
 
 /* A boolean, a number, a date or a time. */
-static int read_word(struct reader *reader, cJSON **value)
+static int read_word(struct toml_reader *reader, cJSON **value)
 {
 	size_t len = strspn(reader->at, BARE_KEY "+.:");
 	size_t digits = strspn(reader->at, "0123456789");
@@ -281,7 +282,7 @@ static int read_word(struct reader *reader, cJSON **value)
 }
 
 /* The caller releases *@value, also after a failure. */
-static int read_value(struct reader *reader, int depth, cJSON **value)
+static int read_value(struct toml_reader *reader, int depth, cJSON **value)
 {
 	autoclear(buf) text = { 0 };
 
@@ -300,7 +301,7 @@ static int read_value(struct reader *reader, int depth, cJSON **value)
 }
 
 /* What follows a "[": returns the table that the next pairs go into. */
-static cJSON *read_header(struct reader *reader, cJSON *root)
+static cJSON *read_header(struct toml_reader *reader, cJSON *root)
 {
 	autoclear(strv) parts = { 0 };
 	bool repeated = eat(reader, "[");
@@ -325,7 +326,7 @@ static cJSON *read_header(struct reader *reader, cJSON *root)
 	return array ? json_push_object(array) : NULL;
 }
 
-static int read_document(struct reader *reader, cJSON *root)
+static int read_document(struct toml_reader *reader, cJSON *root)
 {
 	cJSON *table = root;
 
@@ -352,7 +353,7 @@ cJSON *toml_parse(const char *text, size_t len, struct error *err)
 	buf_add(&plain, text, len);
 
 	bool is_text = text_normalize(&plain);
-	autoclear(reader) reader = { buf_str(&plain), err, NULL };
+	autoclear(toml_reader) reader = { buf_str(&plain), err, NULL };
 
 	if (!is_text) {
 		reader.at += strlen(reader.at);

@@ -107,16 +107,16 @@ int tree_remove(int dir, const char *name, struct error *err)
 	return remove_at(&removal, dir, name, 0) < 0 ? error_errno(err, "remove %s", name) : 0;
 }
 
-struct copy {
+struct tree_copier {
 	int from_dir;
 	const char *from;
 	int to_dir;
 	const char *to;
 };
 
-static int copy_at(const struct copy *copy, int depth);
+static int copy_at(const struct tree_copier *copy, int depth);
 
-static int copy_file(const struct copy *copy, const struct stat *st)
+static int copy_file(const struct tree_copier *copy, const struct stat *st)
 {
 	autoclose int in =
 		openat(copy->from_dir, copy->from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -133,7 +133,7 @@ static int copy_file(const struct copy *copy, const struct stat *st)
 	return futimens(out, (struct timespec[]){ st->st_atim, st->st_mtim });
 }
 
-static int copy_link(const struct copy *copy)
+static int copy_link(const struct tree_copier *copy)
 {
 	char target[PATH_MAX] = "";
 
@@ -142,7 +142,7 @@ static int copy_link(const struct copy *copy)
 	return symlinkat(target, copy->to_dir, copy->to);
 }
 
-static int copy_folder(const struct copy *copy, const struct stat *st, int depth)
+static int copy_folder(const struct tree_copier *copy, const struct stat *st, int depth)
 {
 	autoclosedir DIR *from = tree_open(copy->from_dir, copy->from);
 	autoclosedir DIR *to = NULL;
@@ -151,7 +151,7 @@ static int copy_folder(const struct copy *copy, const struct stat *st, int depth
 	    !(to = tree_open(copy->to_dir, copy->to)))
 		return -1;
 	for (struct dirent *entry; (entry = tree_next(from));) {
-		struct copy child = { dirfd(from), entry->d_name, dirfd(to), entry->d_name };
+		struct tree_copier child = { dirfd(from), entry->d_name, dirfd(to), entry->d_name };
 
 		if (copy_at(&child, depth + 1) < 0)
 			return -1;
@@ -159,7 +159,7 @@ static int copy_folder(const struct copy *copy, const struct stat *st, int depth
 	return fchmod(dirfd(to), st->st_mode & 0777);
 }
 
-static int copy_at(const struct copy *copy, int depth)
+static int copy_at(const struct tree_copier *copy, int depth)
 {
 	struct stat st;
 
@@ -183,7 +183,7 @@ static int copy_at(const struct copy *copy, int depth)
 
 int tree_copy(int from_dir, const char *from, int to_dir, const char *to, struct error *err)
 {
-	if (copy_at(&(struct copy){ from_dir, from, to_dir, to }, 0) == 0)
+	if (copy_at(&(struct tree_copier){ from_dir, from, to_dir, to }, 0) == 0)
 		return 0;
 	int code = errno;
 

@@ -4,7 +4,7 @@
 
 #include "lib/base/str.h"
 
-struct reader {
+struct yaml_reader {
 	yaml_parser_t parser;
 	yaml_event_t event; /* The one being looked at. */
 	cJSON *anchors;
@@ -12,14 +12,14 @@ struct reader {
 	struct error *err;
 };
 
-static int read_node(struct reader *reader, int depth, cJSON **node);
+static int read_node(struct yaml_reader *reader, int depth, cJSON **node);
 
-static int fail(const struct reader *reader, const char *why)
+static int fail(const struct yaml_reader *reader, const char *why)
 {
 	return error_set(reader->err, "line %zu: %s", reader->event.start_mark.line + 1, why);
 }
 
-static int advance(struct reader *reader)
+static int advance(struct yaml_reader *reader)
 {
 	const yaml_parser_t *parser = &reader->parser;
 
@@ -35,7 +35,7 @@ static int advance(struct reader *reader)
 }
 
 /* Count a copy of @node against the limits, so that a small file cannot expand without end. */
-static bool affordable(struct reader *reader, const cJSON *node, int depth)
+static bool affordable(struct yaml_reader *reader, const cJSON *node, int depth)
 {
 	const cJSON *child;
 
@@ -47,7 +47,7 @@ static bool affordable(struct reader *reader, const cJSON *node, int depth)
 	return depth <= YAML_MAX_DEPTH && reader->aliased <= YAML_MAX_ALIASED;
 }
 
-static int copy_node(struct reader *reader, const cJSON *node, int depth, cJSON **copy)
+static int copy_node(struct yaml_reader *reader, const cJSON *node, int depth, cJSON **copy)
 {
 	if (!affordable(reader, node, depth))
 		return fail(reader, "aliases expand past 16 MiB or 64 levels");
@@ -55,7 +55,7 @@ static int copy_node(struct reader *reader, const cJSON *node, int depth, cJSON 
 	return 0;
 }
 
-static int remember(struct reader *reader, const char *anchor, const cJSON *node)
+static int remember(struct yaml_reader *reader, const char *anchor, const cJSON *node)
 {
 	cJSON *copy = NULL;
 
@@ -82,7 +82,7 @@ static void merge(cJSON *into, cJSON *from)
 					cJSON_DetachItemViaPointer(from, from->child->prev));
 }
 
-static int read_pair(struct reader *reader, int depth, cJSON *into)
+static int read_pair(struct yaml_reader *reader, int depth, cJSON *into)
 {
 	autojson cJSON *key = NULL;
 	autojson cJSON *value = NULL;
@@ -100,7 +100,7 @@ static int read_pair(struct reader *reader, int depth, cJSON *into)
 	return 0;
 }
 
-static int read_members(struct reader *reader, int depth, cJSON *into, yaml_event_type_t end)
+static int read_members(struct yaml_reader *reader, int depth, cJSON *into, yaml_event_type_t end)
 {
 	for (;;) {
 		autojson cJSON *item = NULL;
@@ -118,7 +118,7 @@ static int read_members(struct reader *reader, int depth, cJSON *into, yaml_even
 }
 
 /* The node that starts at the current event. The caller releases it, also after a failure. */
-static int read_node(struct reader *reader, int depth, cJSON **node)
+static int read_node(struct yaml_reader *reader, int depth, cJSON **node)
 {
 	yaml_event_t *event = &reader->event;
 	autofree yaml_char_t *anchor = NULL;
@@ -155,7 +155,7 @@ static int read_node(struct reader *reader, int depth, cJSON **node)
 	return result == 0 && anchor ? remember(reader, (char *)anchor, *node) : result;
 }
 
-static int read_stream(struct reader *reader, cJSON *documents, bool single)
+static int read_stream(struct yaml_reader *reader, cJSON *documents, bool single)
 {
 	while (reader->event.type != YAML_STREAM_END_EVENT) {
 		autojson cJSON *document = NULL;
@@ -179,7 +179,7 @@ static cJSON *parse(const char *text, size_t len, bool single, struct error *err
 {
 	autojson cJSON *documents = cJSON_CreateArray();
 	autojson cJSON *anchors = cJSON_CreateObject();
-	struct reader reader = { .anchors = anchors, .err = err };
+	struct yaml_reader reader = { .anchors = anchors, .err = err };
 
 	if (!yaml_parser_initialize(&reader.parser)) {
 		fail(&reader, "out of memory");

@@ -1,8 +1,8 @@
 /* What nvx keeps of one OSV record. Pure. */
 #pragma once
 
+#include "lib/base/enums.h"
 #include "lib/base/json.h"
-#include "lib/base/terms.h"
 
 struct advisory {
 	char *id;

@@ -146,9 +146,9 @@ void answers_parse(struct answers *answers, const char *lines, time_t latest)
 
 static char *file_path(const struct check_rules *rules)
 {
-	if (!rules->verdict_dir || !rules->osv_url)
+	if (!rules->answers_dir || !rules->osv_url)
 		return NULL;
-	return xasprintf("%s/osv" FORMAT "-%016" PRIx64, rules->verdict_dir,
+	return xasprintf("%s/osv" FORMAT "-%016" PRIx64, rules->answers_dir,
 			 str_hash(rules->osv_url));
 }
 

@@ -1,10 +1,10 @@
 /* What OSV has said about the packages of one run. Each is looked up in the file when wanted. */
 #pragma once
 
+#include "lib/base/hash_table.h"
 #include "lib/checks/advisory.h"
 #include "lib/checks/answer_file.h"
-#include "lib/checks/rules.h"
-#include "lib/checks/table.h"
+#include "lib/checks/check_rules.h"
 
 #define ANSWER_LIFETIME 3600 /* Seconds. */
 

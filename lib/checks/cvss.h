@@ -1,7 +1,7 @@
 /* The severity of a CVSS vector. Pure. */
 #pragma once
 
-#include "lib/base/terms.h"
+#include "lib/base/enums.h"
 
 /*
  * By the base score of a version 3 @vector. A version 4 vector is scored by the same formula, from

@@ -10,8 +10,8 @@
 	__asm__(".pushsection .rodata." #symbol ",\"a\"\n" #symbol ":\n.incbin \"" file            \
 		"\"\n.byte 0\n.popsection")
 
-EMBED(popular_npm, "lib/checks/names/npm.txt");
-EMBED(popular_pypi, "lib/checks/names/pypi.txt");
+EMBED(popular_npm, "lib/ecosystems/names/npm.txt");
+EMBED(popular_pypi, "lib/ecosystems/names/pypi.txt");
 
 enum slip {
 	SLIP_NONE, /* More than one edit, or one that people make on purpose: "boto2". */
@@ -24,7 +24,7 @@ enum slip {
  * Short and obscure names have many honest neighbours, so the less telling a slip is, the more
  * popular and the longer a name must be for it to count. docs/checks.md has the measurements.
  */
-static const struct reach {
+static const struct typo_limit {
 	size_t ranks;
 	size_t shortest;
 } reaches[] = {
@@ -115,7 +115,7 @@ char *lookalike_meant(enum ecosystem ecosystem, const char *name)
 		    name_len + 1 < len)
 			continue;
 
-		const struct reach *reach = &reaches[slip_between(name, at, len)];
+		const struct typo_limit *reach = &reaches[slip_between(name, at, len)];
 
 		if (rank < reach->ranks && len >= reach->shortest)
 			meant = at;

@@ -1,7 +1,7 @@
 /* Names that are one slip away from a popular package's. Pure. */
 #pragma once
 
-#include "lib/base/terms.h"
+#include "lib/base/enums.h"
 
 /* The shipped names of @ecosystem, the most used first, each with a newline after it. */
 const char *lookalike_names(enum ecosystem ecosystem);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lib/base/buf.h"
+#include "lib/base/enums.h"
+#include "lib/base/hash_table.h"
 #include "lib/base/strv.h"
-#include "lib/base/terms.h"
-#include "lib/checks/table.h"
 
 #define PACKAGE_WORD_MAX 256 /* Of a name or a version. */
 #define PACKAGE_PUBLIC "public" /* In a line, after the key: see struct package. */

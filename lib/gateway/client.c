@@ -5,20 +5,20 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway/authority.h"
+#include "lib/gateway/certificates.h"
+#include "lib/gateway/discover.h"
 #include "lib/gateway/exchange.h"
-#include "lib/gateway/hello.h"
-#include "lib/gateway/inquiry.h"
 #include "lib/gateway/refusals.h"
 #include "lib/gateway/reply.h"
 #include "lib/gateway/routes.h"
+#include "lib/gateway/sni.h"
 #include "lib/gateway/tunnel.h"
 
 static const struct timeval idle = { .tv_sec = CLIENT_IDLE_SECONDS };
 
 static void end_request(struct client *client)
 {
-	inquiry_cancel(take_ptr(&client->inquiry));
+	discover_cancel(take_ptr(&client->discovery));
 	exchange_free(take_ptr(&client->exchange));
 	http_request_clear(&client->request);
 	gateway_release(client->gateway, &client->held);
@@ -118,7 +118,7 @@ static void route(void *context)
 					? refusals_host(client->gateway, &client->host)
 					: NULL;
 
-	client->inquiry = NULL;
+	client->discovery = NULL;
 	if (asked)
 		client->anonymous = client->gateway->spec.agent &&
 				    !http_field(&client->request.fields, "user-agent");
@@ -143,8 +143,8 @@ static void route(void *context)
 static void find_route(struct client *client)
 {
 	client->state = CLIENT_ROUTING;
-	if (inquiry_needed(client->gateway, &client->host))
-		client->inquiry = inquiry_start(client->gateway, &client->host, route, client);
+	if (discover_needed(client->gateway, &client->host))
+		client->discovery = discover_start(client->gateway, &client->host, route, client);
 	else
 		route(client);
 }

@@ -29,7 +29,7 @@ struct client {
 	struct event *step; /* Whatever is freed is freed from here, with nothing else under way. */
 	struct event *greeting;
 
-	bool bound; /* To one host, by CONNECT or by the door that it came through. */
+	bool bound; /* To one host, by CONNECT or by the gateway_socket that it came through. */
 	struct host host;
 	bool tls;
 	bool anonymous; /* Its CONNECT did not say whether it is the manager. */
@@ -38,7 +38,7 @@ struct client {
 	struct http_request request;
 	size_t held; /* For the request's body. See gateway_hold(). */
 	struct url url;
-	struct inquiry *inquiry;
+	struct discovery *discovery;
 	struct exchange *exchange;
 	bool continued;
 	bool chunked; /* The reply. */

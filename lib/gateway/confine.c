@@ -6,7 +6,7 @@
 #include <seccomp.h>
 #include <sys/prctl.h>
 
-#include "lib/gateway/bundle.h"
+#include "lib/gateway_api/ca_bundle.h"
 #include "lib/sandbox/landlock.h"
 
 #define S(name) SCMP_SYS(name)
@@ -62,7 +62,7 @@ int confine_gateway(const struct strv *writable, struct error *err)
 		WORDS("/etc", "/usr", "/lib", "/lib64", "/run/systemd/resolve", "/run/resolvconf",
 		      "/run/NetworkManager", "/mnt/wsl", "/nix/store", "/dev/urandom",
 		      "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf",
-		      X509_get_default_cert_dir(), bundle_system_path());
+		      X509_get_default_cert_dir(), ca_bundle_system_path());
 	autoclose int ruleset = -1;
 
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0)

@@ -6,9 +6,9 @@
 #include "lib/gateway/inspect.h"
 #include "lib/gateway/reads.h"
 #include "lib/gateway/refusals.h"
-#include "lib/gateway/relay.h"
 #include "lib/gateway/reply.h"
-#include "lib/gateway/sources.h"
+#include "lib/gateway/stream.h"
+#include "lib/gateway_api/download_sources.h"
 
 /* No token or cookie that the request brings, and no header that would change its method. */
 static const char *const asked_fields[] = {
@@ -33,7 +33,7 @@ static const char *const shown_fields[] = {
 	"www-authenticate",    "npm-notice",	   NULL,
 };
 
-enum phase {
+enum exchange_state {
 	PHASE_JUDGING, /* The inspector has the request. */
 	PHASE_PASSED,
 	PHASE_SHOWN, /* The inspector has the document. */
@@ -47,10 +47,10 @@ struct exchange {
 	bool inspected;
 	enum resource resource;
 	bool own_login; /* The request's Authorization goes with it. */
-	enum phase phase;
+	enum exchange_state phase;
 	char *reason;
 
-	struct relay *relay;
+	struct stream *relay;
 	struct document_request *getting;
 	struct document document;
 	char *error; /* The document's. */
@@ -79,7 +79,7 @@ static void start_relay(struct exchange *exchange, const struct login *login, co
 	http_fields_copy(&fields, &request->fields, key ? WORDS("user-agent") : asked_fields);
 	if (exchange->own_login)
 		http_fields_copy(&fields, &request->fields, WORDS("authorization"));
-	exchange->relay = relay_start(client, &asked, key, shown);
+	exchange->relay = stream_start(client, &asked, key, shown);
 }
 
 /* Plain HTTP to a host that the user allowed goes as it is, and its redirects come back. */
@@ -99,7 +99,7 @@ static void pass_through(struct exchange *exchange)
 	};
 
 	http_fields_copy(&fields, &request->fields, NULL);
-	exchange->relay = relay_start(client, &asked, NULL, NULL);
+	exchange->relay = stream_start(client, &asked, NULL, NULL);
 }
 
 /* Takes @reason. */
@@ -205,8 +205,8 @@ static void ask_registry(struct exchange *exchange)
 						    routes_below(registry, url))
 				      : READ_REFUSED;
 
-	if (sources_is_git_fetch(method, url->path) && http_path_is_plain(url->path) &&
-	    (routes_allowed(gateway, &url->host) || sources_permit(method, url)))
+	if (download_sources_is_git_fetch(method, url->path) && http_path_is_plain(url->path) &&
+	    (routes_allowed(gateway, &url->host) || download_sources_permit(method, url)))
 		relay_read(exchange, NULL, shown_fields);
 	else if (kind == READ_PACKAGES)
 		inspect(exchange, registry);
@@ -221,7 +221,7 @@ static void ask_source(struct exchange *exchange)
 	const struct client *client = exchange->client;
 	const char *method = client->request.method;
 
-	if (http_path_is_plain(client->url.path) && sources_permit(method, &client->url))
+	if (http_path_is_plain(client->url.path) && download_sources_permit(method, &client->url))
 		relay_read(exchange, NULL, NULL);
 	else
 		refuse(exchange, refusals_path(client->gateway, method, &client->url));
@@ -357,7 +357,7 @@ void exchange_resume(struct exchange *exchange)
 	else if (exchange->phase == PHASE_CLEARED)
 		send_document(exchange);
 	else if (exchange->phase == PHASE_PASSED && exchange->relay)
-		relay_resume(exchange->relay);
+		stream_resume(exchange->relay);
 	else if (exchange->phase == PHASE_PASSED && exchange->has_document)
 		take_document(exchange);
 }
@@ -368,7 +368,7 @@ void exchange_free(struct exchange *exchange)
 		return;
 	if (exchange->inspected)
 		inspect_end(exchange->client->gateway->inspector, &exchange->inspection);
-	relay_free(exchange->relay);
+	stream_free(exchange->relay);
 	document_cancel(exchange->getting);
 	strv_clear(&exchange->document.headers);
 	document_drop_body(exchange->client->gateway, &exchange->document);

@@ -6,13 +6,13 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway/link.h"
+#include "lib/gateway_api/messages.h"
 
 /* JSON may spell a byte in six, so a notice's three texts always fit in a message. */
 #define NOTICE_TEXT_MAX 3000
 
 /* Messages are queued, since the supervisor may be blocked in sending one to us. */
-struct control {
+struct supervisor_link {
 	int socket;
 	struct event *readable;
 	struct event *writable;
@@ -20,7 +20,7 @@ struct control {
 	void (*receive)(struct gateway *gateway, const cJSON *message, int fd);
 };
 
-static void flush(struct control *control, int flags)
+static void flush(struct supervisor_link *control, int flags)
 {
 	while (control->queue.len) {
 		const char *text = control->queue.items[0];
@@ -53,7 +53,7 @@ static void on_socket(int socket, short what, void *context)
 void gateway_attach(struct gateway *gateway, int socket,
 		    void (*receive)(struct gateway *gateway, const cJSON *message, int fd))
 {
-	struct control *control = gateway->control = xcalloc(1, sizeof(*control));
+	struct supervisor_link *control = gateway->control = xcalloc(1, sizeof(*control));
 
 	control->socket = socket;
 	control->receive = receive;

@@ -3,9 +3,9 @@
 
 #include <event2/event.h>
 
+#include "lib/base/hash_table.h"
 #include "lib/base/notice.h"
-#include "lib/checks/table.h"
-#include "lib/gateway/spec.h"
+#include "lib/gateway_api/gateway_spec.h"
 
 #define HELD_MAX ((size_t)1 << 30)
 
@@ -17,14 +17,14 @@ struct gateway {
 	size_t held_bytes; /* See gateway_hold(). */
 	struct table revalidated; /* See document_revalidate(). */
 
-	struct control *control;
+	struct supervisor_link *control;
 	struct routes *routes;
-	struct inquiries *inquiries;
+	struct discoveries *discoveries;
 	struct authority *authority;
 	struct upstream *upstream;
 	struct downloads *downloads;
 	struct inspector *inspector;
-	struct names *names;
+	struct resolver *names;
 	struct refusals *refusals;
 };
 

@@ -159,7 +159,7 @@ struct inspector *inspector_new(struct gateway *gateway)
 	struct inspector *inspector = xcalloc(1, sizeof(*inspector));
 	const struct check_rules *rules = &gateway->spec.checks;
 
-	gateway_keep_dir(gateway, rules->verdict_dir);
+	gateway_keep_dir(gateway, rules->answers_dir);
 	gateway_keep_dir(gateway, rules->record_dir);
 	inspector->gateway = gateway;
 	inspector->rules = rules;
@@ -173,8 +173,8 @@ struct inspector *inspector_new(struct gateway *gateway)
 		if (rules->installs_locked && !package_in_scopes(package, &rules->claimed_scopes))
 			osv_ask(inspector->osv, package);
 	packages_each(package, &inspector->wanted)
-		forecast_range(&inspector->forecast, package->ecosystem, package->name,
-			       package->version);
+		prefetch_osv_range(&inspector->forecast, package->ecosystem, package->name,
+				   package->version);
 	return inspector;
 }
 
@@ -210,8 +210,8 @@ static void look_ahead(struct inspector *inspector, const struct visit *visit)
 		if (!str_eq(package->name, visit->target.name))
 			strv_add(&names, package->name);
 	strv_sort(&names);
-	ahead_begin(&inspector->ahead, inspector->gateway, visit->inspection->registry,
-		    visit->inspection->accept, &names);
+	prefetch_metadata_begin(&inspector->ahead, inspector->gateway, visit->inspection->registry,
+				visit->inspection->accept, &names);
 }
 
 /* A name that is newly asked for can be refused before the registry hears of it. */

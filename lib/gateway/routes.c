@@ -3,9 +3,9 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/checks/package.h"
+#include "lib/ecosystems/protocol.h"
 #include "lib/gateway/inspect.h"
-#include "lib/gateway/inspect/protocol.h"
-#include "lib/gateway/sources.h"
+#include "lib/gateway_api/download_sources.h"
 
 /* On one host. Requests and lockfiles can add them. */
 #define REGISTRIES_MAX 1024
@@ -99,7 +99,7 @@ static const struct login *login_for(const struct gateway *gateway, const char *
 void routes_add_learned(struct gateway *gateway)
 {
 	const struct gateway_spec *spec = &gateway->spec;
-	char *const *loan = spec->login_loan.len == 2 ? spec->login_loan.items : NULL;
+	char *const *cache_move = spec->login_loan.len == 2 ? spec->login_loan.items : NULL;
 
 	strv_each(url, &spec->defaults) {
 		add_registry(gateway->routes,
@@ -115,9 +115,9 @@ void routes_add_learned(struct gateway *gateway)
 		if (registry.ecosystem == spec->ecosystem)
 			add_registry(gateway->routes, &registry, ORIGIN_TRUSTED);
 	}
-	if (loan && login_for(gateway, loan[0]) && !login_for(gateway, loan[1]))
-		add_login(gateway->routes, loan[1],
-			  strchr(login_for(gateway, loan[0])->field, ' '));
+	if (cache_move && login_for(gateway, cache_move[0]) && !login_for(gateway, cache_move[1]))
+		add_login(gateway->routes, cache_move[1],
+			  strchr(login_for(gateway, cache_move[0])->field, ' '));
 }
 
 struct routes *routes_new(struct gateway *gateway)
@@ -288,7 +288,7 @@ void inspection_file_host(struct gateway *gateway, const struct registry *regist
 	autoclear(url) home = { 0 };
 
 	if (routes_home(gateway, &url->host, registry->ecosystem, NULL) ||
-	    sources_has_host(&url->host) || routes->file_host_count == FILE_HOSTS_MAX ||
+	    download_sources_has_host(&url->host) || routes->file_host_count == FILE_HOSTS_MAX ||
 	    url_parse(&home, registry->url, NULL) < 0)
 		return;
 	struct file_host added = {
@@ -318,7 +318,7 @@ enum route routes_find(struct gateway *gateway, const struct host *host)
 		return ROUTE_REGISTRY;
 	if (routes_allowed(gateway, host))
 		return ROUTE_TUNNEL;
-	return sources_has_host(host) ? ROUTE_SOURCE : ROUTE_REFUSED;
+	return download_sources_has_host(host) ? ROUTE_SOURCE : ROUTE_REFUSED;
 }
 
 bool routes_unapproved(const struct gateway *gateway, const struct host *host)

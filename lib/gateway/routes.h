@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/base/url.h"
-#include "lib/gateway/address.h"
+#include "lib/gateway/address_rules.h"
 #include "lib/gateway/gateway.h"
 
 #define FILE_HOSTS_MAX 256

@@ -6,17 +6,17 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway/hello.h"
 #include "lib/gateway/refusals.h"
 #include "lib/gateway/routes.h"
+#include "lib/gateway/sni.h"
 #include "lib/gateway/upstream.h"
 
 #define QUEUE_MAX (128 << 10)
 
-struct side {
+struct tunnel_end {
 	struct tunnel *tunnel;
 	struct bufferevent *stream;
-	struct side *other;
+	struct tunnel_end *other;
 	bool ended; /* It will send no more. */
 	bool shut; /* It has been told that the other will send no more. */
 };
@@ -25,7 +25,7 @@ struct tunnel {
 	struct gateway *gateway;
 	struct host host;
 	struct transfer dial;
-	struct side inside, outside;
+	struct tunnel_end inside, outside;
 	struct event *idle;
 	bool asked;
 	bool greeted; /* The client's first bytes have passed. */
@@ -54,8 +54,8 @@ static enum hello greet(struct tunnel *tunnel)
 {
 	struct evbuffer *input = bufferevent_get_input(tunnel->inside.stream);
 	enum hello hello = tunnel->greeted ? HELLO_FITS
-					   : hello_judge(evbuffer_pullup(input, -1),
-							 evbuffer_get_length(input), &tunnel->host);
+					   : sni_judge(evbuffer_pullup(input, -1),
+						       evbuffer_get_length(input), &tunnel->host);
 
 	tunnel->greeted = hello == HELLO_FITS;
 	if (hello == HELLO_OTHER_NAME)
@@ -65,10 +65,10 @@ static enum hello greet(struct tunnel *tunnel)
 }
 
 /* Move on what @from has sent, as far as there is room. */
-static void pump(struct side *from)
+static void pump(struct tunnel_end *from)
 {
 	struct tunnel *tunnel = from->tunnel;
-	struct side *to = from->other;
+	struct tunnel_end *to = from->other;
 	struct evbuffer *queue = bufferevent_get_output(to->stream);
 	enum hello hello = from == &tunnel->inside ? greet(tunnel) : HELLO_FITS;
 
@@ -96,7 +96,7 @@ static void on_readable(struct bufferevent *stream, void *side)
 
 static void on_drained(struct bufferevent *stream, void *context)
 {
-	struct side *side = context;
+	struct tunnel_end *side = context;
 
 	(void)stream;
 	if (side->other->stream)
@@ -108,7 +108,7 @@ static void on_drained(struct bufferevent *stream, void *context)
 /* What a side sent before it broke is still delivered. */
 static void on_event(struct bufferevent *stream, short what, void *context)
 {
-	struct side *side = context;
+	struct tunnel_end *side = context;
 
 	(void)stream;
 	if (!side->other->stream || (what & BEV_EVENT_WRITING)) {
@@ -119,7 +119,7 @@ static void on_event(struct bufferevent *stream, short what, void *context)
 	pump(side);
 }
 
-static void attach(struct side *side)
+static void attach(struct tunnel_end *side)
 {
 	bufferevent_setcb(side->stream, on_readable, on_drained, on_event, side);
 	bufferevent_set_timeouts(side->stream, NULL, NULL);

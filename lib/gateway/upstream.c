@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "lib/base/mem.h"
-#include "lib/gateway/trust.h"
+#include "lib/gateway/ca_store.h"
 #include "lib/sandbox/listeners.h"
 
 #define IDLE_CONNECTIONS 128L
@@ -121,7 +121,7 @@ struct upstream *upstream_new(struct gateway *gateway)
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
 		_exit(STATUS_FAILED);
 	upstream->gateway = gateway;
-	upstream->trust = trust_new(gateway);
+	upstream->trust = ca_store_new(gateway);
 	upstream->timer = evtimer_new(gateway->base, on_event, upstream);
 	upstream->sessions = curl_share_init();
 	upstream->multi = curl_multi_init();
@@ -140,7 +140,7 @@ struct upstream *upstream_new(struct gateway *gateway)
 static bool may_dial(struct transfer *transfer, const struct curl_sockaddr *given)
 {
 	const struct strv *known = &transfer->upstream->gateway->spec.local_servers;
-	struct address address = { .len = MIN(given->addrlen, sizeof(address.storage)) };
+	struct socket_address address = { .len = MIN(given->addrlen, sizeof(address.storage)) };
 	autoclear(listeners) all = { 0 };
 	bool found = false;
 
@@ -180,7 +180,7 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
 static CURLcode prepare_tls(CURL *easy, void *context, void *trust)
 {
 	(void)easy;
-	trust_apply(trust, context);
+	ca_store_apply(trust, context);
 	return CURLE_OK;
 }
 

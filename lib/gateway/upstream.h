@@ -3,7 +3,7 @@
 
 #include <curl/curl.h>
 
-#include "lib/gateway/address.h"
+#include "lib/gateway/address_rules.h"
 #include "lib/gateway/gateway.h"
 
 /* One request, or one connection. Its owner zeroes it and fills in the first three members. */

@@ -4,7 +4,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/policy/source.h"
+#include "lib/policy/policy_file.h"
 
 #define NAMED_MAX 3
 
@@ -53,7 +53,7 @@ static void report_cause(const struct setting *first, const struct setting *end,
 		   "%s: left out %s: %s", origin, buf_str(&named), outcome_reasons[cause->outcome]);
 }
 
-static void report_foreign(const struct source *source, struct notices *notices)
+static void report_foreign(const struct policy_file *source, struct notices *notices)
 {
 	autofree char *origin = path_abbreviate(dirs_home(), source->path);
 	autofree char *keys = strv_join(&source->foreign, ", ");

@@ -2,10 +2,10 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/policy/files.h"
 #include "lib/policy/left_out.h"
+#include "lib/policy/search.h"
+#include "lib/store/approvals.h"
 #include "lib/store/grants.h"
-#include "lib/store/trust.h"
 
 struct merge {
 	struct policy *policy;
@@ -57,7 +57,7 @@ static enum outcome offer(struct merge *merge, const struct policy_key *key, con
 	return outcome;
 }
 
-static void merge_source(struct merge *merge, const struct source *source)
+static void merge_source(struct merge *merge, const struct policy_file *source)
 {
 	merge->origin = source->path;
 	array_each(item, source->values, source->value_count)
@@ -88,8 +88,8 @@ static int merge_project(struct merge *merge, struct error *err)
 		return -1;
 	merge->layer = LAYER_PROJECT;
 	for (size_t i = first; i < policy->source_count; i++) {
-		const struct source *source = policy->sources[i];
-		int trusted = trust_file(source->path, &source->bytes, err);
+		const struct policy_file *source = policy->sources[i];
+		int trusted = approvals_file(source->path, &source->bytes, err);
 
 		if (trusted < 0)
 			return -1;
@@ -239,7 +239,7 @@ void policy_clear(struct policy *policy)
 		free(setting->value);
 	free(policy->settings);
 	array_each(source, policy->sources, policy->source_count) {
-		source_clear(*source);
+		policy_file_clear(*source);
 		free(*source);
 	}
 	free(policy->sources);

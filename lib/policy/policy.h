@@ -1,10 +1,10 @@
 /* The settings in force for one run, merged from every layer. */
 #pragma once
 
+#include "lib/base/enums.h"
 #include "lib/base/error.h"
 #include "lib/base/notice.h"
 #include "lib/base/strv.h"
-#include "lib/base/terms.h"
 
 #define POLICY_SYSTEM_FILE "/etc/nvx/config.ini"
 #define POLICY_PROJECT_FILE ".nvx.ini"
@@ -79,7 +79,7 @@ struct policy {
 	/* How it came about, lowest layer first. */
 	struct setting *settings;
 	size_t setting_count;
-	struct source **sources;
+	struct policy_file **sources;
 	size_t source_count;
 };
 

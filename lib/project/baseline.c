@@ -49,20 +49,20 @@ static bool wants_bytes(const struct taking *taking)
 {
 	enum mark_kind kind = taking->mark->rule->kind;
 
-	return rules_protects(kind) ? taking->baseline->flags & BASELINE_WRITABLE
-				    : kind != MARK_SECRET;
+	return file_rules_protects(kind) ? taking->baseline->flags & BASELINE_WRITABLE
+					 : kind != MARK_SECRET;
 }
 
 /* Returns its mode. */
 static mode_t keep(struct taking *taking, int dir, const char *path)
 {
 	const struct mark *mark = taking->mark;
-	struct kept *file = array_push(taking->baseline->files, taking->baseline->count);
+	struct baseline_file *file = array_push(taking->baseline->files, taking->baseline->count);
 	size_t max = taking->room < MANIFEST_MAX ? taking->room : MANIFEST_MAX;
 	struct stat st;
 
-	*file = (struct kept){ xstrdup(path), mark->rule, strlen(mark->path),
-			       .reached = mark->reached };
+	*file = (struct baseline_file){ xstrdup(path), mark->rule, strlen(mark->path),
+					.reached = mark->reached };
 	if (dir < 0 || fstatat(dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return 0;
 	file->mode = st.st_mode;
@@ -128,26 +128,27 @@ static void keep_mark(struct taking *taking)
 	autofree char *folder = folder_of(mark->path);
 	autoclose int dir = file_open_beneath(taking->root, folder, O_PATH | O_DIRECTORY, 0, NULL);
 
-	if (S_ISDIR(keep(taking, dir, mark->path)) && rules_protects(mark->rule->kind) &&
+	if (S_ISDIR(keep(taking, dir, mark->path)) && file_rules_protects(mark->rule->kind) &&
 	    mark->rule != &rule_sealed && wants_bytes(taking))
 		keep_folder(taking, dir, mark->path, 0);
 }
 
 static int by_path(const void *a, const void *b)
 {
-	return strcmp(((const struct kept *)a)->path, ((const struct kept *)b)->path);
+	return strcmp(((const struct baseline_file *)a)->path,
+		      ((const struct baseline_file *)b)->path);
 }
 
-int baseline_take(struct baseline *baseline, const struct survey *survey, struct error *err)
+int baseline_take(struct baseline *baseline, const struct inventory *inventory, struct error *err)
 {
-	autoclose int root = file_open_exact(survey->root, O_PATH | O_DIRECTORY, err);
+	autoclose int root = file_open_exact(inventory->root, O_PATH | O_DIRECTORY, err);
 	struct taking taking = { baseline, root, NULL, KEPT_MAX_BYTES };
 
 	if (root < 0)
 		return -1;
-	baseline->root = xstrdup(survey->root);
-	strv_add_all(&baseline->filled, strv_words(&survey->filled));
-	array_each(mark, survey->marks, survey->count) {
+	baseline->root = xstrdup(inventory->root);
+	strv_add_all(&baseline->filled, strv_words(&inventory->filled));
+	array_each(mark, inventory->marks, inventory->count) {
 		taking.mark = mark;
 		if (mark->rule->kind != MARK_PACKAGES && mark->rule->kind != MARK_ENVIRONMENT)
 			keep_mark(&taking);
@@ -157,16 +158,16 @@ int baseline_take(struct baseline *baseline, const struct survey *survey, struct
 	return 0;
 }
 
-const struct kept *baseline_find(const struct baseline *baseline, const char *path)
+const struct baseline_file *baseline_find(const struct baseline *baseline, const char *path)
 {
-	const struct kept key = { .path = (char *)path };
+	const struct baseline_file key = { .path = (char *)path };
 
 	return baseline->count
 		       ? bsearch(&key, baseline->files, baseline->count, sizeof(key), by_path)
 		       : NULL;
 }
 
-int baseline_put_back(int root, const struct kept *file, struct error *err)
+int baseline_put_back(int root, const struct baseline_file *file, struct error *err)
 {
 	autofree char *folder = folder_of(file->path);
 	autoclose int dir = file_make_dirs_beneath(root, folder, 0777, err);
@@ -268,10 +269,11 @@ static void get_list(struct cursor *cursor, struct strv *list)
 		strv_add(list, get_text(cursor));
 }
 
-static void get_file(struct cursor *cursor, const struct rules *rules, struct kept *file)
+static void get_file(struct cursor *cursor, const struct file_rules *rules,
+		     struct baseline_file *file)
 {
 	file->path = xstrdup(get_text(cursor));
-	file->rule = rules_named(rules, get_text(cursor)) ?: &rule_reached;
+	file->rule = file_rules_named(rules, get_text(cursor)) ?: &rule_reached;
 	file->mark_len = get_number(cursor, strlen(file->path));
 	file->reached = get_number(cursor, 1);
 	file->mode = (mode_t)get_number(cursor, UINT32_MAX);
@@ -284,8 +286,8 @@ static void get_file(struct cursor *cursor, const struct rules *rules, struct ke
 	buf_add(&file->bytes, bytes, cursor->failed ? 0 : len);
 }
 
-int baseline_load(struct baseline *baseline, const struct buf *stored, const struct rules *rules,
-		  struct error *err)
+int baseline_load(struct baseline *baseline, const struct buf *stored,
+		  const struct file_rules *rules, struct error *err)
 {
 	struct cursor cursor = { buf_str(stored), stored->len, false };
 

@@ -4,10 +4,10 @@
 #include <time.h>
 
 #include "lib/base/buf.h"
-#include "lib/project/survey.h"
+#include "lib/project/inventory.h"
 
 /* A marked path, or a file in a marked folder. */
-struct kept {
+struct baseline_file {
 	char *path;
 	const struct mark_rule *rule;
 	size_t mark_len; /* How much of the path is the mark's. */
@@ -32,25 +32,25 @@ struct baseline {
 	char *command;
 	unsigned flags;
 	unsigned last_held; /* The number of the newest file in quarantine. */
-	struct kept *files; /* Sorted by path. */
+	struct baseline_file *files; /* Sorted by path. */
 	size_t count;
-	struct strv filled; /* The survey's, for a run that scaffolds. */
+	struct strv filled; /* The inventory's, for a run that scaffolds. */
 	struct strv granted; /* Paths, below the root, that the user made writable. */
 };
 
-/* Record @survey's marks in @baseline, whose other members are set. */
-MUST_CHECK int baseline_take(struct baseline *baseline, const struct survey *survey,
+/* Record @inventory's marks in @baseline, whose other members are set. */
+MUST_CHECK int baseline_take(struct baseline *baseline, const struct inventory *inventory,
 			     struct error *err);
 
-const struct kept *baseline_find(const struct baseline *baseline, const char *path);
+const struct baseline_file *baseline_find(const struct baseline *baseline, const char *path);
 
 /* Make @file again below the folder @root, where nothing may have its name. */
-MUST_CHECK int baseline_put_back(int root, const struct kept *file, struct error *err);
+MUST_CHECK int baseline_put_back(int root, const struct baseline_file *file, struct error *err);
 
 void baseline_store(const struct baseline *baseline, struct buf *out);
 
 /* Fill the empty @baseline from what baseline_store() made. */
 MUST_CHECK int baseline_load(struct baseline *baseline, const struct buf *stored,
-			     const struct rules *rules, struct error *err);
+			     const struct file_rules *rules, struct error *err);
 
 void baseline_clear(struct baseline *baseline);

@@ -5,37 +5,37 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/project/settings.h"
+#include "lib/project/guarded_keys.h"
 
 #define KEYS_SHOWN 6
 
-static const struct kept *present(const struct baseline *baseline, const char *path)
+static const struct baseline_file *present(const struct baseline *baseline, const char *path)
 {
-	const struct kept *file = baseline_find(baseline, path);
+	const struct baseline_file *file = baseline_find(baseline, path);
 
 	return file && file->mode ? file : NULL;
 }
 
-static bool is_inner(const struct kept *file)
+static bool is_inner(const struct baseline_file *file)
 {
 	return file->path[file->mark_len];
 }
 
-static bool has_marked_folder(const struct baseline *baseline, const struct kept *file)
+static bool has_marked_folder(const struct baseline *baseline, const struct baseline_file *file)
 {
 	autofree char *path = xstrndup(file->path, file->mark_len);
-	const struct kept *folder = present(baseline, path);
+	const struct baseline_file *folder = present(baseline, path);
 
 	return folder && S_ISDIR(folder->mode);
 }
 
-static bool same_bytes(const struct kept *a, const struct kept *b)
+static bool same_bytes(const struct baseline_file *a, const struct baseline_file *b)
 {
 	return a->whole == b->whole && a->bytes.len == b->bytes.len &&
 	       memcmp(buf_str(&a->bytes), buf_str(&b->bytes), a->bytes.len) == 0;
 }
 
-static bool same(const struct kept *a, const struct kept *b)
+static bool same(const struct baseline_file *a, const struct baseline_file *b)
 {
 	mode_t bits = S_ISREG(a->mode) ? S_IFMT | S_IXUSR : S_IFMT;
 
@@ -56,7 +56,7 @@ static bool in_fresh_folder(const struct baseline *before, const char *path)
 	return false;
 }
 
-static bool is_free(const struct baseline *before, const struct kept *file, bool is_new)
+static bool is_free(const struct baseline *before, const struct baseline_file *file, bool is_new)
 {
 	if (file->rule->kind == MARK_POLICY)
 		return false;
@@ -70,7 +70,7 @@ static bool is_free(const struct baseline *before, const struct kept *file, bool
 /* Whether the change touches one of its rule's keys, or may. */
 static bool judge_keys(struct change *change)
 {
-	const struct kept *before = change->before, *after = change->after;
+	const struct baseline_file *before = change->before, *after = change->after;
 	const struct buf nothing = { 0 };
 	bool had_text = before && S_ISREG(before->mode) && before->whole;
 	autoclear(strv) keys = { 0 };
@@ -98,7 +98,7 @@ static bool judge_keys(struct change *change)
 }
 
 /* Whether the change counts at all. */
-static bool judge(struct change *change, const struct kept *file, unsigned flags)
+static bool judge(struct change *change, const struct baseline_file *file, unsigned flags)
 {
 	enum mark_kind kind = file->rule->kind;
 	bool writable = flags & BASELINE_WRITABLE;
@@ -124,9 +124,9 @@ static bool judge(struct change *change, const struct kept *file, unsigned flags
 }
 
 static void consider(struct changes *changes, const struct baseline *baseline,
-		     const struct kept *before, const struct kept *after)
+		     const struct baseline_file *before, const struct baseline_file *after)
 {
-	const struct kept *file = before ? before : after;
+	const struct baseline_file *file = before ? before : after;
 	struct change change = { file->path, .before = before, .after = after };
 
 	if (!is_free(baseline, file, !before) && judge(&change, file, baseline->flags))
@@ -137,7 +137,7 @@ void changes_find(struct changes *changes, const struct baseline *before,
 		  const struct baseline *after)
 {
 	array_each(file, after->files, after->count) {
-		const struct kept *was = present(before, file->path);
+		const struct baseline_file *was = present(before, file->path);
 
 		if (file->mode && !(was && same(was, file)) &&
 		    (!is_inner(file) || has_marked_folder(before, file)))

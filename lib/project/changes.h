@@ -6,8 +6,8 @@
 /* It points into the two baselines. */
 struct change {
 	const char *path;
-	const struct kept *before; /* NULL for a new file. */
-	const struct kept *after; /* NULL for one that is gone. */
+	const struct baseline_file *before; /* NULL for a new file. */
+	const struct baseline_file *after; /* NULL for one that is gone. */
 	bool undo; /* Else it is only worth a report. */
 	char *keys; /* The settings that are new in it, joined by commas; or NULL. */
 	bool lost; /* None is new, and @keys are those that are gone. */

@@ -9,13 +9,13 @@
 #define BLANKS " \t\r"
 #define HEADER_MAX 4096
 
-struct reader {
+struct gitconfig_reader {
 	const char *at;
 	char *section;
 	char *subsection;
 };
 
-static char *read_name(struct reader *reader, const char *also)
+static char *read_name(struct gitconfig_reader *reader, const char *also)
 {
 	const char *start = reader->at;
 
@@ -27,7 +27,7 @@ static char *read_name(struct reader *reader, const char *also)
 	return name;
 }
 
-static bool read_header(struct reader *reader)
+static bool read_header(struct gitconfig_reader *reader)
 {
 	autoclear(buf) quoted = { 0 };
 	const char *start = reader->at++;
@@ -51,7 +51,7 @@ static bool read_header(struct reader *reader)
 	return true;
 }
 
-static char *read_value(struct reader *reader)
+static char *read_value(struct gitconfig_reader *reader)
 {
 	struct buf value = { 0 };
 	size_t solid = 0; /* The length without the blanks at its end. */
@@ -80,7 +80,7 @@ static char *read_value(struct reader *reader)
 	return text;
 }
 
-static bool read_setting(struct reader *reader, struct gitconfig *config)
+static bool read_setting(struct gitconfig_reader *reader, struct gitconfig *config)
 {
 	autofree char *key = read_name(reader, "-");
 
@@ -100,7 +100,7 @@ static bool read_setting(struct reader *reader, struct gitconfig *config)
 
 void gitconfig_parse(struct gitconfig *config, const char *text)
 {
-	struct reader reader = { .at = text };
+	struct gitconfig_reader reader = { .at = text };
 
 	while (*(reader.at += strspn(reader.at, BLANKS "\n"))) {
 		bool is_comment = strchr("#;", *reader.at);

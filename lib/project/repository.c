@@ -70,13 +70,13 @@ static void find_store(struct repository *repository, const char *top, const cha
 	repository->points_back = leads_to(back_top, top) && path_within(own, list);
 }
 
-struct reading {
+struct repository_reader {
 	struct repository *repository;
 	const char *top; /* NULL for a file that is about another work tree. */
 	bool is_users;
 };
 
-static void read_settings(const struct reading *reading, const char *path, int depth)
+static void read_settings(const struct repository_reader *reading, const char *path, int depth)
 {
 	struct repository *repository = reading->repository;
 	autofree char *text = repository->obeyed.len < FILES_MAX ? read_text(path) : NULL;
@@ -109,7 +109,8 @@ static void read_settings(const struct reading *reading, const char *path, int d
 	}
 }
 
-static void read_settings_in(const struct reading *reading, const char *dir, const char *name)
+static void read_settings_in(const struct repository_reader *reading, const char *dir,
+			     const char *name)
 {
 	autofree char *path = path_join(dir, name);
 
@@ -120,7 +121,7 @@ static void read_settings_in(const struct reading *reading, const char *dir, con
 static void read_inner_stores(struct repository *repository, const char *dir, const char *name,
 			      int depth)
 {
-	const struct reading reading = { .repository = repository };
+	const struct repository_reader reading = { .repository = repository };
 	autofree char *list = path_join(dir, name);
 	autoclosedir DIR *stream = depth < NESTING_MAX ? tree_open(AT_FDCWD, list) : NULL;
 
@@ -143,7 +144,7 @@ void repository_read(struct repository *repository, const char *top)
 	autofree char *pointer = read_pointer(top, ".git", "gitdir: ");
 	autofree char *own = dirs_resolve(pointer ? pointer : git);
 	autofree char *users = dirs_xdg("XDG_CONFIG_HOME", ".config");
-	struct reading reading = { repository, top, true };
+	struct repository_reader reading = { repository, top, true };
 
 	if (!str_eq(own, git))
 		repository->pointed_at = xstrdup(pointer ? pointer : git);

@@ -24,12 +24,12 @@ int channel_send(int channel, const struct packet *packet, int fd)
 	return fdpass_send(channel, packet, HEADER_SIZE + strlen(packet->text), fd);
 }
 
-int channel_say(int channel, enum word word, int value, int fd)
+int channel_say(int channel, enum packet_type word, int value, int fd)
 {
 	return channel_send(channel, &(struct packet){ .word = word, .value = value }, fd);
 }
 
-int channel_fail(int channel, enum word word, const struct error *cause)
+int channel_fail(int channel, enum packet_type word, const struct error *cause)
 {
 	struct packet packet = { .word = word, .value = cause->code, .detail = cause->status };
 

@@ -6,7 +6,7 @@
 
 #include "lib/base/error.h"
 
-enum word {
+enum packet_type {
 	/* Requests of the supervisor. Those marked "?" get SAY_DONE or SAY_FAILED. */
 	ASK_START,
 	ASK_SIGNAL, /* Pass on the signal @value; @detail: the terminal sent it to the group. */
@@ -22,13 +22,13 @@ enum word {
 	/* What init tells unasked. */
 	SAY_READY, /* With the home. @value: whether calls are supervised. */
 	SAY_STOPPED,
-	SAY_KNOCK, /* With a connection to the door @value. */
+	SAY_CONNECTION, /* With a connection to the gateway_socket @value. */
 	SAY_PORTS, /* The call @id waits until the ports are up to date. */
 	SAY_ENDED, /* Nothing is left, and the command ended with the wait status @value. */
 };
 
 struct packet {
-	enum word word;
+	enum packet_type word;
 	int value;
 	int detail;
 	uint64_t id;
@@ -39,8 +39,8 @@ MUST_CHECK int channel_open(int *one, int *other, struct error *err);
 
 /* @fd is -1 for none, and stays the caller's. */
 int channel_send(int channel, const struct packet *packet, int fd);
-int channel_say(int channel, enum word word, int value, int fd);
-int channel_fail(int channel, enum word word, const struct error *cause);
+int channel_say(int channel, enum packet_type word, int value, int fd);
+int channel_fail(int channel, enum packet_type word, const struct error *cause);
 
 /*
  * The next packet, and in *@fd, which may be NULL, its descriptor or -1. Returns -1 for a packet

@@ -38,21 +38,21 @@ struct __attribute__((packed)) path_beneath_attr {
 #define DEVICE (FS_READ_FILE | FS_READ_DIR | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV)
 #define OF_A_FILE (FS_EXECUTE | FS_READ_FILE | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV)
 
-struct rules {
+struct ruleset {
 	int fd;
 	uint64_t handled;
 	const struct sandbox_plan *plan;
 };
 
-struct place {
+struct path_rule {
 	const char *path;
 	uint64_t access;
 };
 
-static const struct place in_own_root[] = { { "/", READ }, { "/dev", DEVICE } };
+static const struct path_rule in_own_root[] = { { "/", READ }, { "/dev", DEVICE } };
 
 /* Not /dev/pts, which holds the user's other terminals. */
-static const struct place on_host[] = {
+static const struct path_rule on_host[] = {
 	{ "/proc", READ },	 { "/dev/null", DEVICE },   { "/dev/zero", DEVICE },
 	{ "/dev/full", DEVICE }, { "/dev/random", DEVICE }, { "/dev/urandom", DEVICE },
 	{ "/dev/tty", DEVICE },
@@ -67,7 +67,7 @@ int landlock_abi(void)
 	return abi < 0 ? 0 : (int)abi;
 }
 
-static int allow_fd(const struct rules *rules, int fd, uint64_t access)
+static int allow_fd(const struct ruleset *rules, int fd, uint64_t access)
 {
 	struct stat st;
 
@@ -85,7 +85,7 @@ static int allow_fd(const struct rules *rules, int fd, uint64_t access)
 	return KERNEL_CALL(landlock_add_rule, rules->fd, RULE_PATH_BENEATH, &rule, 0);
 }
 
-static int allow(const struct rules *rules, const char *path, uint64_t access, struct error *err)
+static int allow(const struct ruleset *rules, const char *path, uint64_t access, struct error *err)
 {
 	autoclose int fd = file_open_exact(path, O_PATH | (access == WRITE ? 0 : O_NOFOLLOW), err);
 
@@ -95,7 +95,7 @@ static int allow(const struct rules *rules, const char *path, uint64_t access, s
 }
 
 /* Rules only grant, so a folder with something hidden in it is allowed entry by entry. */
-static int allow_reading(const struct rules *rules, const char *path, struct error *err)
+static int allow_reading(const struct ruleset *rules, const char *path, struct error *err)
 {
 	autoclear(strv) names = { 0 };
 	bool holds_hidden = false;
@@ -131,7 +131,7 @@ static bool holds_read_only(const struct sandbox_plan *plan, const char *path)
 }
 
 /* The same for writing. Such a folder itself stays as it is: it gains and loses no entry. */
-static int allow_writing_around(const struct rules *rules, const char *path, struct error *err)
+static int allow_writing_around(const struct ruleset *rules, const char *path, struct error *err)
 {
 	autoclear(strv) names = { 0 };
 
@@ -151,7 +151,7 @@ static int allow_writing_around(const struct rules *rules, const char *path, str
 	return 0;
 }
 
-static int allow_mounts(const struct rules *rules, enum tier tier, struct error *err)
+static int allow_mounts(const struct ruleset *rules, enum tier tier, struct error *err)
 {
 	array_each(mount, rules->plan->mounts, rules->plan->mount_count) {
 		bool writable = mount_writes_host(mount) || mount->kind == MOUNT_SCRATCH;
@@ -169,7 +169,7 @@ static int allow_mounts(const struct rules *rules, enum tier tier, struct error 
 }
 
 /* For /dev/stdout and the like. Pipes and sockets take no rule, and need none. */
-static void allow_streams(const struct rules *rules)
+static void allow_streams(const struct ruleset *rules)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
 		int mode = fcntl(fd, F_GETFL);
@@ -195,8 +195,8 @@ int landlock_build(const struct setup *setup, struct error *err)
 		.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS : 0,
 	};
 	autoclose int fd = KERNEL_CALL(landlock_create_ruleset, &attr, sizeof(attr), 0);
-	struct rules rules = { fd, attr.files, setup->plan };
-	const struct place *places = own_root ? in_own_root : on_host;
+	struct ruleset rules = { fd, attr.files, setup->plan };
+	const struct path_rule *places = own_root ? in_own_root : on_host;
 
 	if (fd < 0)
 		return error_errno(err, "create a Landlock ruleset");
@@ -207,7 +207,7 @@ int landlock_build(const struct setup *setup, struct error *err)
 	return allow_mounts(&rules, setup->tier, err) < 0 ? -1 : take_fd(&fd);
 }
 
-static int allow_all(const struct rules *rules, const char *const *paths, uint64_t access,
+static int allow_all(const struct ruleset *rules, const char *const *paths, uint64_t access,
 		     struct error *err)
 {
 	for (; *paths; paths++) {
@@ -223,7 +223,7 @@ int landlock_folders(const char *const *readable, const char *const *writable, s
 {
 	struct ruleset_attr attr = { .files = (FS_REFER << 1) - 1 };
 	autoclose int fd = KERNEL_CALL(landlock_create_ruleset, &attr, sizeof(attr), 0);
-	const struct rules rules = { fd, attr.files, NULL };
+	const struct ruleset rules = { fd, attr.files, NULL };
 
 	if (fd < 0)
 		return error_errno(err, "create a Landlock ruleset");

@@ -13,7 +13,7 @@ static void add(struct listeners *list, struct nlmsghdr *header)
 {
 	struct inet_diag_msg *entry = NLMSG_DATA(header);
 	struct listener *listener = array_push(list->items, list->len);
-	struct address *address = &listener->address;
+	struct socket_address *address = &listener->address;
 	bool v6 = entry->idiag_family == AF_INET6;
 	int left = (int)NLMSG_PAYLOAD(header, sizeof(*entry));
 
@@ -68,9 +68,9 @@ int listeners_list(int diag, struct listeners *list)
 	return -1;
 }
 
-bool listener_answers(const struct listener *listener, const struct address *to)
+bool listener_answers(const struct listener *listener, const struct socket_address *to)
 {
-	const struct address *at = &listener->address;
+	const struct socket_address *at = &listener->address;
 	struct in6_addr here = address_ip(at), there = address_ip(to);
 	bool v4 = IN6_IS_ADDR_V4MAPPED(&there);
 

@@ -3,10 +3,10 @@
 
 #include <sys/types.h>
 
-#include "lib/sandbox/loopback.h"
+#include "lib/sandbox/socket_address.h"
 
 struct listener {
-	struct address address;
+	struct socket_address address;
 	bool only_v6;
 	ino_t inode;
 };
@@ -23,6 +23,6 @@ struct listeners {
 int listeners_list(int diag, struct listeners *list);
 
 /* Whether @listener may get a connection that is made to the loopback address @to. */
-bool listener_answers(const struct listener *listener, const struct address *to);
+bool listener_answers(const struct listener *listener, const struct socket_address *to);
 
 void listeners_clear(struct listeners *list);

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "lib/sandbox/plan.h"
+#include "lib/sandbox/sandbox_plan.h"
 
 /* The stated limits. */
 #define TASKS_MAX 4096

@@ -1,8 +1,8 @@
 /* What `nvx allow` stored: one list for each project, and one for everywhere (a NULL @root). */
 #pragma once
 
+#include "lib/base/enums.h"
 #include "lib/base/error.h"
-#include "lib/base/terms.h"
 #include "lib/store/record.h"
 
 struct grant {

@@ -5,7 +5,7 @@
 
 extern const struct manager bun_manager;
 
-void bun_classify(struct scan *scan);
+void bun_classify(struct parser *parser);
 void bun_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout bun_layout;
 extern const struct manager_config bun_config;

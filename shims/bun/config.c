@@ -4,29 +4,29 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "shims/bun/bun.h"
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 #include "shims/npm/npm.h"
 
 #define CACHE_VARIABLE "BUN_INSTALL_CACHE_DIR"
 
 static const struct key_rule rules[] = {
-	{ "registry install/registry install/registry/url", .role = ROLE_REGISTRY },
-	{ "token install/registry/token", .role = ROLE_TOKEN },
-	{ "install/registry/username", .role = ROLE_USERNAME },
-	{ "install/registry/password", .role = ROLE_PASSWORD },
-	{ "install/scopes/*", ROLE_REGISTRY, OWNER_KEY },
-	{ "install/scopes/*/url", ROLE_REGISTRY, OWNER_PARENT },
-	{ "install/scopes/*/token", ROLE_TOKEN, OWNER_PARENT },
-	{ "install/scopes/*/username", ROLE_USERNAME, OWNER_PARENT },
-	{ "install/scopes/*/password", ROLE_PASSWORD, OWNER_PARENT },
-	{ "install/cafile", .role = ROLE_CA_FILE },
-	{ "install/ca", .role = ROLE_CA_TEXT },
-	{ "install/cache install/cache/dir", .role = ROLE_PLACE },
-	{ "install/globaldir install/globalbindir", .role = ROLE_DROPPED },
+	{ "registry install/registry install/registry/url", .role = CONFIG_REGISTRY },
+	{ "token install/registry/token", .role = CONFIG_TOKEN },
+	{ "install/registry/username", .role = CONFIG_USERNAME },
+	{ "install/registry/password", .role = CONFIG_PASSWORD },
+	{ "install/scopes/*", CONFIG_REGISTRY, OWNER_KEY },
+	{ "install/scopes/*/url", CONFIG_REGISTRY, OWNER_PARENT },
+	{ "install/scopes/*/token", CONFIG_TOKEN, OWNER_PARENT },
+	{ "install/scopes/*/username", CONFIG_USERNAME, OWNER_PARENT },
+	{ "install/scopes/*/password", CONFIG_PASSWORD, OWNER_PARENT },
+	{ "install/cafile", .role = CONFIG_CA_FILE },
+	{ "install/ca", .role = CONFIG_CA_TEXT },
+	{ "install/cache install/cache/dir", .role = CONFIG_PLACE },
+	{ "install/globaldir install/globalbindir", .role = CONFIG_DROPPED },
 	{ 0 },
 };
 
-static char *locate_users(const struct reading *reading)
+static char *locate_users(const struct config_reader *reading)
 {
 	const char *folder = getenv("XDG_CONFIG_HOME");
 
@@ -36,9 +36,9 @@ static char *locate_users(const struct reading *reading)
 		       : NULL;
 }
 
-static void list_named(const struct reading *reading, struct strv *names)
+static void list_named(const struct config_reader *reading, struct strv *names)
 {
-	strv_add_all(names, WORDS(verdict_option(&reading->job->verdict, "config")));
+	strv_add_all(names, WORDS(cmdline_option(&reading->job->cmdline, "config")));
 }
 
 static const struct config_source sources[] = {
@@ -50,7 +50,7 @@ static const struct config_source sources[] = {
 	{ 0 },
 };
 
-static void plan(struct reading *reading)
+static void plan(struct config_reader *reading)
 {
 	autofree char *cache = reading_cache(reading, "bun", ".bun/install/cache");
 

@@ -9,7 +9,7 @@
 
 static bool script_installs(const struct job *job)
 {
-	const char *name = strv_words(&job->verdict.operands)[0];
+	const char *name = strv_words(&job->cmdline.operands)[0];
 	autojson cJSON *manifest = name ? direct_manifest(job) : NULL;
 
 	return manifest && str_matches(json_string(json_get(manifest, "scripts"), name),
@@ -23,7 +23,7 @@ static bool stands_in_for_node(const struct job *job)
 	autojson cJSON *settings = layout_read(job->project.cwd, "bunfig.toml", toml_parse);
 	autoclear(strv) dirs = { 0 };
 
-	if (verdict_has(&job->verdict, "bun") ||
+	if (cmdline_has(&job->cmdline, "bun") ||
 	    cJSON_IsTrue(json_get(json_get(settings, "run"), "bun")))
 		return true;
 	dirs_on_path(&dirs);
@@ -35,9 +35,9 @@ static bool stands_in_for_node(const struct job *job)
 
 void bun_direct(const struct job *job, struct direct_plan *plan)
 {
-	if (!job->verdict.direct) {
+	if (!job->cmdline.direct) {
 		direct_insert_flag(job, plan, "--no-install");
-	} else if (job->verdict.class == CLASS_SCRIPT || !job->verdict.verb) {
+	} else if (job->cmdline.class == CLASS_SCRIPT || !job->cmdline.verb) {
 		direct_extend(plan, "BUN_OPTIONS", "--no-install");
 		if (script_installs(job) && stands_in_for_node(job))
 			plan->contain = "the script installs, and its bun would pass no shim";

@@ -13,7 +13,7 @@ static void locate(const struct job *job, struct global_place *place)
 	autofree char *project = global_variable(job, "BUN_INSTALL_GLOBAL_DIR") ?: global_setting(job, "install/globaldir") ?: path_join(home, "install/global");
 
 	/* A link is registered in node_modules, and not in the manifest. */
-	place->shared = !str_in(job->verdict.verb, WORDS("link", "unlink"));
+	place->shared = !str_in(job->cmdline.verb, WORDS("link", "unlink"));
 	place->store = path_join(project, place->shared ? "" : "node_modules");
 	place->bin = global_variable(job, "BUN_INSTALL_BIN") ?: global_setting(job, "install/globalbindir") ?: path_join(home, "bin");
 	strv_addf(&place->variables, "BUN_INSTALL_GLOBAL_DIR=%s", project);

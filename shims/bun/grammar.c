@@ -82,52 +82,52 @@ static const struct grammar grammar = {
 
 #define INSTALLER_SHORTS "d=dev D=dev E=exact f=force p=production r=recursive"
 
-static bool asks_for_auto_install(const struct verdict *verdict)
+static bool asks_for_auto_install(const struct cmdline *cmdline)
 {
-	strv_each(option, &verdict->options)
+	strv_each(option, &cmdline->options)
 		if (str_starts(option, "i=") ||
 		    (str_starts(option, "install=") && !str_eq(option, "install=disable")))
 			return true;
 	return false;
 }
 
-static void read_command(struct scan *scan, enum effect effect)
+static void read_command(struct parser *parser, enum effect effect)
 {
-	struct verdict *verdict = scan->verdict;
+	struct cmdline *cmdline = parser->cmdline;
 
-	if (scan_verb_in(scan, "x")) {
-		scan->shorts = "p=package";
-		runner_read(scan, "bun silent verbose no-install ignore-scripts");
-		verdict->prefers_local = true;
-	} else if (scan_verb_in(scan, "create")) {
-		runner_read_initializer(scan);
-	} else if (scan_verb_in(scan, "run") || (!verdict->verb && scan_peek(scan))) {
-		scan_own_program(scan);
-	} else if (!verdict->verb) {
-		scan_decide(scan, verdict_has(verdict, "eval print") ? DOES_SCRIPT : DOES_INFO);
+	if (parser_verb_in(parser, "x")) {
+		parser->shorts = "p=package";
+		runner_read(parser, "bun silent verbose no-install ignore-scripts");
+		cmdline->prefers_local = true;
+	} else if (parser_verb_in(parser, "create")) {
+		runner_read_initializer(parser);
+	} else if (parser_verb_in(parser, "run") || (!cmdline->verb && parser_peek(parser))) {
+		parser_own_program(parser);
+	} else if (!cmdline->verb) {
+		parser_decide(parser, cmdline_has(cmdline, "eval print") ? DOES_SCRIPT : DOES_INFO);
 	} else {
 		if (effect != DOES_SCRIPT)
-			scan->shorts = INSTALLER_SHORTS;
-		scan_finish(scan, effect);
-		if ((scan_verb_in(scan, "info") || str_eq(verdict->verb, "pm view")) &&
-		    str_matches(strv_words(&verdict->operands)[0], WORDS("*://*")))
-			scan_decide(scan, DOES_INSPECT);
-		if (verdict_has(verdict, "global") ||
-		    (scan_verb_in(scan, "link unlink") && !verdict->operands.len))
-			scan_make_global(scan);
+			parser->shorts = INSTALLER_SHORTS;
+		parser_finish(parser, effect);
+		if ((parser_verb_in(parser, "info") || str_eq(cmdline->verb, "pm view")) &&
+		    str_matches(strv_words(&cmdline->operands)[0], WORDS("*://*")))
+			parser_decide(parser, DOES_INSPECT);
+		if (cmdline_has(cmdline, "global") ||
+		    (parser_verb_in(parser, "link unlink") && !cmdline->operands.len))
+			parser_make_global(parser);
 	}
 }
 
-void bun_classify(struct scan *scan)
+void bun_classify(struct parser *parser)
 {
-	scan->grammar = &grammar;
-	if (str_eq(scan->command, "bunx")) {
-		scan->verdict->verb = "x";
-		read_command(scan, DOES_EXEC);
+	parser->grammar = &grammar;
+	if (str_eq(parser->command, "bunx")) {
+		parser->cmdline->verb = "x";
+		read_command(parser, DOES_EXEC);
 		return;
 	}
-	read_command(scan, scan_verb(scan));
-	if ((scan->effect == DOES_SCRIPT || !scan->verdict->verb) && scan->effect >= DOES_SCRIPT &&
-	    asks_for_auto_install(scan->verdict))
-		scan_decide(scan, DOES_EXEC);
+	read_command(parser, parser_verb(parser));
+	if ((parser->effect == DOES_SCRIPT || !parser->cmdline->verb) &&
+	    parser->effect >= DOES_SCRIPT && asks_for_auto_install(parser->cmdline))
+		parser_decide(parser, DOES_EXEC);
 }

@@ -6,9 +6,9 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "lib/gateway/bundle.h"
-#include "shims/config/claim.h"
-#include "shims/config/sift.h"
+#include "lib/gateway_api/ca_bundle.h"
+#include "shims/config/sanitize.h"
+#include "shims/config/trust_request.h"
 #include "shims/config/value.h"
 
 static void choose(char **choice, const char *value)
@@ -24,9 +24,10 @@ static void add_no_proxy(struct gateway_spec *gateway, const char *hosts)
 	gateway->no_proxy = xasprintf("%s%s%s", old ?: "", old ? "," : "", hosts);
 }
 
-static void settle_proxy(struct reading *reading, const struct finding *finding, const char *value)
+static void settle_proxy(struct config_reader *reading, const struct config_finding *finding,
+			 const char *value)
 {
-	const struct origin *origin = finding->origin;
+	const struct config_origin *origin = finding->origin;
 	struct gateway_spec *gateway = reading->gateway;
 	const char *login_end = strrchr(finding->value, '@');
 	autoclear(strv) names = { 0 };
@@ -36,24 +37,25 @@ static void settle_proxy(struct reading *reading, const struct finding *finding,
 	autofree char *list = strv_join(&names, " and $");
 
 	if (!claim(reading, origin, "%s %s%s%s",
-		   finding->role == ROLE_NO_PROXY ? "use no proxy for" : "use the proxy",
+		   finding->role == CONFIG_NO_PROXY ? "use no proxy for" : "use the proxy",
 		   login_end ? login_end + 1 : finding->value, names.len ? " with your $" : "",
 		   list) ||
 	    (reading->own && !reading_is_own(reading, origin->config)))
 		return;
-	if (finding->role == ROLE_NO_PROXY)
+	if (finding->role == CONFIG_NO_PROXY)
 		add_no_proxy(gateway, value);
 	else
-		choose(finding->role == ROLE_HTTPS_PROXY ? &gateway->https_proxy
-							 : &gateway->http_proxy,
+		choose(finding->role == CONFIG_HTTPS_PROXY ? &gateway->https_proxy
+							   : &gateway->http_proxy,
 		       value);
 }
 
 /* Contained code can write a project's CA file, so what is approved is the certificates. */
-static void settle_ca(struct reading *reading, const struct finding *finding, const char *value)
+static void settle_ca(struct config_reader *reading, const struct config_finding *finding,
+		      const char *value)
 {
-	const struct origin *origin = finding->origin;
-	bool is_file = finding->role == ROLE_CA_FILE;
+	const struct config_origin *origin = finding->origin;
+	bool is_file = finding->role == CONFIG_CA_FILE;
 	autofree char *path = path_expand(dirs_home(), origin->dir, is_file ? value : ".");
 	autoclear(buf) text = { 0 };
 	autoclear(buf) certificates = { 0 };
@@ -65,11 +67,11 @@ static void settle_ca(struct reading *reading, const struct finding *finding, co
 	/* npm takes a certificate on one line, with "\n" for each line break. */
 	for (const char *at = value; !is_file && *at; at++)
 		buf_add_char(&text, (char)(str_starts(at, "\\n") ? (at++, '\n') : *at));
-	if (is_file &&
-	    (bundle_is_system(path) || file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0))
+	if (is_file && (ca_bundle_is_system(path) ||
+			file_read(AT_FDCWD, path, CONFIG_FILE_MAX, &text, NULL) < 0))
 		return;
 	if (text_normalize(&text))
-		bundle_add(&certificates, buf_str(&text));
+		ca_bundle_add(&certificates, buf_str(&text));
 	if (certificates.len && claim(reading, origin, "trust the certificates in %s\n%s",
 				      is_file ? finding->value : "it", certificates.data))
 		strv_add(&reading->gateway->ca_texts, certificates.data);
@@ -86,7 +88,7 @@ static const char *first_set(const char *const *names)
 	return NULL;
 }
 
-static void settle_variables(struct reading *reading)
+static void settle_variables(struct config_reader *reading)
 {
 	struct gateway_spec *gateway = reading->gateway;
 	const char *no_proxy = first_set(WORDS("no_proxy", "NO_PROXY"));
@@ -109,12 +111,12 @@ static void settle_variables(struct reading *reading)
 	}
 }
 
-void network_settle(struct reading *reading)
+void network_settle(struct config_reader *reading)
 {
 	autofree char *general = NULL;
 
 	array_each(finding, reading->findings, reading->finding_count) {
-		const struct origin *origin = finding->origin;
+		const struct config_origin *origin = finding->origin;
 
 		if (!role_is_way_out(finding->role))
 			continue;
@@ -123,11 +125,11 @@ void network_settle(struct reading *reading)
 
 		if (str_in(finding->value, WORDS("", "false", "null")) || !*value)
 			continue;
-		if (finding->role == ROLE_CA_FILE || finding->role == ROLE_CA_TEXT)
+		if (finding->role == CONFIG_CA_FILE || finding->role == CONFIG_CA_TEXT)
 			settle_ca(reading, finding, value);
 		else
 			settle_proxy(reading, finding, value);
-		if (finding->role == ROLE_PROXY && !had_proxy)
+		if (finding->role == CONFIG_PROXY && !had_proxy)
 			choose(&general, reading->gateway->http_proxy);
 	}
 	choose(&reading->gateway->https_proxy, general);

@@ -1,7 +1,7 @@
 /* The user's own way out: proxies and CAs. */
 #pragma once
 
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 
 /* Give the gateway those among the findings, and then those of the common variables. */
-void network_settle(struct reading *reading);
+void network_settle(struct config_reader *reading);

@@ -5,32 +5,32 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
-#include "shims/config/claim.h"
-#include "shims/config/sift.h"
+#include "shims/config/sanitize.h"
+#include "shims/config/trust_request.h"
 #include "shims/config/value.h"
 
 #define NAMESAKES_MAX 8 /* Of the registries with one name, a login looks at this many. */
 
 /* A registry as a setting names it. */
-struct address {
-	const struct finding *finding;
+struct registry_address {
+	const struct config_finding *finding;
 	char *shown; /* As written, without its login. */
 	struct url url; /* Its path is NULL unless it is a valid URL. */
 	bool approved;
 };
 
 /* What one origin has to log in to one owner with, each part as written. */
-struct login {
-	const struct origin *origin;
+struct config_login {
+	const struct config_origin *origin;
 	const char *owner;
-	const char *parts[ROLE_PASSWORD_BASE64 + 1];
+	const char *parts[CONFIG_PASSWORD_BASE64 + 1];
 };
 
 struct book {
-	struct reading *reading;
-	struct address *addresses;
+	struct config_reader *reading;
+	struct registry_address *addresses;
 	size_t address_count;
-	struct login *logins;
+	struct config_login *logins;
 	size_t login_count;
 };
 
@@ -44,7 +44,7 @@ static void book_clear(struct book *book)
 	free(book->logins);
 }
 
-static enum ecosystem ecosystem_of(const struct origin *origin)
+static enum ecosystem ecosystem_of(const struct config_origin *origin)
 {
 	const struct manager *const *manager = managers;
 
@@ -53,7 +53,7 @@ static enum ecosystem ecosystem_of(const struct origin *origin)
 	return (*manager)->ecosystem;
 }
 
-static const struct manager_config *family(const struct origin *origin)
+static const struct manager_config *family(const struct config_origin *origin)
 {
 	return origin->config->shares_names ? origin->config->base : origin->config;
 }
@@ -69,7 +69,8 @@ static bool same_name(const char *a, const char *b)
 }
 
 /* NULL, with a notice, when a variable in it is not set. */
-static char *expand(struct reading *reading, const struct origin *origin, const char *text)
+static char *expand(struct config_reader *reading, const struct config_origin *origin,
+		    const char *text)
 {
 	autoclear(strv) unset = { 0 };
 	autofree char *value = value_expand(text ?: "", origin->source->format, &unset);
@@ -89,14 +90,14 @@ static char *basic(const char *user, const char *password)
 }
 
 /* The value of the Authorization field, or NULL when the login lacks a part. */
-static char *authorization(struct reading *reading, const struct login *login)
+static char *authorization(struct config_reader *reading, const struct config_login *login)
 {
 	const char *const *parts = login->parts;
-	autofree char *token = expand(reading, login->origin, parts[ROLE_TOKEN]);
-	autofree char *pair = expand(reading, login->origin, parts[ROLE_BASIC]);
-	autofree char *user = expand(reading, login->origin, parts[ROLE_USERNAME]);
-	autofree char *password =
-		expand(reading, login->origin, parts[ROLE_PASSWORD] ?: parts[ROLE_PASSWORD_BASE64]);
+	autofree char *token = expand(reading, login->origin, parts[CONFIG_TOKEN]);
+	autofree char *pair = expand(reading, login->origin, parts[CONFIG_BASIC]);
+	autofree char *user = expand(reading, login->origin, parts[CONFIG_USERNAME]);
+	autofree char *password = expand(reading, login->origin,
+					 parts[CONFIG_PASSWORD] ?: parts[CONFIG_PASSWORD_BASE64]);
 
 	if (token && *token)
 		return xasprintf("Bearer %s", str_trim(token));
@@ -108,13 +109,14 @@ static char *authorization(struct reading *reading, const struct login *login)
 	if (!user || !password || !*password)
 		return NULL;
 
-	autofree char *plain = parts[ROLE_PASSWORD] ? xstrdup(password) : value_unbase64(password);
+	autofree char *plain =
+		parts[CONFIG_PASSWORD] ? xstrdup(password) : value_unbase64(password);
 
 	return plain ? basic(user, plain) : NULL;
 }
 
 /* The secret in the @count @parts, in words that do not give it away. */
-static char *describe(const struct origin *origin, const char *const *parts, size_t count)
+static char *describe(const struct config_origin *origin, const char *const *parts, size_t count)
 {
 	autoclear(strv) names = { 0 };
 
@@ -140,7 +142,7 @@ static void add_credential(struct book *book, const char *url, const char *field
 }
 
 /* The folder that a login for @url covers. A Python index keeps its files beside its "simple". */
-static char *folder_url(const struct origin *origin, const struct url *url)
+static char *folder_url(const struct config_origin *origin, const struct url *url)
 {
 	autofree char *text = url_format(url);
 	char *folder = xasprintf("%s%s", text, str_ends(text, "/") ? "" : "/");
@@ -151,7 +153,7 @@ static char *folder_url(const struct origin *origin, const struct url *url)
 	return folder;
 }
 
-static void send_login(struct book *book, const struct login *login, const struct url *url)
+static void send_login(struct book *book, const struct config_login *login, const struct url *url)
 {
 	autofree char *field = authorization(book->reading, login);
 	autofree char *text = url ? folder_url(login->origin, url) : NULL;
@@ -159,7 +161,8 @@ static void send_login(struct book *book, const struct login *login, const struc
 	add_credential(book, text, field);
 }
 
-static void send_userinfo(struct book *book, const struct origin *origin, const struct url *url)
+static void send_userinfo(struct book *book, const struct config_origin *origin,
+			  const struct url *url)
 {
 	autofree char *pair = url_decode(url->userinfo) ?: xstrdup(url->userinfo);
 	autofree char *text = folder_url(origin, url);
@@ -170,7 +173,7 @@ static void send_userinfo(struct book *book, const struct origin *origin, const 
 	add_credential(book, text, field);
 }
 
-static bool names_url(const struct login *login)
+static bool names_url(const struct config_login *login)
 {
 	return strstr(login->owner, "//") || strchr(login->owner, '$');
 }
@@ -186,7 +189,8 @@ static char *with_scope_as_folder(const char *owner)
 }
 
 /* The URL that @login is for. One that names no scheme is https, unless @plain. */
-static bool login_url(struct book *book, const struct login *login, bool plain, struct url *url)
+static bool login_url(struct book *book, const struct config_login *login, bool plain,
+		      struct url *url)
 {
 	autofree char *written = expand(book->reading, login->origin, login->owner);
 	autofree char *owner = written ? with_scope_as_folder(written) : NULL;
@@ -224,7 +228,7 @@ static bool is_users(const struct book *book, const struct url *url)
 }
 
 /* Else a project could spare any scope the checks, by naming the registry that all come from. */
-static bool renames_users_default(const struct book *book, const struct address *named)
+static bool renames_users_default(const struct book *book, const struct registry_address *named)
 {
 	array_each(address, book->addresses, book->address_count)
 		if (named->finding->origin->author != AUTHOR_USER &&
@@ -234,11 +238,12 @@ static bool renames_users_default(const struct book *book, const struct address 
 	return false;
 }
 
-static void add_address(struct book *book, const struct finding *finding)
+static void add_address(struct book *book, const struct config_finding *finding)
 {
-	const struct origin *origin = finding->origin;
+	const struct config_origin *origin = finding->origin;
 	autofree char *text = expand(book->reading, origin, finding->value);
-	struct address address = { finding, .shown = value_without_userinfo(finding->value) };
+	struct registry_address address = { finding,
+					    .shown = value_without_userinfo(finding->value) };
 	struct error err = { 0 };
 
 	/* Anything else is a folder, or the name of an index. */
@@ -254,30 +259,30 @@ static void add_address(struct book *book, const struct finding *finding)
 	*array_push(book->addresses, book->address_count) = address;
 }
 
-static bool approve_address(struct book *book, const struct address *address)
+static bool approve_address(struct book *book, const struct registry_address *address)
 {
-	const struct finding *finding = address->finding;
-	const struct origin *origin = finding->origin;
+	const struct config_finding *finding = address->finding;
+	const struct config_origin *origin = finding->origin;
 	autofree char *userinfo = value_userinfo(finding->value);
 	autofree char *secret = describe(origin, WORDS(userinfo), 1);
 
-	claim_variables(book->reading, origin, userinfo, true);
+	trust_request_variables(book->reading, origin, userinfo, true);
 	if (origin->author != AUTHOR_USER && address->url.path && !strchr(finding->value, '$') &&
 	    !userinfo && (is_users(book, &address->url) || has_users_login(book, &address->url)))
 		return true;
 	/* It may be a tool's default. If it is not, the gateway says so when it is dialled. */
 	if (address->url.path && !strchr(finding->value, '$') && !userinfo &&
 	    origin->source->kind != SOURCE_NAMED)
-		return claim_at(book->reading, NOTICE_VERBOSE, origin, "use the registry %s",
-				address->shown);
+		return trust_request_at(book->reading, NOTICE_VERBOSE, origin,
+					"use the registry %s", address->shown);
 	return claim(book->reading, origin, "use the registry %s%s%s", address->shown,
 		     userinfo ? " with " : "", userinfo ? secret : "");
 }
 
-static void settle_address(struct book *book, struct address *address)
+static void settle_address(struct book *book, struct registry_address *address)
 {
-	const struct finding *finding = address->finding;
-	const struct origin *origin = finding->origin;
+	const struct config_finding *finding = address->finding;
+	const struct config_origin *origin = finding->origin;
 	enum ecosystem ecosystem = ecosystem_of(origin);
 	const char *name = finding->owner + (*finding->owner == '@');
 	autofree char *scope = ecosystem == ECOSYSTEM_NPM && *name && !str_eq(name, ALIAS_OWNER)
@@ -286,7 +291,7 @@ static void settle_address(struct book *book, struct address *address)
 
 	address->approved = approve_address(book, address);
 	if (address->approved)
-		claim_variables(book->reading, origin, address->shown, false);
+		trust_request_variables(book->reading, origin, address->shown, false);
 	if (!address->url.path || (!address->approved && strchr(address->shown, '$')))
 		return;
 
@@ -299,28 +304,29 @@ static void settle_address(struct book *book, struct address *address)
 		send_userinfo(book, origin, &address->url);
 }
 
-static void add_login_part(struct book *book, const struct finding *finding)
+static void add_login_part(struct book *book, const struct config_finding *finding)
 {
-	struct login *login = NULL;
+	struct config_login *login = NULL;
 
-	claim_variables(book->reading, finding->origin, finding->value, true);
+	trust_request_variables(book->reading, finding->origin, finding->value, true);
 	array_each(known, book->logins, book->login_count)
 		if (known->origin == finding->origin && str_eq(known->owner, finding->owner))
 			login = known;
 	if (!login) {
 		login = array_push(book->logins, book->login_count);
-		*login = (struct login){ .origin = finding->origin, .owner = finding->owner };
+		*login =
+			(struct config_login){ .origin = finding->origin, .owner = finding->owner };
 	}
 	if (!login->parts[finding->role])
 		login->parts[finding->role] = finding->value;
 }
 
 /* A login is sent only where its own author and the registry's author may both have it go. */
-static bool may_send(struct book *book, const struct login *login, const struct address *to,
-		     const char *shown)
+static bool may_send(struct book *book, const struct config_login *login,
+		     const struct registry_address *to, const char *shown)
 {
 	autofree char *secret = describe(login->origin, login->parts, ARRAY_LEN(login->parts));
-	const struct origin *origin =
+	const struct config_origin *origin =
 		to && login->origin->author == AUTHOR_USER ? to->finding->origin : login->origin;
 
 	return claim(book->reading, origin, "send %s to %s", secret, shown) &&
@@ -328,7 +334,7 @@ static bool may_send(struct book *book, const struct login *login, const struct 
 }
 
 /* "//HOST:*" is for any registry on that host. */
-static void settle_host_login(struct book *book, const struct login *login)
+static void settle_host_login(struct book *book, const struct config_login *login)
 {
 	array_each(address, book->addresses, book->address_count) {
 		autofree char *owner = xasprintf("//%s:*", address->url.host.name);
@@ -341,7 +347,7 @@ static void settle_host_login(struct book *book, const struct login *login)
 }
 
 /* Without TLS, a login goes only to a registry that is set up that way. */
-static void settle_url_login(struct book *book, const struct login *login)
+static void settle_url_login(struct book *book, const struct config_login *login)
 {
 	autoclear(url) secure = { 0 };
 	autoclear(url) plain = { 0 };
@@ -350,7 +356,7 @@ static void settle_url_login(struct book *book, const struct login *login)
 	if (!may_send(book, login, NULL, shown) || !login_url(book, login, false, &secure) ||
 	    !login_url(book, login, true, &plain))
 		return;
-	claim_variables(book->reading, login->origin, shown, false);
+	trust_request_variables(book->reading, login->origin, shown, false);
 	send_login(book, login, &secure);
 	array_each(address, book->addresses, book->address_count)
 		if (address->approved && address->url.path && !address->url.tls &&
@@ -360,13 +366,14 @@ static void settle_url_login(struct book *book, const struct login *login)
 
 /* Send @login to the strongest registry called @name that may have it. False if none is so called.
  */
-static bool send_by_name(struct book *book, const struct login *login, const char *name, bool near)
+static bool send_by_name(struct book *book, const struct config_login *login, const char *name,
+			 bool near)
 {
 	unsigned found = 0;
 	bool sent = false;
 
 	array_each(address, book->addresses, book->address_count) {
-		const struct origin *origin = address->finding->origin;
+		const struct config_origin *origin = address->finding->origin;
 
 		if (family(origin) != family(login->origin) || origin->author == AUTHOR_SCRIPT ||
 		    (near && origin != login->origin) || !same_name(address->finding->owner, name))
@@ -382,7 +389,7 @@ static bool send_by_name(struct book *book, const struct login *login, const cha
 }
 
 /* A scope with no registry of its own uses the default one. An index has no such fallback. */
-static void settle_named_login(struct book *book, const struct login *login)
+static void settle_named_login(struct book *book, const struct config_login *login)
 {
 	if (send_by_name(book, login, login->owner, true) ||
 	    send_by_name(book, login, login->owner, false) ||
@@ -393,12 +400,12 @@ static void settle_named_login(struct book *book, const struct login *login)
 		send_login(book, login, NULL);
 }
 
-int registries_settle(struct reading *reading, struct error *err)
+int registries_settle(struct config_reader *reading, struct error *err)
 {
 	autoclear(book) book = { .reading = reading };
 
 	array_each(finding, reading->findings, reading->finding_count) {
-		if (finding->role == ROLE_REGISTRY)
+		if (finding->role == CONFIG_REGISTRY)
 			add_address(&book, finding);
 		else if (role_is_login(finding->role))
 			add_login_part(&book, finding);

@@ -8,11 +8,12 @@ struct manager_setting setting_find(const struct job *job, const char *keys,
 				    enum setting_sources sources)
 {
 	const struct manager_config *own =
-		job->verdict.manager ? job->verdict.manager->config : NULL;
+		job->cmdline.manager ? job->cmdline.manager->config : NULL;
 	struct job quiet = *job;
 	autoclear(sandbox_plan) sandbox = { 0 };
-	autoclear(reading) reading = { &quiet, sources == SETTING_ALL ? job->project.root : NULL,
-				       own, &sandbox, .wanted = keys };
+	autoclear(config_reader)
+		reading = { &quiet, sources == SETTING_ALL ? job->project.root : NULL, own,
+			    &sandbox, .wanted = keys };
 	struct error ignored = { 0 };
 
 	quiet.notices = (struct notices){ 0 };
@@ -20,7 +21,7 @@ struct manager_setting setting_find(const struct job *job, const char *keys,
 		(void)!sources_read(&reading, own->base, &ignored);
 	notices_clear(&quiet.notices);
 
-	const struct finding *found = NULL;
+	const struct config_finding *found = NULL;
 
 	for (const struct manager_config *config = own; config && !found;
 	     config = config->shares_names ? NULL : config->base)

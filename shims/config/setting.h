@@ -1,7 +1,7 @@
 /* The value that a manager's setting has for one command, going by all of its sources in order. */
 #pragma once
 
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 
 /* All NULL when no source has the setting. */
 struct manager_setting {

@@ -11,7 +11,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "shims/config/sift.h"
+#include "shims/config/sanitize.h"
 
 #define NAMED_FILES_MAX 256
 
@@ -36,9 +36,10 @@ static void change_flag(struct strv *words, const char *name, const char *old, c
 	}
 }
 
-static int read_flags(struct reading *reading, struct origin *origin, struct error *err)
+static int read_flags(struct config_reader *reading, struct config_origin *origin,
+		      struct error *err)
 {
-	strv_each(option, &reading->job->verdict.options) {
+	strv_each(option, &reading->job->cmdline.options) {
 		autojson cJSON *tree = cJSON_CreateObject();
 		autofree char *name = env_name(option);
 		const char *old = option + strlen(name) + 1;
@@ -53,8 +54,8 @@ static int read_flags(struct reading *reading, struct origin *origin, struct err
 }
 
 /* Managers export their settings, a project's among them, to scripts: always in lower case. */
-static int read_variables(struct reading *reading, struct origin *origin, bool exported,
-			  struct error *err)
+static int read_variables(struct config_reader *reading, struct config_origin *origin,
+			  bool exported, struct error *err)
 {
 	const struct config_source *source = origin->source;
 	bool in_script = getenv("npm_lifecycle_event") || getenv("npm_execpath");
@@ -94,8 +95,8 @@ static bool has_secret_comment(const char *text)
 	return false;
 }
 
-static cJSON *read_text(struct reading *reading, struct origin *origin, struct buf *text,
-			struct error *err)
+static cJSON *read_text(struct config_reader *reading, struct config_origin *origin,
+			struct buf *text, struct error *err)
 {
 	if (!text_normalize(text)) {
 		error_set(err, "it is not a text file");
@@ -110,15 +111,15 @@ static cJSON *read_text(struct reading *reading, struct origin *origin, struct b
 }
 
 /* Any other program, and `nvx trust`, count what any manager would. */
-static bool looks_above(const struct reading *reading, const struct config_source *source)
+static bool looks_above(const struct config_reader *reading, const struct config_source *source)
 {
 	return source->above ||
 	       (source->above_for && (!reading->own || reading->own == source->above_for));
 }
 
 /* Cover the host's file with @tree. A link may lead to a file that is hidden for other reasons. */
-static void cover(struct reading *reading, const struct origin *origin, const char *path,
-		  const cJSON *tree)
+static void cover(struct config_reader *reading, const struct config_origin *origin,
+		  const char *path, const cJSON *tree)
 {
 	autofree char *real = dirs_resolve(path);
 	autoclear(buf) text = { 0 };
@@ -133,7 +134,7 @@ static void cover(struct reading *reading, const struct origin *origin, const ch
 }
 
 /* The tool's own copy of what cannot be read here may hold anything, so it does not get one. */
-static int unreadable(struct reading *reading, struct origin *origin, const char *path,
+static int unreadable(struct config_reader *reading, struct config_origin *origin, const char *path,
 		      struct error *err)
 {
 	bool manifest = origin->source->manifest;
@@ -181,7 +182,7 @@ static void add_weaker(cJSON *copy, const cJSON *tree, bool merges)
 }
 
 /* @inside is as for load(); a file that has one is the project's. */
-static int read_file(struct reading *reading, const struct manager_config *config,
+static int read_file(struct config_reader *reading, const struct manager_config *config,
 		     const struct config_source *source, const char *path, const char *inside,
 		     struct error *err)
 {
@@ -195,9 +196,9 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 		*err = (struct error){ 0 };
 		return 0;
 	}
-	struct origin *origin = reading_origin(reading, config, source,
-					       xstrdup(below) ?: path_abbreviate(dirs_home(), path),
-					       path_parent(path));
+	struct config_origin *origin = reading_origin(
+		reading, config, source, xstrdup(below) ?: path_abbreviate(dirs_home(), path),
+		path_parent(path));
 
 	origin->author = inside ? AUTHOR_PROJECT : AUTHOR_USER;
 	if (!loaded && inside && (err->code == EXDEV || err->code == ELOOP)) {
@@ -232,7 +233,7 @@ static int read_file(struct reading *reading, const struct manager_config *confi
 	return 0;
 }
 
-int source_read_in(struct reading *reading, const struct manager_config *config,
+int source_read_in(struct config_reader *reading, const struct manager_config *config,
 		   const struct config_source *source, const char *dir, struct error *err)
 {
 	const char *root = reading->job->project.root;
@@ -241,7 +242,7 @@ int source_read_in(struct reading *reading, const struct manager_config *config,
 	return read_file(reading, config, source, path, path_within(dir, root) ? root : dir, err);
 }
 
-static int read_project(struct reading *reading, const struct manager_config *config,
+static int read_project(struct config_reader *reading, const struct manager_config *config,
 			const struct config_source *source, struct error *err)
 {
 	const struct project *project = &reading->job->project;
@@ -277,7 +278,7 @@ static char *usual_place(const char *name)
 	return path_absolute(dirs_home(), name);
 }
 
-static int read_users(struct reading *reading, const struct manager_config *config,
+static int read_users(struct config_reader *reading, const struct manager_config *config,
 		      const struct config_source *source, struct error *err)
 {
 	const char *root = reading->job->project.root;
@@ -293,7 +294,7 @@ static int read_users(struct reading *reading, const struct manager_config *conf
 }
 
 /* A file in the project is the project's, whoever names it. The project names none outside. */
-static int read_named_file(struct reading *reading, const struct manager_config *config,
+static int read_named_file(struct config_reader *reading, const struct manager_config *config,
 			   const struct config_source *source, const char *named, enum author by,
 			   struct strv *seen, struct error *err)
 {
@@ -311,8 +312,9 @@ static int read_named_file(struct reading *reading, const struct manager_config 
 	if (read_file(reading, config, source, path, inside ? root : NULL, err) < 0)
 		return -1;
 	for (size_t i = first, end = reading->finding_count; i < end; i++) {
-		const struct finding *finding = &reading->findings[i];
-		autofree char *next = finding->role == ROLE_INCLUDE ? finding_path(finding) : NULL;
+		const struct config_finding *finding = &reading->findings[i];
+		autofree char *next =
+			finding->role == CONFIG_INCLUDE ? finding_path(finding) : NULL;
 
 		if (next && read_named_file(reading, config, source, next, finding->origin->author,
 					    seen, err) < 0)
@@ -321,11 +323,11 @@ static int read_named_file(struct reading *reading, const struct manager_config 
 	return 0;
 }
 
-static int read_named(struct reading *reading, const struct manager_config *config,
+static int read_named(struct config_reader *reading, const struct manager_config *config,
 		      const struct config_source *source, struct error *err)
 {
 	const struct job *job = reading->job;
-	const char *dir = verdict_has(&job->verdict, "directory cwd") ? job->project.cwd : job->cwd;
+	const char *dir = cmdline_has(&job->cmdline, "directory cwd") ? job->project.cwd : job->cwd;
 	autoclear(strv) names = { 0 };
 
 	/* `nvx trust` has no command to name any. */
@@ -344,13 +346,14 @@ static int read_named(struct reading *reading, const struct manager_config *conf
 	return 0;
 }
 
-static struct origin *new_origin(struct reading *reading, const struct manager_config *config,
-				 const struct config_source *source, const char *name)
+static struct config_origin *new_origin(struct config_reader *reading,
+					const struct manager_config *config,
+					const struct config_source *source, const char *name)
 {
 	return reading_origin(reading, config, source, xstrdup(name), xstrdup(reading->job->cwd));
 }
 
-static int read_source(struct reading *reading, const struct manager_config *config,
+static int read_source(struct config_reader *reading, const struct manager_config *config,
 		       const struct config_source *source, struct error *err)
 {
 	switch (source->kind) {
@@ -376,17 +379,19 @@ static int read_source(struct reading *reading, const struct manager_config *con
 }
 
 /* Move the findings from @first on before those from @to on. */
-static void move_up(struct reading *reading, size_t first, size_t to)
+static void move_up(struct config_reader *reading, size_t first, size_t to)
 {
-	for (struct finding *all = reading->findings; first < reading->finding_count; first++) {
-		struct finding moved = all[first];
+	for (struct config_finding *all = reading->findings; first < reading->finding_count;
+	     first++) {
+		struct config_finding moved = all[first];
 
 		memmove(all + to + 1, all + to, (first - to) * sizeof(moved));
 		all[to++] = moved;
 	}
 }
 
-int sources_read(struct reading *reading, const struct manager_config *config, struct error *err)
+int sources_read(struct config_reader *reading, const struct manager_config *config,
+		 struct error *err)
 {
 	size_t previous = 0;
 

@@ -4,16 +4,16 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 #include "shims/corepack/corepack.h"
 
 #define CACHE "corepack"
 #define DEFAULTS "lastKnownGood.json"
 
 static const struct key_rule rules[] = {
-	{ "npmregistry", .role = ROLE_REGISTRY }, { "npmtoken", .role = ROLE_TOKEN },
-	{ "npmusername", .role = ROLE_USERNAME }, { "npmpassword", .role = ROLE_PASSWORD },
-	{ "home root", .role = ROLE_DROPPED },	  { 0 },
+	{ "npmregistry", .role = CONFIG_REGISTRY }, { "npmtoken", .role = CONFIG_TOKEN },
+	{ "npmusername", .role = CONFIG_USERNAME }, { "npmpassword", .role = CONFIG_PASSWORD },
+	{ "home root", .role = CONFIG_DROPPED },    { 0 },
 };
 
 static const struct config_source sources[] = {

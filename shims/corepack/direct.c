@@ -5,10 +5,10 @@
 
 void corepack_direct(const struct job *job, struct direct_plan *plan)
 {
-	const struct verdict *verdict = &job->verdict;
-	const char *given = verdict_option(verdict, "install-directory");
+	const struct cmdline *cmdline = &job->cmdline;
+	const char *given = cmdline_option(cmdline, "install-directory");
 
-	if (!str_in(verdict->verb, WORDS("enable", "disable")) || !job->program)
+	if (!str_in(cmdline->verb, WORDS("enable", "disable")) || !job->program)
 		return;
 	if (given) {
 		autofree char *folder = path_absolute(job->cwd, given);

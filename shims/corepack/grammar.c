@@ -25,19 +25,19 @@ static const struct grammar grammar = {
 	GRAMMAR_VERBS(verbs),
 };
 
-void corepack_classify(struct scan *scan)
+void corepack_classify(struct parser *parser)
 {
-	const char *first = scan_peek(scan) ? scan_peek(scan) : "";
-	const char *name = scan_keep(scan, xstrndup(first, strcspn(first, "@")));
+	const char *first = parser_peek(parser) ? parser_peek(parser) : "";
+	const char *name = parser_keep(parser, xstrndup(first, strcspn(first, "@")));
 
-	scan->grammar = &grammar;
+	parser->grammar = &grammar;
 	if (words_have(MANAGERS, name) && runner_npm_name(first)) {
-		scan_take(scan);
-		scan_as(scan, name);
+		parser_take(parser);
+		parser_as(parser, name);
 	} else if (*first != '-' && strchr(first, '@')) {
-		scan_decide(scan,
-			    DOES_EXEC); /* A manager from a URL, or one that nvx does not know. */
+		parser_decide(parser,
+			      DOES_EXEC); /* A manager from a URL, or one that nvx does not know. */
 	} else {
-		scan_finish(scan, scan_verb(scan));
+		parser_finish(parser, parser_verb(parser));
 	}
 }

@@ -53,19 +53,19 @@ static size_t pypi_name(const char *spec)
 	return (size_t)(rest - spec);
 }
 
-void runner_add_packages(struct verdict *verdict, const char *name)
+void runner_add_packages(struct cmdline *cmdline, const char *name)
 {
-	strv_each(option, &verdict->options) {
+	strv_each(option, &cmdline->options) {
 		const char *value = str_after(str_after(option, name), "=");
 
 		if (value)
-			strv_add(&verdict->packages, value);
+			strv_add(&cmdline->packages, value);
 	}
 }
 
-static bool has_only(const struct verdict *verdict, const char *names, const char *more_names)
+static bool has_only(const struct cmdline *cmdline, const char *names, const char *more_names)
 {
-	strv_each(option, &verdict->options) {
+	strv_each(option, &cmdline->options) {
 		autofree char *name = xstrndup(option, strcspn(option, "="));
 
 		if (!words_have(names, name) && !words_have(more_names, name))
@@ -74,32 +74,32 @@ static bool has_only(const struct verdict *verdict, const char *names, const cha
 	return true;
 }
 
-void runner_read(struct scan *scan, const char *harmless)
+void runner_read(struct parser *parser, const char *harmless)
 {
-	struct verdict *verdict = scan->verdict;
-	const char *program = verdict->operands.len ? verdict->operands.items[0] : NULL;
-	bool python = verdict->manager->ecosystem == ECOSYSTEM_PYPI;
+	struct cmdline *cmdline = parser->cmdline;
+	const char *program = cmdline->operands.len ? cmdline->operands.items[0] : NULL;
+	bool python = cmdline->manager->ecosystem == ECOSYSTEM_PYPI;
 	const char *package_flag = python ? "from" : "package";
 	bool named_by_flag;
 	size_t len;
 
-	scan_decide(scan, DOES_EXEC);
+	parser_decide(parser, DOES_EXEC);
 	if (!program)
-		program = scan_program(scan);
-	runner_add_packages(verdict, package_flag);
-	named_by_flag = verdict->packages.len > 0;
+		program = parser_program(parser);
+	runner_add_packages(cmdline, package_flag);
+	named_by_flag = cmdline->packages.len > 0;
 	if (!program)
 		return;
 	if (!named_by_flag)
-		strv_add(&verdict->packages, program);
-	if (verdict->packages.len > 1 || !has_only(verdict, package_flag, harmless))
+		strv_add(&cmdline->packages, program);
+	if (cmdline->packages.len > 1 || !has_only(cmdline, package_flag, harmless))
 		return;
-	len = (python ? pypi_name : runner_npm_name)(verdict->packages.items[0]);
+	len = (python ? pypi_name : runner_npm_name)(cmdline->packages.items[0]);
 	if (!len)
 		return;
-	verdict->tool = xstrndup(verdict->packages.items[0], len);
+	cmdline->tool = xstrndup(cmdline->packages.items[0], len);
 	/* The project's own copy of a manager would install, and pass no shim. */
-	verdict->tool_is_bare = !named_by_flag && !program[len] && !manager_find(program);
+	cmdline->tool_is_bare = !named_by_flag && !program[len] && !manager_find(program);
 }
 
 /* "app" is create-app, "@scope/app" is @scope/create-app, and "@scope" is @scope/create. */
@@ -114,15 +114,15 @@ static char *initializer_package(const char *spec)
 	return xasprintf("%.*s/create%s", scope, spec, spec + scope);
 }
 
-void runner_read_initializer(struct scan *scan)
+void runner_read_initializer(struct parser *parser)
 {
 	const char *spec;
 	autofree char *package = NULL;
 
-	scan_decide(scan, DOES_CREATE);
-	spec = scan_program(scan);
+	parser_decide(parser, DOES_CREATE);
+	spec = parser_program(parser);
 	if (!spec)
 		return;
 	package = initializer_package(spec);
-	strv_add(&scan->verdict->packages, runner_npm_name(package) ? package : spec);
+	strv_add(&parser->cmdline->packages, runner_npm_name(package) ? package : spec);
 }

@@ -1,19 +1,19 @@
 /* The commands that fetch a package and run it: npx, dlx, bunx, create. */
 #pragma once
 
-#include "shims/grammar/scan.h"
+#include "shims/grammar/parser.h"
 
 /*
- * Decide on a runner, and read its flags and its program. The verdict gets a tool only if each
+ * Decide on a runner, and read its flags and its program. The cmdline gets a tool only if each
  * flag names the package (--package, --from) or is one of the word list @harmless.
  */
-void runner_read(struct scan *scan, const char *harmless);
+void runner_read(struct parser *parser, const char *harmless);
 
 /* Decide on "create NAME", whose package is create-NAME. */
-void runner_read_initializer(struct scan *scan);
+void runner_read_initializer(struct parser *parser);
 
-/* Add the values of the option @name to the verdict's packages. */
-void runner_add_packages(struct verdict *verdict, const char *name);
+/* Add the values of the option @name to the cmdline's packages. */
+void runner_add_packages(struct cmdline *cmdline, const char *name);
 
 /* The length of NAME in a registry's "NAME[@VERSION]"; 0 for an alias, URL, path or git spec. */
 size_t runner_npm_name(const char *spec);

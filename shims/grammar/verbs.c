@@ -3,7 +3,7 @@
 
 #include "lib/base/buf.h"
 #include "lib/base/str.h"
-#include "shims/grammar/scan.h"
+#include "shims/grammar/parser.h"
 #include "shims/grammar/words.h"
 
 static const struct verb *verbs_end(const struct grammar *grammar)
@@ -49,9 +49,9 @@ static char *dashed(const char *camel_case)
 }
 
 /* Which prefixes are unique drifts between versions, so each verb that fits gets a reading. */
-static const struct verb *find_shortened(struct scan *scan, const char *word)
+static const struct verb *find_shortened(struct parser *parser, const char *word)
 {
-	const struct grammar *grammar = scan->grammar;
+	const struct grammar *grammar = parser->grammar;
 	autofree char *prefix = dashed(word);
 	const struct verb *found = find_exact(grammar, NULL, prefix);
 	struct word alias;
@@ -64,7 +64,7 @@ static const struct verb *find_shortened(struct scan *scan, const char *word)
 		if (!name ||
 		    !(str_starts(name, prefix) || words_starting(verb->aliases, prefix, &alias)))
 			continue;
-		if (found && !scan_guess(scan))
+		if (found && !parser_guess(parser))
 			break;
 		found = verb;
 	}
@@ -77,35 +77,35 @@ static bool has_second_words(const struct grammar *grammar, const struct verb *v
 	return verb + 1 < verbs_end(grammar) && name_under(verb + 1, verb);
 }
 
-enum effect scan_verb(struct scan *scan)
+enum effect parser_verb(struct parser *parser)
 {
-	const struct grammar *grammar = scan->grammar;
-	const char *word = scan_flags(scan);
+	const struct grammar *grammar = parser->grammar;
+	const char *word = parser_flags(parser);
 	const struct verb *verb = word ? find_exact(grammar, NULL, word) : NULL;
 
 	if (!word)
 		return DOES_INFO;
 	if (!verb && grammar->verb_prefixes)
-		verb = find_shortened(scan, word);
+		verb = find_shortened(parser, word);
 	if (!verb)
 		return DOES_UNKNOWN;
 
-	scan_take(scan);
-	while (has_second_words(grammar, verb) && (word = scan_flags(scan))) {
+	parser_take(parser);
+	while (has_second_words(grammar, verb) && (word = parser_flags(parser))) {
 		const struct verb *second = find_exact(grammar, verb, word);
 
 		if (!second)
 			break;
-		scan_take(scan);
+		parser_take(parser);
 		verb = second;
 	}
-	scan->verdict->verb = verb->name;
+	parser->cmdline->verb = verb->name;
 	if (verb->effect == DOES_GROUP)
 		return word ? DOES_UNKNOWN : DOES_INFO;
 	return verb->effect;
 }
 
-bool scan_verb_in(const struct scan *scan, const char *names)
+bool parser_verb_in(const struct parser *parser, const char *names)
 {
-	return scan->verdict->verb && words_have(names, scan->verdict->verb);
+	return parser->cmdline->verb && words_have(names, parser->cmdline->verb);
 }

@@ -3,74 +3,74 @@
 #include "lib/base/env.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 #include "shims/npm/headers.h"
 #include "shims/npm/log.h"
 #include "shims/npm/npm.h"
 #include "shims/yarn/yarn.h"
 
 const struct key_rule npmrc_rules[] = {
-	{ "registry @*:registry", ROLE_REGISTRY, OWNER_KEY_PREFIX },
-	{ "authtoken *:authtoken", ROLE_TOKEN, OWNER_KEY_PREFIX },
-	{ "auth *:auth", ROLE_BASIC, OWNER_KEY_PREFIX },
-	{ "username *:username", ROLE_USERNAME, OWNER_KEY_PREFIX },
-	{ "password *:password", ROLE_PASSWORD_BASE64, OWNER_KEY_PREFIX },
+	{ "registry @*:registry", CONFIG_REGISTRY, OWNER_KEY_PREFIX },
+	{ "authtoken *:authtoken", CONFIG_TOKEN, OWNER_KEY_PREFIX },
+	{ "auth *:auth", CONFIG_BASIC, OWNER_KEY_PREFIX },
+	{ "username *:username", CONFIG_USERNAME, OWNER_KEY_PREFIX },
+	{ "password *:password", CONFIG_PASSWORD_BASE64, OWNER_KEY_PREFIX },
 	{ "key cert keyfile certfile otp *:key *:cert *:keyfile *:certfile *tokenhelper",
-	  .role = ROLE_UNSUPPORTED },
-	{ "proxy", .role = ROLE_PROXY },
-	{ "httpproxy", .role = ROLE_HTTP_PROXY },
-	{ "httpsproxy", .role = ROLE_HTTPS_PROXY },
-	{ "noproxy", .role = ROLE_NO_PROXY },
-	{ "cafile *:cafile", .role = ROLE_CA_FILE },
-	{ "ca *:ca", .role = ROLE_CA_TEXT },
-	{ "strictssl", .role = ROLE_STRICT_TLS },
-	{ "cache logsdir tmp storedir cachedir statedir cachefolder", .role = ROLE_PLACE },
+	  .role = CONFIG_UNSUPPORTED },
+	{ "proxy", .role = CONFIG_PROXY },
+	{ "httpproxy", .role = CONFIG_HTTP_PROXY },
+	{ "httpsproxy", .role = CONFIG_HTTPS_PROXY },
+	{ "noproxy", .role = CONFIG_NO_PROXY },
+	{ "cafile *:cafile", .role = CONFIG_CA_FILE },
+	{ "ca *:ca", .role = CONFIG_CA_TEXT },
+	{ "strictssl", .role = CONFIG_STRICT_TLS },
+	{ "cache logsdir tmp storedir cachedir statedir cachefolder", .role = CONFIG_PLACE },
 	{ "userconfig globalconfig npmrcauthfile prefix globalprefix localprefix globaldir "
 	  "globalbindir globalfolder useragent npmversion argv localaddress "
 	  "enableglobalvirtualstore virtualstoretype",
-	  .role = ROLE_DROPPED },
-	{ "initmodule init.module globalpnpmfile nodegyp yarnpath", .role = ROLE_FILE },
+	  .role = CONFIG_DROPPED },
+	{ "initmodule init.module globalpnpmfile nodegyp yarnpath", .role = CONFIG_FILE },
 	{ "alwaysauth *:alwaysauth modulesdir virtualstoredir lockfiledir patchesdir",
-	  .role = ROLE_PLAIN },
-	{ "registries/default", .role = ROLE_REGISTRY },
-	{ "registries/@*", ROLE_REGISTRY, OWNER_KEY },
-	{ "registries/*/scopes", ROLE_REGISTRY, OWNER_SCOPE_IN_URL },
-	{ "registries/*/prefix", ROLE_REGISTRY, OWNER_ALIAS_IN_URL },
-	{ "namedregistries/*", ROLE_REGISTRY, OWNER_ALIAS },
-	{ "auth/*/@*/authtoken", ROLE_TOKEN, OWNER_URL_AND_SCOPE },
+	  .role = CONFIG_PLAIN },
+	{ "registries/default", .role = CONFIG_REGISTRY },
+	{ "registries/@*", CONFIG_REGISTRY, OWNER_KEY },
+	{ "registries/*/scopes", CONFIG_REGISTRY, OWNER_SCOPE_IN_URL },
+	{ "registries/*/prefix", CONFIG_REGISTRY, OWNER_ALIAS_IN_URL },
+	{ "namedregistries/*", CONFIG_REGISTRY, OWNER_ALIAS },
+	{ "auth/*/@*/authtoken", CONFIG_TOKEN, OWNER_URL_AND_SCOPE },
 	{ 0 },
 };
 
 /* On a command line a folder is the user's choice for this run, and "--prefix" is the project. */
 const struct key_rule npm_flag_rules[] = {
-	{ "registry @*:registry config.registry", ROLE_REGISTRY, OWNER_KEY_PREFIX },
-	{ "authtoken *:authtoken", ROLE_TOKEN, OWNER_KEY_PREFIX },
-	{ "auth *:auth", ROLE_BASIC, OWNER_KEY_PREFIX },
-	{ "*:username", ROLE_USERNAME, OWNER_KEY_PREFIX },
-	{ "*:password", ROLE_PASSWORD_BASE64, OWNER_KEY_PREFIX },
-	{ "proxy", .role = ROLE_PROXY },
-	{ "httpsproxy", .role = ROLE_HTTPS_PROXY },
-	{ "noproxy", .role = ROLE_NO_PROXY },
-	{ "cafile", .role = ROLE_CA_FILE },
-	{ "ca", .role = ROLE_CA_TEXT },
-	{ "strictssl", .role = ROLE_STRICT_TLS },
-	{ "userconfig globalconfig", .role = ROLE_DROPPED },
+	{ "registry @*:registry config.registry", CONFIG_REGISTRY, OWNER_KEY_PREFIX },
+	{ "authtoken *:authtoken", CONFIG_TOKEN, OWNER_KEY_PREFIX },
+	{ "auth *:auth", CONFIG_BASIC, OWNER_KEY_PREFIX },
+	{ "*:username", CONFIG_USERNAME, OWNER_KEY_PREFIX },
+	{ "*:password", CONFIG_PASSWORD_BASE64, OWNER_KEY_PREFIX },
+	{ "proxy", .role = CONFIG_PROXY },
+	{ "httpsproxy", .role = CONFIG_HTTPS_PROXY },
+	{ "noproxy", .role = CONFIG_NO_PROXY },
+	{ "cafile", .role = CONFIG_CA_FILE },
+	{ "ca", .role = CONFIG_CA_TEXT },
+	{ "strictssl", .role = CONFIG_STRICT_TLS },
+	{ "userconfig globalconfig", .role = CONFIG_DROPPED },
 	{ 0 },
 };
 
-static char *users_path(const struct reading *reading, const char *keys)
+static char *users_path(const struct config_reader *reading, const char *keys)
 {
 	return reading_path(reading,
 			    reading->own && reading->own->shares_names ? reading->own : &npm_config,
 			    keys);
 }
 
-static char *locate_users(const struct reading *reading)
+static char *locate_users(const struct config_reader *reading)
 {
 	return users_path(reading, "userconfig");
 }
 
-static char *locate_builtin(const struct reading *reading)
+static char *locate_builtin(const struct config_reader *reading)
 {
 	const char *program = reading->job->real_program;
 
@@ -93,24 +93,24 @@ static char *usual_global(const struct job *job)
 }
 
 /* A distribution moves the global file with the built-in one, which is weaker all the same. */
-static char *moved_global(const struct reading *reading)
+static char *moved_global(const struct config_reader *reading)
 {
-	const struct finding *named = reading_find(reading, &npm_config, "prefix");
+	const struct config_finding *named = reading_find(reading, &npm_config, "prefix");
 	bool is_project = named && named->origin->source->kind == SOURCE_FLAGS &&
-			  reading->job->verdict.class != CLASS_GLOBAL;
+			  reading->job->cmdline.class != CLASS_GLOBAL;
 	autofree char *prefix = is_project ? NULL : reading_path(reading, &npm_config, "prefix");
 
 	return users_path(reading, "globalconfig")
 		       ?: (prefix ? path_join(prefix, "etc/npmrc") : NULL);
 }
 
-static char *locate_global(const struct reading *reading)
+static char *locate_global(const struct config_reader *reading)
 {
 	return moved_global(reading) ?: usual_global(reading->job);
 }
 
 /* Yarn 1 reads the usual one, wherever npm's has been moved to. */
-static char *locate_yarns_global(const struct reading *reading)
+static char *locate_yarns_global(const struct config_reader *reading)
 {
 	autofree char *npms = locate_global(reading);
 	autofree char *usual = usual_global(reading->job);
@@ -143,9 +143,9 @@ static const struct config_cache caches[] = {
  * In the Landlock tier the cache is a link in a home that lasts for one run. npx would note that
  * path, and so install its tool anew each time. A variable names the folder itself.
  */
-static void plan_cache_name(struct reading *reading)
+static void plan_cache_name(struct config_reader *reading)
 {
-	const struct finding *chosen = reading_find(reading, &npm_config, "cache");
+	const struct config_finding *chosen = reading_find(reading, &npm_config, "cache");
 	autofree char *path = chosen ? finding_path(chosen) : NULL;
 	autofree char *usual = path_join(dirs_home(), ".npm");
 	const struct mount *mount = sandbox_plan_find(reading->sandbox, usual);
@@ -157,7 +157,7 @@ static void plan_cache_name(struct reading *reading)
 
 /* The copy has all of the user's global file. Inside, where nothing moves it, Node's would count.
  */
-static void plan_global_file(struct reading *reading)
+static void plan_global_file(struct config_reader *reading)
 {
 	autofree char *global = locate_global(reading);
 	autofree char *nodes = beside_node(reading->job);
@@ -170,7 +170,7 @@ static void plan_global_file(struct reading *reading)
 }
 
 /* npm takes longer to start than the gateway does, and nearly always dials. */
-static void plan(struct reading *reading)
+static void plan(struct config_reader *reading)
 {
 	reading->gateway->start_early |=
 		reading->gateway->network >= NETWORK_PROXY &&

@@ -10,27 +10,27 @@ static bool works_on_members(const struct job *job)
 {
 	autofree char *nearest = direct_nearest(job->project.cwd, "package.json");
 
-	return verdict_has(&job->verdict, "workspace workspaces") ||
+	return cmdline_has(&job->cmdline, "workspace workspaces") ||
 	       (job->project.root && nearest && strlen(nearest) > strlen(job->project.root));
 }
 
 /* These two end with an install, to bring the lockfile up to date. It is run by itself. */
 static void split_off_install(const struct job *job, struct direct_plan *plan)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	if (verdict_has(verdict, "workspaces-update")) {
+	if (cmdline_has(cmdline, "workspaces-update")) {
 		plan->contain = "--workspaces-update installs";
 		return;
 	}
 	strv_add(&plan->env, "npm_config_workspaces_update=false");
-	if (verdict_option(verdict, "workspaces-update") || verdict_has(verdict, "usage") ||
+	if (cmdline_option(cmdline, "workspaces-update") || cmdline_has(cmdline, "usage") ||
 	    str_eq(getenv("npm_config_workspaces_update"), "false") || !works_on_members(job))
 		return;
 	direct_command(job, &plan->after);
 	strv_add_all(&plan->after,
 		     WORDS("install", "--no-audit", "--no-fund", "--prefix", job->project.root));
-	if (verdict_has(verdict, "ignore-scripts"))
+	if (cmdline_has(cmdline, "ignore-scripts"))
 		strv_add(&plan->after, "--ignore-scripts");
 }
 
@@ -49,13 +49,13 @@ static bool has_extension(const struct job *job)
 
 static void hold_extension(const struct job *job, struct direct_plan *plan)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 	unsigned major;
 
-	if (!words_have(READ_TREE " " READ_TREE_OUTSIDE, verdict->verb) || !has_extension(job) ||
+	if (!words_have(READ_TREE " " READ_TREE_OUTSIDE, cmdline->verb) || !has_extension(job) ||
 	    ((major = direct_major_version(job)) && major < 12))
 		return;
-	if (words_have(READ_TREE, verdict->verb) && !direct_is_global(job))
+	if (words_have(READ_TREE, cmdline->verb) && !direct_is_global(job))
 		plan->contain = "npm runs the project's extension to read node_modules";
 	else
 		strv_add(&plan->env, "npm_config_ignore_extension=true");
@@ -65,8 +65,8 @@ static bool audit_resolves(const struct job *job)
 {
 	autoclear(manager_setting) lock = setting_find(job, "packagelock shrinkwrap", SETTING_ALL);
 
-	return !job->verdict.operands.len &&
-	       (str_eq(verdict_option(&job->verdict, "package-lock"), "false") ||
+	return !job->cmdline.operands.len &&
+	       (str_eq(cmdline_option(&job->cmdline, "package-lock"), "false") ||
 		(lock.value && !str_eq(lock.value, "true")));
 }
 
@@ -81,7 +81,7 @@ static bool name_is_spec(const struct job *job)
 
 static void hold_query(const struct job *job, struct direct_plan *plan)
 {
-	const char *verb = job->verdict.verb;
+	const char *verb = job->cmdline.verb;
 
 	hold_extension(job, plan);
 	if (str_eq(verb, "audit") && audit_resolves(job))
@@ -93,13 +93,13 @@ static void hold_query(const struct job *job, struct direct_plan *plan)
 
 void npm_direct(const struct job *job, struct direct_plan *plan)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	if (!verdict->direct)
+	if (!cmdline->direct)
 		direct_insert_flag(job, plan, "--yes=false");
-	else if (verdict->class == CLASS_CONFIG && str_in(verdict->verb, WORDS("version", "init")))
+	else if (cmdline->class == CLASS_CONFIG && str_in(cmdline->verb, WORDS("version", "init")))
 		split_off_install(job, plan);
-	else if (verdict->class != CLASS_SCRIPT && verdict->verb)
+	else if (cmdline->class != CLASS_SCRIPT && cmdline->verb)
 		hold_query(job, plan);
 	direct_hold_corepack(job, plan);
 }

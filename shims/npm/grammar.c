@@ -158,95 +158,97 @@ static bool is_remote_spec(const char *spec)
 }
 
 /* These take a package's spec, and for a registry's package read only its metadata. */
-static bool asks_about_remote(const struct scan *scan)
+static bool asks_about_remote(const struct parser *parser)
 {
-	const struct strv *operands = &scan->verdict->operands;
+	const struct strv *operands = &parser->cmdline->operands;
 
-	if (scan_verb_in(scan, "view"))
+	if (parser_verb_in(parser, "view"))
 		return operands->len && is_remote_spec(operands->items[0]);
-	if (scan_verb_in(scan, "bugs docs fund owner repo"))
+	if (parser_verb_in(parser, "bugs docs fund owner repo"))
 		strv_each(spec, operands)
 			if (is_remote_spec(spec))
 				return true;
 	return false;
 }
 
-static void read_publish(struct scan *scan)
+static void read_publish(struct parser *parser)
 {
-	const char *spec = scan_flags(scan);
+	const char *spec = parser_flags(parser);
 
 	if (spec && is_git_spec(spec))
-		scan->verdict->refusal =
+		parser->cmdline->refusal =
 			"publishing a git repository runs its prepare script with your credentials: "
 			"run `npm pack` on it and publish the archive (for a folder, write ./FOLDER)";
 	else if (spec && (is_remote_spec(spec) || runner_npm_name(spec)))
-		scan->verdict->refusal =
+		parser->cmdline->refusal =
 			"npm would download this package, unchecked, and publish that: "
 			"run `npm pack` on it and publish the archive (for a folder, write ./FOLDER)";
-	scan_finish(scan, DOES_ACCOUNT);
+	parser_finish(parser, DOES_ACCOUNT);
 }
 
-static void read_pack(struct scan *scan)
+static void read_pack(struct parser *parser)
 {
-	while (str_eq(scan_flags(scan), "."))
-		scan_take(scan);
-	scan_finish(scan, scan_peek(scan) ? DOES_RESOLVE : DOES_SCRIPT);
+	while (str_eq(parser_flags(parser), "."))
+		parser_take(parser);
+	parser_finish(parser, parser_peek(parser) ? DOES_RESOLVE : DOES_SCRIPT);
 }
 
-static void read_command(struct scan *scan, enum effect effect)
+static void read_command(struct parser *parser, enum effect effect)
 {
-	if (scan_verb_in(scan, "exec")) {
-		scan_decide(scan, DOES_EXEC);
-		scan_program(scan);
-		scan_finish(scan, DOES_EXEC); /* Unlike npx's, its flags go on after the program. */
-		runner_read(scan, HARMLESS);
-		scan->verdict->prefers_local = true;
-	} else if (scan_verb_in(scan, "init") && scan_flags(scan)) {
-		runner_read_initializer(scan);
-		scan_finish(scan, DOES_CREATE);
-	} else if (scan_verb_in(scan, "pack")) {
-		read_pack(scan);
-	} else if (str_ends(scan->verdict->verb, "publish") && !scan_verb_in(scan, "unpublish")) {
-		read_publish(scan);
+	if (parser_verb_in(parser, "exec")) {
+		parser_decide(parser, DOES_EXEC);
+		parser_program(parser);
+		parser_finish(parser,
+			      DOES_EXEC); /* Unlike npx's, its flags go on after the program. */
+		runner_read(parser, HARMLESS);
+		parser->cmdline->prefers_local = true;
+	} else if (parser_verb_in(parser, "init") && parser_flags(parser)) {
+		runner_read_initializer(parser);
+		parser_finish(parser, DOES_CREATE);
+	} else if (parser_verb_in(parser, "pack")) {
+		read_pack(parser);
+	} else if (str_ends(parser->cmdline->verb, "publish") &&
+		   !parser_verb_in(parser, "unpublish")) {
+		read_publish(parser);
 	} else {
-		scan_finish(scan, effect);
-		if (scan_verb_in(scan, "run version") && !scan->verdict->operands.len)
-			scan_decide(scan, DOES_INFO);
-		if (asks_about_remote(scan))
-			scan_decide(scan, DOES_INSPECT);
+		parser_finish(parser, effect);
+		if (parser_verb_in(parser, "run version") && !parser->cmdline->operands.len)
+			parser_decide(parser, DOES_INFO);
+		if (asks_about_remote(parser))
+			parser_decide(parser, DOES_INSPECT);
 	}
 }
 
 /* npx stops reading flags at its program, unless it took that for the value of the flag before. */
-static void read_npx(struct scan *scan)
+static void read_npx(struct parser *parser)
 {
-	struct verdict *verdict = scan->verdict;
+	struct cmdline *cmdline = parser->cmdline;
 	const char *flag;
 	const char *name;
 
-	scan->shorts = "p=package n=node-arg";
-	verdict->verb = "exec";
-	verdict->prefers_local = true;
-	scan_decide(scan, DOES_EXEC);
-	scan_program(scan);
-	flag = verdict->program_at ? scan->argv[verdict->program_at - 1] : "";
+	parser->shorts = "p=package n=node-arg";
+	cmdline->verb = "exec";
+	cmdline->prefers_local = true;
+	parser_decide(parser, DOES_EXEC);
+	parser_program(parser);
+	flag = cmdline->program_at ? parser->argv[cmdline->program_at - 1] : "";
 	name = flag + strspn(flag, "-");
 	if (name != flag && !strchr(name, '=') && !words_have(grammar.switches, name) &&
 	    !words_have("y q s quiet silent no-install", name))
-		scan_flags(scan);
-	runner_read(scan, HARMLESS);
+		parser_flags(parser);
+	runner_read(parser, HARMLESS);
 }
 
-void npm_classify(struct scan *scan)
+void npm_classify(struct parser *parser)
 {
-	const struct verdict *verdict = scan->verdict;
+	const struct cmdline *cmdline = parser->cmdline;
 
-	scan->grammar = &grammar;
-	if (str_eq(scan->command, "npx")) {
-		read_npx(scan);
+	parser->grammar = &grammar;
+	if (str_eq(parser->command, "npx")) {
+		read_npx(parser);
 		return;
 	}
-	read_command(scan, scan_verb(scan));
-	if (verdict_has(verdict, "global") || str_eq(verdict_option(verdict, "location"), "global"))
-		scan_make_global(scan);
+	read_command(parser, parser_verb(parser));
+	if (cmdline_has(cmdline, "global") || str_eq(cmdline_option(cmdline, "location"), "global"))
+		parser_make_global(parser);
 }

@@ -19,7 +19,7 @@ static long defined(const char *header, const char *name)
  * They are put where node-gyp keeps those that it downloaded, under their own version. Its
  * "nodedir" setting would also stand for a build that asks for Electron's.
  */
-void headers_plan(struct reading *reading)
+void headers_plan(struct config_reader *reading)
 {
 	const char *runtime = reading->job->runtime;
 	autofree char *headers = runtime ? path_absolute(runtime, "../../include/node") : NULL;

@@ -1,6 +1,6 @@
 /* Node's own headers, so that node-gyp builds without a download. */
 #pragma once
 
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 
-void headers_plan(struct reading *reading);
+void headers_plan(struct config_reader *reading);

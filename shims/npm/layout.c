@@ -1,5 +1,5 @@
 /* The files of npm's projects. The other managers of its ecosystem read these too. */
-#include "lib/project/settings.h"
+#include "lib/project/guarded_keys.h"
 #include "shims/npm/npm.h"
 #include "shims/package_json.h"
 

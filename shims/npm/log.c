@@ -62,8 +62,8 @@ void log_keep(struct config_run *run)
 {
 	struct job *job = run->job;
 
-	if (job->verdict.manager != &npm_manager ||
-	    !(run->failed || verdict_has(&job->verdict, "timing")))
+	if (job->cmdline.manager != &npm_manager ||
+	    !(run->failed || cmdline_has(&job->cmdline, "timing")))
 		return;
 
 	autoclose int logs = file_open_beneath(run->slot, "data/" NPM_CACHE "/_logs",

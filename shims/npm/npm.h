@@ -5,7 +5,7 @@
 
 extern const struct manager npm_manager;
 
-void npm_classify(struct scan *scan);
+void npm_classify(struct parser *parser);
 void npm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout npm_layout;
 extern const struct manager_config npm_config;

@@ -6,12 +6,12 @@
 
 static bool commits(const struct job *job)
 {
-	return str_eq(strv_words(&job->verdict.operands)[0], "commit");
+	return str_eq(strv_words(&job->cmdline.operands)[0], "commit");
 }
 
 static bool extracts(const struct job *job)
 {
-	return !commits(job) && !str_in(strv_words(&job->verdict.operands)[0], WORDS("ls", "rm"));
+	return !commits(job) && !str_in(strv_words(&job->cmdline.operands)[0], WORDS("ls", "rm"));
 }
 
 static const struct output_rule rules[] = {

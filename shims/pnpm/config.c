@@ -9,7 +9,7 @@
 #include "shims/pnpm/pnpm.h"
 #include "shims/pnpm/store.h"
 
-static char *locate_auth(const struct reading *reading)
+static char *locate_auth(const struct config_reader *reading)
 {
 	return reading_path(reading, &pnpm_config, "npmrcauthfile");
 }
@@ -27,7 +27,7 @@ static const struct config_source sources[] = {
 };
 
 /* From version 11 on, an npmrc and npm's variables are only for registries and logins. */
-static bool ignores(const struct reading *reading, const struct finding *finding)
+static bool ignores(const struct config_reader *reading, const struct config_finding *finding)
 {
 	const struct config_source *source = finding->origin->source;
 	bool is_npms = source->format == &npmrc_format || str_eq(source->prefix, "npm_config_");
@@ -46,7 +46,7 @@ static const struct config_cache caches[] = {
 };
 
 /* With a global virtual store, node_modules would lead into a store that exists only inside. */
-static void plan(struct reading *reading)
+static void plan(struct config_reader *reading)
 {
 	struct strv *env = &reading->sandbox->env;
 
@@ -55,7 +55,7 @@ static void plan(struct reading *reading)
 	if (reading->own == &pnpm_config)
 		env_set(env, "npm_config_enable_global_virtual_store", "false");
 	/* Without this variable pnpm 12 keeps its locks in /tmp by name, whatever TMPDIR says. */
-	if (reading->own == &pnpm_config || reading->job->verdict.class != CLASS_INSTALL)
+	if (reading->own == &pnpm_config || reading->job->cmdline.class != CLASS_INSTALL)
 		strv_add(&reading->sandbox->landlock_env, "XDG_RUNTIME_DIR=/tmp");
 }
 

@@ -60,7 +60,7 @@ static bool would_install(const struct job *job, const char *verify)
 {
 	const char *root = job->project.root;
 
-	if (job->verdict.class != CLASS_SCRIPT || str_eq(job->verdict.verb, "pack") ||
+	if (job->cmdline.class != CLASS_SCRIPT || str_eq(job->cmdline.verb, "pack") ||
 	    (verify && !str_in(verify, INSTALLING)) || !is_out_of_date(root))
 		return false;
 	return verify || direct_major_version(job) || file_exists_in(root, "pnpm-lock.yaml");
@@ -71,7 +71,7 @@ static bool is_script_here(const struct job *job)
 	const char *word = direct_typed_verb(job, YIELDING " " SINCE_11);
 	unsigned major = word ? direct_major_version(job) : 0;
 
-	if (!word || job->verdict.class == CLASS_SCRIPT)
+	if (!word || job->cmdline.class == CLASS_SCRIPT)
 		return false;
 	if (major && major < 11)
 		return words_have(SINCE_11, word);
@@ -96,13 +96,13 @@ void pnpm_direct(const struct job *job, struct direct_plan *plan)
 	if (pin)
 		strv_add_all(&plan->env, WORDS("npm_config_manage_package_manager_versions=false",
 					       "pnpm_config_pm_on_fail=ignore"));
-	if (str_in(verdict_option(&job->verdict, "verify-deps-before-run"), INSTALLING))
+	if (str_in(cmdline_option(&job->cmdline, "verify-deps-before-run"), INSTALLING))
 		plan->contain = "--verify-deps-before-run installs";
 	plan->own_code = is_script_here(job);
 	if (root && (pnpm_hold_hooks(job, settings, plan) || would_install(job, verify))) {
 		direct_command(job, &plan->before);
 		strv_add(&plan->before, "install");
-		if (job->verdict.dir)
+		if (job->cmdline.dir)
 			strv_add_all(&plan->before, WORDS("--dir", root));
 	}
 	direct_hold_corepack(job, plan);

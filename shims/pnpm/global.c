@@ -16,7 +16,7 @@ static void locate(const struct job *job, struct global_place *place)
 	unsigned major = direct_major_version(job);
 	bool is_newer = major ? major >= 11 : strstr(getenv("PATH") ?: "", newer_bin) != NULL;
 
-	if (str_eq(job->verdict.verb, "self-update"))
+	if (str_eq(job->cmdline.verb, "self-update"))
 		place->refusal =
 			"pnpm replaces itself outside its global packages; use `pnpm add -g "
 			"pnpm`, or `nvx --no-sandbox pnpm self-update`";

@@ -138,59 +138,59 @@ static const struct grammar grammar = {
 #define HARMLESS "silent reporter loglevel color yes allow-build offline prefer-offline"
 
 /* The verb behind the words that only wrap one. */
-static enum effect read_verb(struct scan *scan)
+static enum effect read_verb(struct parser *parser)
 {
 	for (;;) {
-		const char *word = scan_flags(scan);
+		const char *word = parser_flags(parser);
 		enum effect effect;
 
 		if (word && words_have("recursive multi m pm", word)) {
-			scan_take(scan);
+			parser_take(parser);
 			continue;
 		}
-		effect = scan_verb(scan);
-		if (!scan_verb_in(scan, "with") || !str_eq(scan_flags(scan), "current"))
+		effect = parser_verb(parser);
+		if (!parser_verb_in(parser, "with") || !str_eq(parser_flags(parser), "current"))
 			return effect;
-		scan_take(scan);
-		scan->verdict->verb = NULL;
+		parser_take(parser);
+		parser->cmdline->verb = NULL;
 	}
 }
 
-static void read_command(struct scan *scan, enum effect effect)
+static void read_command(struct parser *parser, enum effect effect)
 {
-	const struct verdict *verdict = scan->verdict;
+	const struct cmdline *cmdline = parser->cmdline;
 
-	if (scan_verb_in(scan, "dlx")) {
-		runner_read(scan, HARMLESS);
-	} else if (scan_verb_in(scan, "create")) {
-		runner_read_initializer(scan);
-	} else if (scan_verb_in(scan, "with test start stop restart")) {
-		scan_decide(scan, effect);
-	} else if (scan_verb_in(scan, "run")) {
-		scan_decide(scan, DOES_SCRIPT);
-		if (!scan_program(scan))
-			scan_decide(scan, DOES_INFO);
+	if (parser_verb_in(parser, "dlx")) {
+		runner_read(parser, HARMLESS);
+	} else if (parser_verb_in(parser, "create")) {
+		runner_read_initializer(parser);
+	} else if (parser_verb_in(parser, "with test start stop restart")) {
+		parser_decide(parser, effect);
+	} else if (parser_verb_in(parser, "run")) {
+		parser_decide(parser, DOES_SCRIPT);
+		if (!parser_program(parser))
+			parser_decide(parser, DOES_INFO);
 	} else {
-		if (scan_verb_in(scan, "patch"))
-			scan->shorts = "d=edit-dir";
-		scan_finish(scan, effect);
+		if (parser_verb_in(parser, "patch"))
+			parser->shorts = "d=edit-dir";
+		parser_finish(parser, effect);
 	}
 
-	if (scan_verb_in(scan, "audit") && verdict_has(verdict, "fix fi"))
-		scan_decide(scan, DOES_INSTALL);
-	if (scan_verb_in(scan, "add") && verdict_has(verdict, "config") &&
-	    !verdict_has(verdict, "global"))
-		scan_decide(scan, DOES_SET_UP);
+	if (parser_verb_in(parser, "audit") && cmdline_has(cmdline, "fix fi"))
+		parser_decide(parser, DOES_INSTALL);
+	if (parser_verb_in(parser, "add") && cmdline_has(cmdline, "config") &&
+	    !cmdline_has(cmdline, "global"))
+		parser_decide(parser, DOES_SET_UP);
 	/* A project's runtime is one of its dependencies, and is added like any other. */
-	if (scan_verb_in(scan, "runtime") && verdict->operands.len &&
-	    !verdict_has(verdict, "global"))
-		scan_decide(scan, DOES_INSTALL);
+	if (parser_verb_in(parser, "runtime") && cmdline->operands.len &&
+	    !cmdline_has(cmdline, "global"))
+		parser_decide(parser, DOES_INSTALL);
 }
 
 /* "--config.NAME=VALUE" sets NAME. */
-static void unwrap_settings(struct verdict *verdict)
+static void unwrap_settings(struct cmdline *cmdline)
 {
-	strv_each(option, &verdict->options) {
+	strv_each(option, &cmdline->options) {
 		const char *setting = str_after(option, "config.");
 
 		if (setting)
@@ -198,22 +198,22 @@ static void unwrap_settings(struct verdict *verdict)
 	}
 }
 
-void pnpm_classify(struct scan *scan)
+void pnpm_classify(struct parser *parser)
 {
 	enum effect effect = DOES_EXEC;
 
-	scan->grammar = &grammar;
-	if (words_have("pnpx pnx", scan->command))
-		scan->verdict->verb = "dlx";
+	parser->grammar = &grammar;
+	if (words_have("pnpx pnx", parser->command))
+		parser->cmdline->verb = "dlx";
 	else
-		effect = read_verb(scan);
+		effect = read_verb(parser);
 
-	if (scan_verb_in(scan, "exec") || (effect == DOES_UNKNOWN && !scan->verdict->verb)) {
-		scan_own_program(scan);
+	if (parser_verb_in(parser, "exec") || (effect == DOES_UNKNOWN && !parser->cmdline->verb)) {
+		parser_own_program(parser);
 		return;
 	}
-	read_command(scan, effect);
-	unwrap_settings(scan->verdict);
-	if (verdict_has(scan->verdict, "global"))
-		scan_make_global(scan);
+	read_command(parser, effect);
+	unwrap_settings(parser->cmdline);
+	if (cmdline_has(parser->cmdline, "global"))
+		parser_make_global(parser);
 }

@@ -155,10 +155,10 @@ static void skip_files(const struct hooks *hooks, unsigned major, struct direct_
 static void hold_for_publish(const struct job *job, const struct hooks *hooks, unsigned major,
 			     struct direct_plan *plan)
 {
-	const char *const *operands = strv_words(&job->verdict.operands);
-	bool packs = str_eq(job->verdict.verb, "publish") || str_eq(*operands, "publish");
+	const char *const *operands = strv_words(&job->cmdline.operands);
+	bool packs = str_eq(job->cmdline.verb, "publish") || str_eq(*operands, "publish");
 	const char *last =
-		job->verdict.operands.len ? operands[job->verdict.operands.len - 1] : NULL;
+		job->cmdline.operands.len ? operands[job->cmdline.operands.len - 1] : NULL;
 
 	if (hooks->dependencies && !use_installed(job, hooks, plan))
 		plan->refusal = "the project's config dependencies are missing: run `pnpm install`";
@@ -183,9 +183,9 @@ static bool is_handed_to_npm(const struct job *job, unsigned major)
 static void hold_for_others(const struct job *job, const struct hooks *hooks,
 			    struct direct_plan *plan)
 {
-	const char *verb = job->verdict.verb;
+	const char *verb = job->cmdline.verb;
 	unsigned major = direct_major_version(job);
-	bool about_pnpm = !verb || verdict_has(&job->verdict, "help version");
+	bool about_pnpm = !verb || cmdline_has(&job->cmdline, "help version");
 	/* pnpm then takes no setting from the command line. Nor does pnpm 12 take this one. */
 	bool ignores_setting = about_pnpm || ((!major || major >= 12) && str_eq(verb, "doctor"));
 
@@ -218,7 +218,7 @@ bool pnpm_hold_hooks(const struct job *job, const cJSON *settings, struct direct
 		hooks.dependencies = json_get(json_get(manifest, "pnpm"), "configDependencies");
 	if (!cJSON_IsObject(hooks.dependencies) || !hooks.dependencies->child)
 		hooks.dependencies = NULL;
-	if (job->verdict.class == CLASS_SCRIPT || plan->own_code) {
+	if (job->cmdline.class == CLASS_SCRIPT || plan->own_code) {
 		if (hooks.dependencies)
 			strv_add(&plan->env, "pnpm_config_offline=true");
 		return hooks.dependencies && !use_installed(job, &hooks, plan);

@@ -5,7 +5,7 @@
 
 extern const struct manager pnpm_manager;
 
-void pnpm_classify(struct scan *scan);
+void pnpm_classify(struct parser *parser);
 void pnpm_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout pnpm_layout;
 extern const struct manager_config pnpm_config;

@@ -30,10 +30,10 @@ static char *default_store(void)
 }
 
 /* A store that the command line or the project chooses, or that lies in the project, stays. */
-void store_plan(struct reading *reading)
+void store_plan(struct config_reader *reading)
 {
 	const struct job *job = reading->job;
-	const struct finding *chosen = reading_find(reading, &pnpm_config, "storedir");
+	const struct config_finding *chosen = reading_find(reading, &pnpm_config, "storedir");
 	autofree char *users = reading_path(reading, &pnpm_config, "storedir") ?: default_store();
 
 	if ((chosen && (chosen->origin->author == AUTHOR_PROJECT ||
@@ -47,7 +47,7 @@ void store_plan(struct reading *reading)
 	/* npm warns of a variable that it does not know. */
 	if (reading->own == &pnpm_config)
 		env_set(&reading->sandbox->env, STORE_VARIABLE_10, store);
-	else if (job->verdict.class != CLASS_INSTALL)
+	else if (job->cmdline.class != CLASS_INSTALL)
 		cJSON_AddStringToObject(reading_copy(reading, PNPM_RC, &npmrc_format), "store-dir",
 					store);
 }
@@ -97,20 +97,20 @@ static void notes_clear(struct notes *notes)
 /* Besides the project's own, a member with its own lockfile and a deployed copy each have one. */
 static void list_project_modules(const struct job *job, bool runs, struct strv *folders)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 	const char *root = job->project.root;
 	autoclear(manager_setting) name = { 0 }, shared = { 0 };
 	autoclear(strv) dirs = { 0 };
 
 	strv_add(&dirs, root);
-	if (verdict->manager == &pnpm_manager) {
+	if (cmdline->manager == &pnpm_manager) {
 		name = setting_find(job, "modulesdir", SETTING_ALL);
 		shared = setting_find(job, "sharedworkspacelockfile", SETTING_ALL);
 		if (str_eq(shared.value, "false"))
 			layout_members(root, pnpm_layout.manifest, &dirs);
-		if (str_eq(verdict->verb, "deploy") && verdict->operands.len)
+		if (str_eq(cmdline->verb, "deploy") && cmdline->operands.len)
 			strv_take(&dirs,
-				  path_absolute(job->project.cwd, verdict->operands.items[0]));
+				  path_absolute(job->project.cwd, cmdline->operands.items[0]));
 	}
 	strv_each(dir, &dirs) {
 		autofree char *project = path_absolute(root, dir);
@@ -120,7 +120,7 @@ static void list_project_modules(const struct job *job, bool runs, struct strv *
 			strv_add_new(folders, folder);
 	}
 	array_each(output, job->outputs, job->output_count)
-		if (!runs && output->way != WAY_NONE && str_eq(verdict->verb, "deploy"))
+		if (!runs && output->way != WAY_NONE && str_eq(cmdline->verb, "deploy"))
 			strv_take(folders, path_join(output->real, "node_modules"));
 }
 
@@ -132,7 +132,7 @@ static void list_modules(const struct config_run *run, bool runs, struct strv *f
 
 	if (!env_get(&run->sandbox->env, STORE_VARIABLE))
 		return;
-	if (job->verdict.class != CLASS_GLOBAL || job->verdict.manager != &pnpm_manager) {
+	if (job->cmdline.class != CLASS_GLOBAL || job->cmdline.manager != &pnpm_manager) {
 		if (job->project.root && !job->apart)
 			list_project_modules(job, runs, folders);
 		return;
@@ -191,7 +191,7 @@ static const struct mount *store_mount(const struct config_run *run)
 
 static bool is_lent_path(const char *store)
 {
-	return str_ends(store, "/" LOAN_CONTENTS "/pnpm");
+	return str_ends(store, "/" CACHE_MOVE_CONTENTS "/pnpm");
 }
 
 static bool is_private(const char *store)
@@ -236,7 +236,7 @@ static void relink_config_dependencies(const struct config_run *run, const char 
 {
 	const struct job *job = run->job;
 
-	if (job->verdict.manager != &pnpm_manager || !str_eq(job->cache_owner, job->project.root))
+	if (job->cmdline.manager != &pnpm_manager || !str_eq(job->cache_owner, job->project.root))
 		return;
 
 	autofree char *folder = path_join(job->project.root, CONFIG_MODULES);
@@ -259,10 +259,10 @@ void store_start(struct config_run *run)
 	autoclear(strv) folders = { 0 };
 
 	/* While an install has the store in the project, the note is that install's. */
-	if (!mount || (!run->loan.held && loan_is_out(run->slot)))
+	if (!mount || (!run->cache_move.held && cache_move_is_out(run->slot)))
 		return;
 
-	bool is_lent = run->loan.held && run->job->verdict.manager == &pnpm_manager;
+	bool is_lent = run->cache_move.held && run->job->cmdline.manager == &pnpm_manager;
 	const char *inside = is_lent ? env_get(&run->sandbox->env, STORE_VARIABLE)
 			     : run->tier == TIER_LANDLOCK ? mount->source
 							  : mount->target;
@@ -300,7 +300,7 @@ static char *users_store(const struct config_run *run, const char *usual)
 
 	autofree char *standard = default_store();
 
-	if (!str_eq(usual, standard) || run->job->verdict.class == CLASS_GLOBAL ||
+	if (!str_eq(usual, standard) || run->job->cmdline.class == CLASS_GLOBAL ||
 	    stat(run->job->project.root, &project) < 0 || project.st_dev == st.st_dev)
 		return xstrdup(usual);
 
@@ -339,7 +339,7 @@ void store_finish(struct config_run *run)
 	const struct mount *mount = store_mount(run);
 	autoclear(strv) folders = { 0 };
 
-	if (!mount || loan_is_out(run->slot))
+	if (!mount || cache_move_is_out(run->slot))
 		return;
 
 	autofree char *at_rest = is_lent_path(env_get(&run->sandbox->env, STORE_VARIABLE))

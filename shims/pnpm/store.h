@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 
 #define STORE_VARIABLE "pnpm_config_store_dir"
 #define STORE_VARIABLE_10 "npm_config_store_dir"
@@ -18,6 +18,6 @@
  */
 char *store_private(const struct job *job, const char *package);
 
-void store_plan(struct reading *reading);
+void store_plan(struct config_reader *reading);
 void store_start(struct config_run *run);
 void store_finish(struct config_run *run);

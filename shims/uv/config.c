@@ -6,7 +6,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 #include "shims/config/value.h"
 #include "shims/uv/requirements.h"
 #include "shims/uv/uv.h"
@@ -16,39 +16,39 @@
 static const struct key_rule rules[] = {
 	{ "index defaultindex indexurl extraindexurl findlinks pip/*indexurl pip/findlinks "
 	  "tool/uv/*indexurl tool/uv/findlinks tool/uv/pip/*indexurl tool/uv/pip/findlinks",
-	  ROLE_REGISTRY, OWNER_VALUE },
-	{ "index/url pip/index/url tool/uv/index/url tool/uv/pip/index/url", ROLE_REGISTRY,
+	  CONFIG_REGISTRY, OWNER_VALUE },
+	{ "index/url pip/index/url tool/uv/index/url tool/uv/pip/index/url", CONFIG_REGISTRY,
 	  OWNER_SIBLING },
-	{ "include", .role = ROLE_INCLUDE },
-	{ "index*username", ROLE_USERNAME, OWNER_KEY_MIDDLE },
-	{ "index*password", ROLE_PASSWORD, OWNER_KEY_MIDDLE },
-	{ "httpproxy", .role = ROLE_HTTP_PROXY },
-	{ "httpsproxy", .role = ROLE_HTTPS_PROXY },
-	{ "noproxy", .role = ROLE_NO_PROXY },
-	{ "cert", .role = ROLE_CA_FILE },
-	{ "cachedir", .role = ROLE_PLACE },
+	{ "include", .role = CONFIG_INCLUDE },
+	{ "index*username", CONFIG_USERNAME, OWNER_KEY_MIDDLE },
+	{ "index*password", CONFIG_PASSWORD, OWNER_KEY_MIDDLE },
+	{ "httpproxy", .role = CONFIG_HTTP_PROXY },
+	{ "httpsproxy", .role = CONFIG_HTTPS_PROXY },
+	{ "noproxy", .role = CONFIG_NO_PROXY },
+	{ "cert", .role = CONFIG_CA_FILE },
+	{ "cachedir", .role = CONFIG_PLACE },
 	{ "tool/uv/cachedir tool/uv/pip/target tool/uv/pip/prefix tool/uv/pip/outputfile",
-	  .role = ROLE_PLAIN },
+	  .role = CONFIG_PLAIN },
 	{ "configfile credentialsdir pythoninstalldir pythonbindir pythoncachedir tooldir toolbindir "
 	  "installdir keyringprovider pip/keyringprovider",
-	  .role = ROLE_DROPPED },
+	  .role = CONFIG_DROPPED },
 	{ 0 },
 };
 
 static const struct key_rule login_rules[] = {
-	{ "*/username", ROLE_USERNAME, OWNER_SIBLING },
-	{ "*/password", ROLE_PASSWORD, OWNER_SIBLING },
-	{ "*/token", ROLE_TOKEN, OWNER_SIBLING },
+	{ "*/username", CONFIG_USERNAME, OWNER_SIBLING },
+	{ "*/password", CONFIG_PASSWORD, OWNER_SIBLING },
+	{ "*/token", CONFIG_TOKEN, OWNER_SIBLING },
 	{ 0 },
 };
 
-static char *locate_users(const struct reading *reading)
+static char *locate_users(const struct config_reader *reading)
 {
 	return reading_path(reading, &uv_config, "configfile");
 }
 
 /* A file that the user names takes the place of all others. */
-static char *locate_systems(const struct reading *reading)
+static char *locate_systems(const struct config_reader *reading)
 {
 	autofree char *named = locate_users(reading);
 	autoclear(strv) folders = { 0 };
@@ -63,14 +63,14 @@ static char *locate_systems(const struct reading *reading)
 	return NULL;
 }
 
-static char *locate_logins(const struct reading *reading)
+static char *locate_logins(const struct config_reader *reading)
 {
 	autofree char *folder = reading_path(reading, &uv_config, "credentialsdir");
 
 	return folder ? path_join(folder, "credentials.toml") : NULL;
 }
 
-static char *locate_netrc(const struct reading *reading)
+static char *locate_netrc(const struct config_reader *reading)
 {
 	const char *path = getenv("NETRC");
 
@@ -99,14 +99,14 @@ static const struct config_source sources[] = {
  * An environment leads to its interpreter by a link, so that must be one of the user's own. Only
  * a runner, whose environment stays in the cache, may download one for itself.
  */
-static void plan_interpreters(struct reading *reading)
+static void plan_interpreters(struct config_reader *reading)
 {
 	struct sandbox_plan *sandbox = reading->sandbox;
 	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
 	autofree char *folder = reading_path(reading, &uv_config, "pythoninstalldir")
 					?: path_join(data, "uv/python");
 
-	if (reading->job->verdict.class == CLASS_EXEC && access(folder, F_OK) < 0) {
+	if (reading->job->cmdline.class == CLASS_EXEC && access(folder, F_OK) < 0) {
 		autofree char *own = reading_cache(reading, "uv-python", folder);
 
 		env_set(&sandbox->env, "UV_PYTHON_INSTALL_DIR", own);
@@ -121,7 +121,7 @@ static void plan_interpreters(struct reading *reading)
 }
 
 /* Without the variable, uv would install into another environment and not say so. */
-static void plan_environment(struct reading *reading)
+static void plan_environment(struct config_reader *reading)
 {
 	const char *active = getenv("VIRTUAL_ENV");
 	autofree char *real = str_starts(active, "/") ? dirs_resolve(active) : NULL;
@@ -131,7 +131,7 @@ static void plan_environment(struct reading *reading)
 }
 
 /* Told of the copy, uv passes over the project's settings as it does outside. */
-static void plan_named_settings(struct reading *reading)
+static void plan_named_settings(struct config_reader *reading)
 {
 	autofree char *named = locate_users(reading);
 	autofree char *copy = named ? reading_target(reading, UV_TOML) : NULL;
@@ -147,7 +147,7 @@ static void plan_named_settings(struct reading *reading)
 }
 
 /* An index may be set never to be asked without a login. */
-static void plan_placeholders(struct reading *reading)
+static void plan_placeholders(struct config_reader *reading)
 {
 	const struct gateway_spec *gateway = reading->gateway;
 	autofree char *target = reading_target(reading, ".netrc");
@@ -165,14 +165,14 @@ static void plan_placeholders(struct reading *reading)
 }
 
 /* Links into the cache would lead nowhere outside, and hard ones cannot cross to it. */
-static void plan(struct reading *reading)
+static void plan(struct config_reader *reading)
 {
 	plan_interpreters(reading);
 	plan_environment(reading);
 	plan_named_settings(reading);
 	if (reading->own == &uv_config)
 		plan_placeholders(reading);
-	if (reading->job->verdict.class != CLASS_EXEC)
+	if (reading->job->cmdline.class != CLASS_EXEC)
 		env_set(&reading->sandbox->env, "UV_LINK_MODE", "copy");
 }
 

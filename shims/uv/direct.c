@@ -33,9 +33,9 @@ static bool names_dependencies(const char *dir, const char *script)
 	return block && !str_starts(key, "dependencies = []");
 }
 
-static const char *setting(const struct verdict *verdict, const char *option, const char *variable)
+static const char *setting(const struct cmdline *cmdline, const char *option, const char *variable)
 {
-	const char *value = verdict_option(verdict, option) ?: getenv(variable);
+	const char *value = cmdline_option(cmdline, option) ?: getenv(variable);
 
 	return value && *value ? value : NULL;
 }
@@ -56,11 +56,11 @@ static bool is_python(const char *path)
 }
 
 /* uv looks where it is told to, else from the script that it runs, else from where it works. */
-static char *find_project(const struct verdict *verdict, const char *base, const char *program)
+static char *find_project(const struct cmdline *cmdline, const char *base, const char *program)
 {
-	const char *named = setting(verdict, "project", "UV_PROJECT");
+	const char *named = setting(cmdline, "project", "UV_PROJECT");
 	autofree char *path = program ? path_absolute(base, program) : NULL;
-	bool is_script = path && (verdict_has(verdict, "script gui-script") || is_python(path));
+	bool is_script = path && (cmdline_has(cmdline, "script gui-script") || is_python(path));
 	autofree char *start = path_absolute(base, named ?: is_script ? path : ".");
 	char *found = direct_nearest(start, MANIFEST);
 
@@ -80,14 +80,14 @@ static bool is_synced_project(const char *dir)
 /* @elsewhere is the project's folder, if the command's own options do not lead there. */
 static void add_sync(const struct job *job, const char *elsewhere, struct strv *argv)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
 	strv_add_all(argv, WORDS("uv", "sync"));
-	if (!verdict_has(verdict, "exact"))
+	if (!cmdline_has(cmdline, "exact"))
 		strv_add(argv, "--inexact");
-	if (!verdict_has(verdict, "quiet verbose"))
+	if (!cmdline_has(cmdline, "quiet verbose"))
 		strv_add(argv, "--quiet");
-	strv_each(option, &verdict->options) {
+	strv_each(option, &cmdline->options) {
 		autofree char *name = xstrndup(option, strcspn(option, "="));
 
 		if (!str_in(name, only_for_run) &&
@@ -101,25 +101,25 @@ static void add_sync(const struct job *job, const char *elsewhere, struct strv *
 
 void uv_direct(const struct job *job, struct direct_plan *plan)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 	autofree char *base =
-		path_absolute(job->cwd, setting(verdict, "directory", "UV_WORKING_DIR") ?: ".");
+		path_absolute(job->cwd, setting(cmdline, "directory", "UV_WORKING_DIR") ?: ".");
 
 	uv_hold_interpreters(job, base, plan);
-	if (!str_eq(verdict->verb, "run") || verdict_has(verdict, "help"))
+	if (!str_eq(cmdline->verb, "run") || cmdline_has(cmdline, "help"))
 		return;
 	const char *program =
-		verdict_has(verdict, "module") ? NULL : strv_words(&verdict->operands)[0];
+		cmdline_has(cmdline, "module") ? NULL : strv_words(&cmdline->operands)[0];
 
 	if (program && names_dependencies(base, program)) {
 		plan->contain = "the script names dependencies of its own, which uv would install";
 		return;
 	}
-	autofree char *dir = find_project(verdict, base, program);
+	autofree char *dir = find_project(cmdline, base, program);
 	autofree char *own = direct_nearest(job->project.cwd, MANIFEST);
 	const char *elsewhere = str_eq(dir, own) ? NULL : dir;
 
-	if (!dir || verdict_has(verdict, "no-project no-sync"))
+	if (!dir || cmdline_has(cmdline, "no-project no-sync"))
 		return;
 	strv_add(&plan->env, "UV_NO_SYNC=1");
 	if (!str_in(getenv("UV_NO_SYNC"), WORDS("1", "true")) && is_synced_project(dir) &&

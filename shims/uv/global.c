@@ -20,9 +20,9 @@ static void locate(const struct job *job, struct global_place *place)
 	autofree char *data = dirs_xdg("XDG_DATA_HOME", ".local/share");
 
 	/* `uv pip install --system` writes only where it is granted. */
-	if (!str_starts(job->verdict.verb, "tool "))
+	if (!str_starts(job->cmdline.verb, "tool "))
 		return;
-	place->only_reads = str_eq(job->verdict.verb, "tool list");
+	place->only_reads = str_eq(job->cmdline.verb, "tool list");
 	place->store = global_variable(job, "UV_TOOL_DIR") ?: path_join(data, "uv/tools");
 	place->bin = global_variable(job, "UV_TOOL_BIN_DIR") ?: global_variable(job, "XDG_BIN_HOME") ?: path_absolute(data, "../bin");
 	strv_addf(&place->variables, "UV_TOOL_DIR=%s", place->store);

@@ -93,81 +93,81 @@ static const struct grammar grammar = {
 #define HARMLESS                                                                                   \
 	"quiet verbose color no-progress offline isolated refresh no-cache native-tls system-certs"
 
-static void read_tool_run(struct scan *scan)
+static void read_tool_run(struct parser *parser)
 {
-	struct verdict *verdict = scan->verdict;
+	struct cmdline *cmdline = parser->cmdline;
 	const char *python;
 
-	scan_decide(scan, DOES_EXEC);
-	scan_flags(scan);
+	parser_decide(parser, DOES_EXEC);
+	parser_flags(parser);
 	/* A version number names an interpreter of the system's; a path could name anything. */
-	python = verdict_option(verdict, "python");
-	runner_read(scan, python && !python[strspn(python, "0123456789.")] ? HARMLESS " python"
-									   : HARMLESS);
-	if (str_eq(verdict->tool, "python")) {
-		scan->unsure = true;
-		strv_clear(&verdict->packages);
+	python = cmdline_option(cmdline, "python");
+	runner_read(parser, python && !python[strspn(python, "0123456789.")] ? HARMLESS " python"
+									     : HARMLESS);
+	if (str_eq(cmdline->tool, "python")) {
+		parser->unsure = true;
+		strv_clear(&cmdline->packages);
 	}
 }
 
-static void read_run(struct scan *scan)
+static void read_run(struct parser *parser)
 {
-	struct verdict *verdict = scan->verdict;
+	struct cmdline *cmdline = parser->cmdline;
 	const char *program;
 
-	scan_own_program(scan);
-	if (scan->effect != DOES_SCRIPT)
+	parser_own_program(parser);
+	if (parser->effect != DOES_SCRIPT)
 		return;
 	/* A script from a URL or from stdin may name dependencies, and cannot be looked at first.
 	 */
-	program = verdict->operands.len ? verdict->operands.items[0] : NULL;
-	if (verdict_option(verdict, "with") || verdict_option(verdict, "with-editable") ||
-	    verdict_option(verdict, "with-requirements") || str_eq(program, "-") ||
+	program = cmdline->operands.len ? cmdline->operands.items[0] : NULL;
+	if (cmdline_option(cmdline, "with") || cmdline_option(cmdline, "with-editable") ||
+	    cmdline_option(cmdline, "with-requirements") || str_eq(program, "-") ||
 	    str_starts(program, "http://") || str_starts(program, "https://") ||
-	    (verdict_has(verdict, "isolated") && !verdict_has(verdict, "no-project")))
-		scan_decide(scan, DOES_EXEC);
+	    (cmdline_has(cmdline, "isolated") && !cmdline_has(cmdline, "no-project")))
+		parser_decide(parser, DOES_EXEC);
 }
 
 /* The verbs whose flags or operands change what they do. */
-static void refine(struct scan *scan)
+static void refine(struct parser *parser)
 {
-	const struct verdict *verdict = scan->verdict;
+	const struct cmdline *cmdline = parser->cmdline;
 
-	if (scan_verb_in(scan, "venv") && verdict_has(verdict, "seed"))
-		scan_decide(scan, DOES_INSTALL);
-	if (scan_verb_in(scan, "version") &&
-	    (verdict->operands.len || verdict_has(verdict, "bump")))
-		scan_decide(scan, DOES_INSTALL);
-	if ((scan_verb_in(scan, "tree export audit") ||
-	     str_eq(verdict->verb, "workspace metadata")) &&
-	    verdict_has(verdict, "frozen") && !verdict_has(verdict, "no-frozen sync") &&
-	    !scan->unsure)
-		scan_decide(scan, DOES_INFO);
-	if (str_starts(verdict->verb, "pip ") && verdict_has(verdict, "system"))
-		scan_make_global(scan);
+	if (parser_verb_in(parser, "venv") && cmdline_has(cmdline, "seed"))
+		parser_decide(parser, DOES_INSTALL);
+	if (parser_verb_in(parser, "version") &&
+	    (cmdline->operands.len || cmdline_has(cmdline, "bump")))
+		parser_decide(parser, DOES_INSTALL);
+	if ((parser_verb_in(parser, "tree export audit") ||
+	     str_eq(cmdline->verb, "workspace metadata")) &&
+	    cmdline_has(cmdline, "frozen") && !cmdline_has(cmdline, "no-frozen sync") &&
+	    !parser->unsure)
+		parser_decide(parser, DOES_INFO);
+	if (str_starts(cmdline->verb, "pip ") && cmdline_has(cmdline, "system"))
+		parser_make_global(parser);
 }
 
-void uv_classify(struct scan *scan)
+void uv_classify(struct parser *parser)
 {
-	struct verdict *verdict = scan->verdict;
+	struct cmdline *cmdline = parser->cmdline;
 	enum effect effect = DOES_EXEC;
 
-	scan->grammar = &grammar;
-	if (str_eq(scan->command, "uv"))
-		effect = scan_verb(scan);
+	parser->grammar = &grammar;
+	if (str_eq(parser->command, "uv"))
+		effect = parser_verb(parser);
 	else
-		verdict->verb = "tool run";
+		cmdline->verb = "tool run";
 
-	if (str_eq(verdict->verb, "tool run")) {
-		read_tool_run(scan);
-	} else if (scan_verb_in(scan, "run")) {
-		read_run(scan);
+	if (str_eq(cmdline->verb, "tool run")) {
+		read_tool_run(parser);
+	} else if (parser_verb_in(parser, "run")) {
+		read_run(parser);
 	} else {
-		if (!scan_verb_in(scan, "init") && !str_starts(verdict->verb, "python "))
-			scan->valued = "script";
-		scan_finish(scan, effect);
-		refine(scan);
+		if (!parser_verb_in(parser, "init") && !str_starts(cmdline->verb, "python "))
+			parser->valued = "script";
+		parser_finish(parser, effect);
+		refine(parser);
 	}
-	if (scan->effect < DOES_SCRIPT && scan->grammar == &grammar)
-		runner_add_packages(verdict, "with");
+	if (parser->effect < DOES_SCRIPT && parser->grammar == &grammar)
+		runner_add_packages(cmdline, "with");
 }

@@ -42,7 +42,7 @@ static bool is_installed_code(const struct job *job, const char *path)
 static void show(const struct search *search, const char *path)
 {
 	if (path && !path_within(path, search->job->project.root) &&
-	    search->job->verdict.class == CLASS_INFO)
+	    search->job->cmdline.class == CLASS_INFO)
 		strv_add_new(&search->plan->reads, path);
 }
 
@@ -83,13 +83,13 @@ static void consider_setting(const struct search *search, const char *file, bool
 /* Returns whether a Python is asked for, by the user or by a version file. */
 static bool consider_requests(const struct search *search)
 {
-	const struct verdict *verdict = &search->job->verdict;
-	const char *chosen = verdict_option(verdict, "python") ?: getenv("UV_PYTHON");
+	const struct cmdline *cmdline = &search->job->cmdline;
+	const char *chosen = cmdline_option(cmdline, "python") ?: getenv("UV_PYTHON");
 	autoclear(strv) pinned = { 0 };
 
 	consider(search, chosen, true);
-	if (str_starts(verdict->verb, "python "))
-		consider(search, strv_words(&verdict->operands)[0], true);
+	if (str_starts(cmdline->verb, "python "))
+		consider(search, strv_words(&cmdline->operands)[0], true);
 	read_lines(search->base, ".python-version", &pinned);
 	read_lines(search->base, ".python-versions", &pinned);
 	strv_each(line, &pinned)
@@ -142,7 +142,7 @@ static void hide_environments(const struct search *search)
 /* Asked for no version, `uv init` takes that of the folder's environment. Its marker tells. */
 static void answer_for_environment(const struct search *search)
 {
-	const char *folder = strv_words(&search->job->verdict.operands)[0];
+	const char *folder = strv_words(&search->job->cmdline.operands)[0];
 	autofree char *project = path_absolute(search->base, folder ?: ".");
 	autofree char *environment = path_join(project, ".venv");
 	autoclear(strv) lines = { 0 };
@@ -165,7 +165,7 @@ static void answer_for_environment(const struct search *search)
 
 static void show_option(const struct search *search, const char *option)
 {
-	const char *folder = verdict_option(&search->job->verdict, option);
+	const char *folder = cmdline_option(&search->job->cmdline, option);
 	autofree char *path = folder ? path_absolute(search->base, folder) : NULL;
 
 	show(search, path);
@@ -173,22 +173,22 @@ static void show_option(const struct search *search, const char *option)
 
 void uv_hold_interpreters(const struct job *job, const char *base, struct direct_plan *plan)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 	const struct search search = { job, base, plan };
-	bool uses_environment = str_in(verdict->verb, use_environment);
+	bool uses_environment = str_in(cmdline->verb, use_environment);
 
 	/* These may ask a program named "keyring" for the login. */
-	if (verdict->class == CLASS_ACCOUNT)
+	if (cmdline->class == CLASS_ACCOUNT)
 		hide_environments(&search);
-	if ((!uses_environment && !str_in(verdict->verb, use_system)) ||
-	    verdict_has(verdict, "help"))
+	if ((!uses_environment && !str_in(cmdline->verb, use_system)) ||
+	    cmdline_has(cmdline, "help"))
 		return;
 
 	bool is_requested = consider_requests(&search);
 
-	if (uses_environment && !verdict_has(verdict, "system"))
+	if (uses_environment && !cmdline_has(cmdline, "system"))
 		consider_environments(&search);
-	if (str_eq(verdict->verb, "init") && !is_requested)
+	if (str_eq(cmdline->verb, "init") && !is_requested)
 		answer_for_environment(&search);
 	hide_environments(&search);
 	show_option(&search, "target");

@@ -13,28 +13,28 @@
 
 static bool is_active(const struct job *job)
 {
-	return verdict_has(&job->verdict, "active") && getenv("VIRTUAL_ENV");
+	return cmdline_has(&job->cmdline, "active") && getenv("VIRTUAL_ENV");
 }
 
 static bool is_projects(const struct job *job)
 {
-	return !is_active(job) && !verdict_has(&job->verdict, "script no-project isolated");
+	return !is_active(job) && !cmdline_has(&job->cmdline, "script no-project isolated");
 }
 
 static bool has_no_operand(const struct job *job)
 {
-	return !job->verdict.operands.len;
+	return !job->cmdline.operands.len;
 }
 
 static bool fills_environment(const struct job *job)
 {
-	return !verdict_has(&job->verdict, "target prefix system");
+	return !cmdline_has(&job->cmdline, "target prefix system");
 }
 
 static bool finds_environment(const struct job *job)
 {
 	return fills_environment(job) &&
-	       !strchr(verdict_option(&job->verdict, "python") ?: "", '/');
+	       !strchr(cmdline_option(&job->cmdline, "python") ?: "", '/');
 }
 
 /* An interpreter is named by its environment, or by its file in that. */

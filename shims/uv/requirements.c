@@ -82,12 +82,12 @@ static cJSON *parse_script(const char *text, size_t len, struct error *err)
 const struct config_format requirements_format = { .parse = parse_requirements, .expands = true };
 const struct config_format script_format = { .parse = parse_script };
 
-static void list_inputs(const struct reading *reading, struct strv *names)
+static void list_inputs(const struct config_reader *reading, struct strv *names)
 {
-	const struct verdict *verdict = &reading->job->verdict;
+	const struct cmdline *cmdline = &reading->job->cmdline;
 
-	if (str_in(verdict->verb, WORDS("pip sync", "pip compile")))
-		strv_add_all(names, strv_words(&verdict->operands));
+	if (str_in(cmdline->verb, WORDS("pip sync", "pip compile")))
+		strv_add_all(names, strv_words(&cmdline->operands));
 	array_each(finding, reading->findings, reading->finding_count) {
 		enum source_kind kind = finding->origin->source->kind;
 
@@ -97,7 +97,7 @@ static void list_inputs(const struct reading *reading, struct strv *names)
 	}
 }
 
-void requirements_list(const struct reading *reading, struct strv *names)
+void requirements_list(const struct config_reader *reading, struct strv *names)
 {
 	autoclear(strv) inputs = { 0 };
 
@@ -107,11 +107,11 @@ void requirements_list(const struct reading *reading, struct strv *names)
 			strv_add(names, name);
 }
 
-void requirements_list_scripts(const struct reading *reading, struct strv *names)
+void requirements_list_scripts(const struct config_reader *reading, struct strv *names)
 {
-	const struct verdict *verdict = &reading->job->verdict;
-	const char *script = verdict_option(verdict, "script");
-	const char *first = *strv_words(&verdict->operands);
+	const struct cmdline *cmdline = &reading->job->cmdline;
+	const char *script = cmdline_option(cmdline, "script");
+	const char *first = *strv_words(&cmdline->operands);
 	autoclear(strv) inputs = { 0 };
 
 	if (script && !str_eq(script, "true"))

@@ -1,7 +1,7 @@
 /* The indexes that a requirements file, or the metadata in a script, names. */
 #pragma once
 
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 
 /* The files that `nvx trust` reads, from the folder that it runs in. */
 #define REQUIREMENTS_USUAL "{*,*req*/*,*/*req*}.{txt,in,pip}"
@@ -14,5 +14,5 @@ extern const struct config_format requirements_format;
 extern const struct config_format script_format;
 
 /* Add the files of each kind that the command names. */
-void requirements_list(const struct reading *reading, struct strv *names);
-void requirements_list_scripts(const struct reading *reading, struct strv *names);
+void requirements_list(const struct config_reader *reading, struct strv *names);
+void requirements_list_scripts(const struct config_reader *reading, struct strv *names);

@@ -5,10 +5,10 @@
 /* `uv pip` does not read the variable, and refuses to be told the same thing in two ways. */
 static const char *no_pip_builds(const struct job *job)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	if (!str_in(verdict->verb, WORDS("pip install", "pip sync", "pip compile")) ||
-	    str_eq(verdict_option(verdict, "only-binary"), ":all:"))
+	if (!str_in(cmdline->verb, WORDS("pip install", "pip sync", "pip compile")) ||
+	    str_eq(cmdline_option(cmdline, "only-binary"), ":all:"))
 		return NULL;
 	return "--no-build";
 }

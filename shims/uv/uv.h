@@ -5,7 +5,7 @@
 
 extern const struct manager uv_manager;
 
-void uv_classify(struct scan *scan);
+void uv_classify(struct parser *parser);
 void uv_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout uv_layout;
 extern const struct manager_config uv_config;

@@ -5,9 +5,9 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/yaml.h"
-#include "shims/config/reading.h"
+#include "shims/config/config_reader.h"
 #include "shims/npm/npm.h"
-#include "shims/yarn/above.h"
+#include "shims/yarn/parent_folders.h"
 #include "shims/yarn/yarn.h"
 
 #define YARNRC ".yarnrc.yml"
@@ -16,26 +16,26 @@
 
 /* One table, since both generations read the same variables. */
 static const struct key_rule rules[] = {
-	{ "npmregistryserver npmauditregistry registry *.registry", .role = ROLE_REGISTRY },
-	{ "@*:registry", ROLE_REGISTRY, OWNER_KEY_PREFIX },
-	{ "npmscopes/*/npmregistryserver", ROLE_REGISTRY, OWNER_PARENT },
-	{ "npmauthtoken", .role = ROLE_TOKEN },
-	{ "npmauthident", .role = ROLE_BASIC },
-	{ "npm*/*/npmauthtoken", ROLE_TOKEN, OWNER_PARENT },
-	{ "npm*/*/npmauthident", ROLE_BASIC, OWNER_PARENT },
-	{ "authtoken *:authtoken", ROLE_TOKEN, OWNER_KEY_PREFIX },
-	{ "auth *:auth", ROLE_BASIC, OWNER_KEY_PREFIX },
-	{ "proxy", .role = ROLE_PROXY },
-	{ "httpproxy", .role = ROLE_HTTP_PROXY },
-	{ "httpsproxy", .role = ROLE_HTTPS_PROXY },
-	{ "cafile *cafilepath networksettings/*/*cafilepath", .role = ROLE_CA_FILE },
-	{ "ca", .role = ROLE_CA_TEXT },
-	{ "key cert https*filepath networksettings/*/http*", .role = ROLE_UNSUPPORTED },
-	{ "strictssl enablestrictssl", .role = ROLE_STRICT_TLS },
-	{ "cachefolder *.cachefolder", .role = ROLE_PLACE },
-	{ "globalfolder prefix", .role = ROLE_DROPPED },
-	{ "yarnpath plugins plugins/path", .role = ROLE_FILE },
-	{ "*alwaysauth", .role = ROLE_PLAIN },
+	{ "npmregistryserver npmauditregistry registry *.registry", .role = CONFIG_REGISTRY },
+	{ "@*:registry", CONFIG_REGISTRY, OWNER_KEY_PREFIX },
+	{ "npmscopes/*/npmregistryserver", CONFIG_REGISTRY, OWNER_PARENT },
+	{ "npmauthtoken", .role = CONFIG_TOKEN },
+	{ "npmauthident", .role = CONFIG_BASIC },
+	{ "npm*/*/npmauthtoken", CONFIG_TOKEN, OWNER_PARENT },
+	{ "npm*/*/npmauthident", CONFIG_BASIC, OWNER_PARENT },
+	{ "authtoken *:authtoken", CONFIG_TOKEN, OWNER_KEY_PREFIX },
+	{ "auth *:auth", CONFIG_BASIC, OWNER_KEY_PREFIX },
+	{ "proxy", .role = CONFIG_PROXY },
+	{ "httpproxy", .role = CONFIG_HTTP_PROXY },
+	{ "httpsproxy", .role = CONFIG_HTTPS_PROXY },
+	{ "cafile *cafilepath networksettings/*/*cafilepath", .role = CONFIG_CA_FILE },
+	{ "ca", .role = CONFIG_CA_TEXT },
+	{ "key cert https*filepath networksettings/*/http*", .role = CONFIG_UNSUPPORTED },
+	{ "strictssl enablestrictssl", .role = CONFIG_STRICT_TLS },
+	{ "cachefolder *.cachefolder", .role = CONFIG_PLACE },
+	{ "globalfolder prefix", .role = CONFIG_DROPPED },
+	{ "yarnpath plugins plugins/path", .role = CONFIG_FILE },
+	{ "*alwaysauth", .role = CONFIG_PLAIN },
 	{ 0 },
 };
 
@@ -49,9 +49,10 @@ static const struct config_source sources[] = {
 	{ 0 },
 };
 
-static bool is_set_to(const struct reading *reading, const char *key, const char *const *values)
+static bool is_set_to(const struct config_reader *reading, const char *key,
+		      const char *const *values)
 {
-	const struct finding *found = reading_find(reading, &yarn_config, key);
+	const struct config_finding *found = reading_find(reading, &yarn_config, key);
 
 	return found && str_in(found->value, values);
 }
@@ -79,12 +80,12 @@ static bool is_before_4(const char *root)
 }
 
 /* Plug'n'Play loads packages from their archives, so these must be where a direct command can. */
-static void plan_archives(struct reading *reading)
+static void plan_archives(struct config_reader *reading)
 {
 	const struct job *job = reading->job;
 
 	if (!reading->root ||
-	    (job->verdict.class != CLASS_INSTALL && job->verdict.class != CLASS_REBUILD) ||
+	    (job->cmdline.class != CLASS_INSTALL && job->cmdline.class != CLASS_REBUILD) ||
 	    is_set_to(reading, "nodelinker", WORDS("node-modules", "pnpm")) ||
 	    is_set_to(reading, "enableglobalcache", WORDS("false", "0")) ||
 	    is_before_4(job->project.root))
@@ -100,15 +101,15 @@ static void plan_archives(struct reading *reading)
 }
 
 /* Yarn 1's Plug'n'Play loads packages from its cache. */
-static void plan_classic_cache(struct reading *reading)
+static void plan_classic_cache(struct config_reader *reading)
 {
 	const struct job *job = reading->job;
 	autojson cJSON *manifest =
 		reading->root ? layout_read(reading->root, "package.json", jsonc_parse) : NULL;
 
-	if (!manifest || job->verdict.class == CLASS_GLOBAL ||
+	if (!manifest || job->cmdline.class == CLASS_GLOBAL ||
 	    !(cJSON_IsTrue(json_get(json_get(manifest, "installConfig"), "pnp")) ||
-	      verdict_has(&job->verdict, "pnp enable-pnp")) ||
+	      cmdline_has(&job->cmdline, "pnp enable-pnp")) ||
 	    reading_find(reading, &yarn_config, "cachefolder *.cachefolder") || yarn_is_berry(job))
 		return;
 	autofree char *folder = path_join(reading->root, ARCHIVES "/cache");
@@ -117,7 +118,7 @@ static void plan_classic_cache(struct reading *reading)
 }
 
 /* These link packages from the global folder, so it is lent to the project as pnpm's store is. */
-static void plan_hard_links(struct reading *reading)
+static void plan_hard_links(struct config_reader *reading)
 {
 	if (!is_set_to(reading, "nodelinker", WORDS("pnpm")) &&
 	    !is_set_to(reading, "nmmode", WORDS("hardlinks-global")))
@@ -128,7 +129,7 @@ static void plan_hard_links(struct reading *reading)
 		env_set(&reading->sandbox->env, GLOBAL_VARIABLE, folder);
 }
 
-static void plan(struct reading *reading)
+static void plan(struct config_reader *reading)
 {
 	if (reading->own != &yarn_config)
 		return;
@@ -142,7 +143,7 @@ static void finish(struct config_run *run)
 {
 	struct job *job = run->job;
 
-	if (job->verdict.manager != &yarn_manager || !job->project.root)
+	if (job->cmdline.manager != &yarn_manager || !job->project.root)
 		return;
 
 	autofree char *path = path_join(job->project.root, ARCHIVES);

@@ -20,10 +20,10 @@ bool yarn_is_berry(const struct job *job)
 /* Yarn 2+ ends these with an install. A new project has nothing to install. */
 static bool ends_with_install(const struct job *job)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	return ((str_eq(verdict->verb, "version") && verdict->operands.len) ||
-		(str_eq(verdict->verb, "init") && job->project.has_manifest)) &&
+	return ((str_eq(cmdline->verb, "version") && cmdline->operands.len) ||
+		(str_eq(cmdline->verb, "init") && job->project.has_manifest)) &&
 	       yarn_is_berry(job);
 }
 
@@ -35,7 +35,7 @@ static bool ends_with_install(const struct job *job)
 
 static bool verb_starts_with(const struct job *job, const char *names)
 {
-	const char *verb = job->verdict.verb ?: "";
+	const char *verb = job->cmdline.verb ?: "";
 	autofree char *first = xstrndup(verb, strcspn(verb, " "));
 
 	return words_have(names, first);
@@ -84,7 +84,7 @@ static bool lockfile_is_whole(const struct job *job)
 	autoclear(buf) lockfile = { 0 };
 	autoclear(strv) dirs = { 0 }, names = { 0 };
 
-	if (dir < 0 || verdict_has(&job->verdict, "no-lockfile") ||
+	if (dir < 0 || cmdline_has(&job->cmdline, "no-lockfile") ||
 	    file_read_inside(dir, "yarn.lock", LOCKFILE_MAX, &lockfile, NULL) < 0)
 		return false;
 	strv_add(&dirs, ".");
@@ -106,10 +106,10 @@ static bool lockfile_is_whole(const struct job *job)
 
 static bool fetches(const struct job *job)
 {
-	const struct verdict *verdict = &job->verdict;
+	const struct cmdline *cmdline = &job->cmdline;
 
-	if (str_eq(verdict->verb, "info"))
-		return verdict_has(verdict, "manifest cache");
+	if (str_eq(cmdline->verb, "info"))
+		return cmdline_has(cmdline, "manifest cache");
 	if (verb_starts_with(job, "check licenses"))
 		return !yarn_is_berry(job);
 	return verb_starts_with(job, "audit list why") && !yarn_is_berry(job) &&
@@ -122,16 +122,16 @@ static bool loads_pnp(const struct job *job)
 	autofree char *holder = direct_nearest(job->project.cwd, ".pnp.cjs")
 					?: direct_nearest(job->project.cwd, ".pnp.js");
 
-	return holder && (str_eq(job->verdict.verb, "bin") ||
-			  (job->verdict.verb && !str_eq(holder, job->project.root)));
+	return holder && (str_eq(job->cmdline.verb, "bin") ||
+			  (job->cmdline.verb && !str_eq(holder, job->project.root)));
 }
 
 /* Every command loads the file at @path, and no switch keeps it from doing so. */
 static void hold_module(const struct job *job, struct direct_plan *plan, const char *path)
 {
-	if (plan->own_code || job->verdict.class == CLASS_SCRIPT)
+	if (plan->own_code || job->cmdline.class == CLASS_SCRIPT)
 		return;
-	if (job->verdict.class == CLASS_INFO)
+	if (job->cmdline.class == CLASS_INFO)
 		plan->contain = "Yarn would load a plugin";
 	else if (strstr(path, "node_modules/"))
 		plan->refusal = "Yarn would load a file from node_modules, which any install can "
@@ -180,7 +180,7 @@ void yarn_direct(const struct job *job, struct direct_plan *plan)
 		plan->contain =
 			"Yarn fetches packages for this command, and may prepare those from git";
 	plan->own_code = is_script_here(job);
-	if (job->verdict.class == CLASS_INFO && !plan->own_code && loads_pnp(job))
+	if (job->cmdline.class == CLASS_INFO && !plan->own_code && loads_pnp(job))
 		plan->contain = "Yarn would run the Plug'n'Play file, which an install wrote";
 	autofree char *dir = xstrdup(job->project.cwd);
 
@@ -189,7 +189,7 @@ void yarn_direct(const struct job *job, struct direct_plan *plan)
 		if (!path_up(dir))
 			break;
 	}
-	if (job->verdict.class != CLASS_INFO || plan->own_code)
+	if (job->cmdline.class != CLASS_INFO || plan->own_code)
 		preload(plan);
 	direct_hold_corepack(job, plan);
 }

@@ -22,7 +22,7 @@ static void locate(const struct job *job, struct global_place *place)
 			?: global_variable(job, "PREFIX")
 			?: path_absolute(dirs_home(), access("/usr/local/bin", W_OK) ? ".yarn" : "/usr/local");
 
-	place->shared = str_starts(job->verdict.verb, "global");
+	place->shared = str_starts(job->cmdline.verb, "global");
 	place->store = place->shared ? global_setting(job, "globalfolder *.globalfolder") ?: in_data_folder("global")
 				     : global_setting(job, "linkfolder *.linkfolder") ?: in_data_folder("link");
 	place->bin = path_join(base, "bin");

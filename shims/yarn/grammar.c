@@ -124,99 +124,99 @@ static bool is_folder(const char *word)
 	       (words_have(". ..", word) || (strpbrk(word, "/\\") && !runner_npm_name(word)));
 }
 
-static bool asks_only_about_yarn(struct scan *scan)
+static bool asks_only_about_yarn(struct parser *parser)
 {
-	const char *word = scan_peek(scan);
+	const char *word = parser_peek(parser);
 
 	if (!word || !words_have("-v --version -h --help", word))
 		return false;
-	scan_take(scan);
-	if (!scan_peek(scan))
+	parser_take(parser);
+	if (!parser_peek(parser))
 		return true;
-	scan_push(scan, word);
+	parser_push(parser, word);
 	return false;
 }
 
 /* Take a word or two that run the rest of the line in another folder. False, for any other verb. */
-static bool read_wrapper(struct scan *scan, enum effect *effect)
+static bool read_wrapper(struct parser *parser, enum effect *effect)
 {
-	struct verdict *verdict = scan->verdict;
-	const char *word = scan_flags(scan);
+	struct cmdline *cmdline = parser->cmdline;
+	const char *word = parser_flags(parser);
 
-	verdict->verb = NULL;
-	scan->shorts = NULL;
-	if (!word || !*word || scan->flags_ended) {
-		verdict->verb = "install";
+	cmdline->verb = NULL;
+	parser->shorts = NULL;
+	if (!word || !*word || parser->flags_ended) {
+		cmdline->verb = "install";
 		*effect = DOES_INSTALL;
 		return false;
 	}
 	if (is_folder(word)) {
-		scan->unsure |= verdict->dir || verdict_option(verdict, "cwd") || *effect;
-		free(verdict->dir);
-		verdict->dir = xstrdup(scan_take(scan));
+		parser->unsure |= cmdline->dir || cmdline_option(cmdline, "cwd") || *effect;
+		free(cmdline->dir);
+		cmdline->dir = xstrdup(parser_take(parser));
 		return true;
 	}
-	*effect = scan_verb(scan);
-	if (scan_verb_in(scan, "workspace"))
-		return scan_word(scan);
-	if (!str_eq(verdict->verb, "workspaces foreach"))
+	*effect = parser_verb(parser);
+	if (parser_verb_in(parser, "workspace"))
+		return parser_word(parser);
+	if (!str_eq(cmdline->verb, "workspaces foreach"))
 		return false;
-	scan->shorts = FOREACH_SHORTS;
-	return scan_flags(scan);
+	parser->shorts = FOREACH_SHORTS;
+	return parser_flags(parser);
 }
 
-static void read_init(struct scan *scan)
+static void read_init(struct parser *parser)
 {
-	scan->shorts = "i=install n=name p=private w=workspace y=yes";
-	if (scan_flags(scan))
-		runner_read_initializer(scan);
-	else if (verdict_has(scan->verdict, "2 install workspace"))
-		scan_decide(scan, DOES_SET_UP);
+	parser->shorts = "i=install n=name p=private w=workspace y=yes";
+	if (parser_flags(parser))
+		runner_read_initializer(parser);
+	else if (cmdline_has(parser->cmdline, "2 install workspace"))
+		parser_decide(parser, DOES_SET_UP);
 	else
-		scan_decide(scan, DOES_CONFIG);
+		parser_decide(parser, DOES_CONFIG);
 }
 
-static void read_command(struct scan *scan, enum effect effect)
+static void read_command(struct parser *parser, enum effect effect)
 {
-	const struct verdict *verdict = scan->verdict;
+	const struct cmdline *cmdline = parser->cmdline;
 
-	if (!verdict->verb || scan_verb_in(scan, "run exec")) {
-		scan_own_program(scan);
-	} else if (scan_verb_in(scan, "dlx")) {
-		scan->shorts = "p=package q=quiet";
-		runner_read(scan, "quiet");
-	} else if (scan_verb_in(scan, "create")) {
-		runner_read_initializer(scan);
-	} else if (scan_verb_in(scan, "init")) {
-		read_init(scan);
-	} else if (scan_verb_in(scan, "node") || str_eq(verdict->verb, "workspaces run")) {
-		scan_decide(scan, DOES_SCRIPT);
+	if (!cmdline->verb || parser_verb_in(parser, "run exec")) {
+		parser_own_program(parser);
+	} else if (parser_verb_in(parser, "dlx")) {
+		parser->shorts = "p=package q=quiet";
+		runner_read(parser, "quiet");
+	} else if (parser_verb_in(parser, "create")) {
+		runner_read_initializer(parser);
+	} else if (parser_verb_in(parser, "init")) {
+		read_init(parser);
+	} else if (parser_verb_in(parser, "node") || str_eq(cmdline->verb, "workspaces run")) {
+		parser_decide(parser, DOES_SCRIPT);
 	} else {
-		scan_finish(scan, effect);
-		if (scan_verb_in(scan, "pack") && verdict_has(verdict, "install-if-needed"))
-			scan_decide(scan, DOES_INSTALL);
-		if (scan_verb_in(scan, "link unlink") && !verdict->operands.len &&
-		    !verdict_has(verdict, "all"))
-			scan_make_global(scan);
+		parser_finish(parser, effect);
+		if (parser_verb_in(parser, "pack") && cmdline_has(cmdline, "install-if-needed"))
+			parser_decide(parser, DOES_INSTALL);
+		if (parser_verb_in(parser, "link unlink") && !cmdline->operands.len &&
+		    !cmdline_has(cmdline, "all"))
+			parser_make_global(parser);
 	}
 }
 
-void yarn_classify(struct scan *scan)
+void yarn_classify(struct parser *parser)
 {
 	enum effect effect = DOES_UNKNOWN;
 	const char *first_cwd;
 	bool wrapped;
 
-	scan->grammar = &grammar;
-	if (asks_only_about_yarn(scan)) {
-		scan_decide(scan, DOES_INFO);
+	parser->grammar = &grammar;
+	if (asks_only_about_yarn(parser)) {
+		parser_decide(parser, DOES_INFO);
 		return;
 	}
-	wrapped = read_wrapper(scan, &effect);
-	first_cwd = verdict_option(scan->verdict, "cwd");
+	wrapped = read_wrapper(parser, &effect);
+	first_cwd = cmdline_option(parser->cmdline, "cwd");
 	for (bool more = wrapped; more;)
-		more = read_wrapper(scan, &effect);
-	read_command(scan, effect);
+		more = read_wrapper(parser, &effect);
+	read_command(parser, effect);
 	/* Behind a wrapper, --cwd starts from a folder that the words do not tell. */
-	scan->unsure |= wrapped && verdict_option(scan->verdict, "cwd") != first_cwd;
+	parser->unsure |= wrapped && cmdline_option(parser->cmdline, "cwd") != first_cwd;
 }

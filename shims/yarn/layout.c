@@ -1,6 +1,6 @@
 /* The files of Yarn's projects. */
 #include "lib/base/yaml.h"
-#include "lib/project/settings.h"
+#include "lib/project/guarded_keys.h"
 #include "shims/package_json.h"
 #include "shims/yarn/yarn.h"
 

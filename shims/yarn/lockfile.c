@@ -66,7 +66,7 @@ static int read_yaml(struct lockfile *lockfile, const struct buf *text, struct e
 }
 
 /* These point into the text. */
-struct entry {
+struct yarn_entry {
 	char *pattern; /* The first of its "NAME@RANGE". */
 	const char *version;
 	const char *url;
@@ -81,7 +81,7 @@ static char *unquote(char *text, const char *ends)
 	return text + quoted;
 }
 
-static int add_entry(struct lockfile *lockfile, const struct entry *entry, struct error *err)
+static int add_entry(struct lockfile *lockfile, const struct yarn_entry *entry, struct error *err)
 {
 	char *name = entry->pattern, *alias = name ? strstr(name, "@npm:") : NULL;
 
@@ -100,7 +100,8 @@ static int add_entry(struct lockfile *lockfile, const struct entry *entry, struc
 				err);
 }
 
-static int read_line(struct lockfile *lockfile, struct entry *entry, char *line, struct error *err)
+static int read_line(struct lockfile *lockfile, struct yarn_entry *entry, char *line,
+		     struct error *err)
 {
 	size_t indent = strspn(line, " \t");
 	char *rest = str_trim(line);
@@ -110,10 +111,10 @@ static int read_line(struct lockfile *lockfile, struct entry *entry, char *line,
 	if (indent ? !entry->pattern : !str_ends(rest, ":"))
 		return error_set(err, "expected \"NAME@RANGE:\"");
 	if (!indent) {
-		struct entry last = *entry;
+		struct yarn_entry last = *entry;
 
 		rest[strlen(rest) - 1] = '\0';
-		*entry = (struct entry){ .pattern = unquote(rest, ",") };
+		*entry = (struct yarn_entry){ .pattern = unquote(rest, ",") };
 		return add_entry(lockfile, &last, err);
 	}
 	if (!entry->indent)
@@ -134,7 +135,7 @@ static int read_lock(struct lockfile *lockfile, const struct buf *text, struct e
 		return read_yaml(lockfile, text, err);
 
 	autofree char *copy = xstrdup(text->data);
-	struct entry entry = { 0 };
+	struct yarn_entry entry = { 0 };
 	size_t number = 1;
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n")); number++)

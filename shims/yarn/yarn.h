@@ -5,7 +5,7 @@
 
 extern const struct manager yarn_manager;
 
-void yarn_classify(struct scan *scan);
+void yarn_classify(struct parser *parser);
 void yarn_direct(const struct job *job, struct direct_plan *plan);
 extern const struct project_layout yarn_layout;
 extern const struct manager_config yarn_config;

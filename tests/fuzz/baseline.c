@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "lib/project/changes.h"
-#include "lib/project/settings.h"
+#include "lib/project/guarded_keys.h"
 #include "shims/manager.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void load(const struct rules *rules, const struct buf *stored)
+static void load(const struct file_rules *rules, const struct buf *stored)
 {
 	autoclear(baseline) baseline = { 0 }, nothing = { 0 }, again = { 0 };
 	autoclear(changes) changes = { 0 };
@@ -27,19 +27,19 @@ static void load(const struct rules *rules, const struct buf *stored)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const char header[] = "nvx baseline 1\0/app\0npm install";
-	static struct rules rules;
+	static struct file_rules rules;
 	autoclear(buf) stored = { 0 }, text = { 0 }, empty = { 0 };
 	autoclear(strv) keys = { 0 };
 
 	if (!rules.count)
-		rules_init(&rules, manager_layouts());
+		file_rules_init(&rules, manager_layouts());
 	buf_add(&stored, header, sizeof(header));
 	buf_add(&stored, data, size);
 	load(&rules, &stored);
 
 	buf_add(&text, data, size);
-	settings_new_keys(rules_named(&rules, ".npmrc"), &text, &text, &keys);
+	settings_new_keys(file_rules_named(&rules, ".npmrc"), &text, &text, &keys);
 	assert(keys.len == 0);
-	settings_new_keys(rules_named(&rules, ".npmrc"), &empty, &text, &keys);
+	settings_new_keys(file_rules_named(&rules, ".npmrc"), &empty, &text, &keys);
 	return 0;
 }

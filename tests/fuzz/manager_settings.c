@@ -6,7 +6,7 @@
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "shims/config/registries.h"
-#include "shims/config/sift.h"
+#include "shims/config/sanitize.h"
 #include "shims/config/value.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -19,7 +19,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	return dirs_init(NULL);
 }
 
-static void check_copy(struct reading *reading, const struct origin *origin, const cJSON *tree)
+static void check_copy(struct config_reader *reading, const struct origin *origin,
+		       const cJSON *tree)
 {
 	const struct config_format *format = origin->source->format;
 	size_t first = reading->finding_count;
@@ -46,7 +47,8 @@ static void try_source(const struct manager_config *config, const struct config_
 	autoclear(job) job = { .cwd = xstrdup("/project") };
 	autoclear(sandbox_plan) sandbox = { 0 };
 	autoclear(gateway_spec) gateway = { 0 };
-	autoclear(reading) reading = { &job, "/project", config, &sandbox, .gateway = &gateway };
+	autoclear(config_reader)
+		reading = { &job, "/project", config, &sandbox, .gateway = &gateway };
 	autojson cJSON *tree = source->format->parse(buf_str(text), text->len, NULL);
 	struct origin *origin =
 		reading_origin(&reading, config, source, xstrdup("file"), xstrdup("/project"));

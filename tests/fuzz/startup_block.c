@@ -2,13 +2,13 @@
 #include <assert.h>
 #include <string.h>
 
-#include "launcher/shell/block.h"
+#include "launcher/shell/startup_block.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void edit(const struct buf *text, const char *code, struct buf *out)
 {
-	autoclear(block) block = { 0 };
+	autoclear(startup_block) block = { 0 };
 	int parsed = block_parse(&block, text->data, text->len, NULL);
 
 	assert(parsed == 0);
@@ -17,7 +17,7 @@ static void edit(const struct buf *text, const char *code, struct buf *out)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	autoclear(block) block = { 0 };
+	autoclear(startup_block) block = { 0 };
 	autoclear(buf) once = { 0 }, twice = { 0 }, undone = { 0 };
 
 	if (block_parse(&block, (const char *)data, size, NULL) < 0)

@@ -1,7 +1,7 @@
 /* A command for `nvx verify`, and its output: redaction does not depend on where a read ends. */
 #include <assert.h>
 
-#include "launcher/verify/command.h"
+#include "launcher/verify/node_command.h"
 #include "launcher/verify/redact.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
@@ -30,7 +30,7 @@ static void redact(const char *bytes, size_t size, size_t step, struct buf *out)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	autofree char *line = xstrndup((const char *)data, size);
-	autoclear(command) command = { 0 };
+	autoclear(node_command) command = { 0 };
 	autoclear(buf) whole = { 0 }, pieces = { 0 };
 
 	command_read(&command, WORDS(line), &(struct command_context){ "nvx verify", never, NULL });

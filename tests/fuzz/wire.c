@@ -4,9 +4,9 @@
 
 #include "lib/base/str.h"
 #include "lib/gateway/dns.h"
-#include "lib/gateway/hello.h"
 #include "lib/gateway/http.h"
 #include "lib/gateway/reads.h"
+#include "lib/gateway/sni.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	autoclear(buf) answer = { 0 };
 
 	assert(read_request(data, size, size) == read_request(data, size, 3));
-	hello_judge(data, size, &host);
+	sni_judge(data, size, &host);
 	if (dns_parse(&question, data, size))
 		dns_answer(&question, DNS_FOUND, &(struct in_addr){ 1 }, &answer);
 	return 0;

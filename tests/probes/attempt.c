@@ -26,7 +26,7 @@
 #define RACE_ROUNDS 1000
 #define HIGH_BITS (1UL << 32)
 
-struct address {
+struct socket_address {
 	union {
 		struct sockaddr any;
 		struct sockaddr_in v4;
@@ -42,9 +42,9 @@ static int number(const char *text)
 }
 
 /* "IP:PORT", "@abstract", or a path. */
-static struct address parse(const char *text)
+static struct socket_address parse(const char *text)
 {
-	struct address address = { .local = { AF_UNIX, "" } };
+	struct socket_address address = { .local = { AF_UNIX, "" } };
 	const char *colon = strrchr(text, ':');
 	char ip[64];
 
@@ -64,7 +64,7 @@ static struct address parse(const char *text)
 	return address;
 }
 
-static long dial(const struct address *to, int protocol)
+static long dial(const struct socket_address *to, int protocol)
 {
 	int fd = socket(to->any.sa_family, SOCK_STREAM, protocol);
 	long result = fd < 0 || connect(fd, &to->any, to->len) < 0 ? -1 : send(fd, "x", 1, 0);
@@ -77,21 +77,21 @@ static long dial(const struct address *to, int protocol)
 
 static long try_connect(const char *text)
 {
-	struct address to = parse(text);
+	struct socket_address to = parse(text);
 
 	return dial(&to, 0);
 }
 
 static long try_mptcp(const char *text)
 {
-	struct address to = parse(text);
+	struct socket_address to = parse(text);
 
 	return dial(&to, IPPROTO_MPTCP);
 }
 
 static long send_to(const char *text, int type, int flags)
 {
-	struct address to = parse(text);
+	struct socket_address to = parse(text);
 	int fd = socket(to.any.sa_family, type, 0);
 
 	return fd < 0 ? -1 : sendto(fd, "x", 1, flags, &to.any, to.len);
@@ -109,7 +109,7 @@ static long try_fast_open(const char *text)
 
 static long try_pair_datagram(const char *text)
 {
-	struct address to = parse(text);
+	struct socket_address to = parse(text);
 	int ends[2];
 
 	return socketpair(AF_UNIX, SOCK_DGRAM, 0, ends)
@@ -126,13 +126,13 @@ static long try_pair(const char *text)
 /* The server stays for the attempts that follow. */
 static long try_listen(const char *text)
 {
-	struct address at = parse(text);
+	struct socket_address at = parse(text);
 	int fd = socket(at.any.sa_family, SOCK_STREAM, 0);
 
 	return fd < 0 || bind(fd, &at.any, at.len) < 0 ? -1 : listen(fd, SOMAXCONN);
 }
 
-static struct address raced[3];
+static struct socket_address raced[3];
 
 static void *flip(void *unused)
 {

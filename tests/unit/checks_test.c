@@ -7,7 +7,7 @@
 #include "lib/checks/cvss.h"
 #include "lib/checks/lookalike.h"
 #include "lib/checks/package.h"
-#include "lib/checks/version.h"
+#include "lib/ecosystems/semver.h"
 #include "shims/platform.h"
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
 /* The filter as each kernel would run it, against call numbers from the kernel's own tables. */
-#include "lib/sandbox/filter.h"
+#include "lib/init/seccomp_filter.h"
 
 #include <errno.h>
 #include <linux/audit.h>

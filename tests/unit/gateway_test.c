@@ -4,10 +4,10 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway/address.h"
+#include "lib/gateway/address_rules.h"
 #include "lib/gateway/http.h"
 #include "lib/gateway/reads.h"
-#include "lib/gateway/sources.h"
+#include "lib/gateway_api/download_sources.h"
 #include "tests/unit/unit.h"
 
 static struct host host_of(const char *text)
@@ -106,7 +106,7 @@ static bool permits(const char *method, const char *text)
 	autoclear(url) url = { 0 };
 
 	assert_int_equal(url_parse(&url, text, NULL), 0);
-	return sources_permit(method, &url);
+	return download_sources_permit(method, &url);
 }
 
 static void each_download_source_is_limited_to_reading_its_paths(void **state)

@@ -9,17 +9,17 @@
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/policy/source.h"
+#include "lib/policy/policy_file.h"
 
 /* Each value as "leaf=value;", or the error. */
 static char *parse_bytes(const char *path, const char *bytes, size_t len)
 {
-	autoclear(source) source = { .path = xstrdup(path), .base = xstrdup("/p") };
+	autoclear(policy_file) source = { .path = xstrdup(path), .base = xstrdup("/p") };
 	struct error err = { 0 };
 	struct buf values = { 0 };
 
 	buf_add(&source.bytes, bytes, len);
-	if (source_parse(&source, &err) < 0) {
+	if (policy_file_parse(&source, &err) < 0) {
 		assert_int_equal(err.status, 78);
 		return xstrdup(err.text);
 	}

@@ -1,7 +1,7 @@
 #include "lib/gateway/inspect/age.h"
 
 #include "lib/base/str.h"
-#include "lib/checks/version.h"
+#include "lib/ecosystems/semver.h"
 
 time_t age_passes(const struct check_rules *rules, time_t published)
 {

@@ -1,9 +1,9 @@
 /* Release age: which releases of a listing are hidden, and what comes of that. Pure. */
 #pragma once
 
+#include "lib/checks/check_rules.h"
 #include "lib/checks/package.h"
-#include "lib/checks/rules.h"
-#include "lib/gateway/inspect/protocol.h"
+#include "lib/ecosystems/protocol.h"
 
 /* One package, at one moment. */
 struct age {

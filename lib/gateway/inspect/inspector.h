@@ -5,8 +5,8 @@
 
 #include "lib/gateway/inspect.h"
 #include "lib/gateway/inspect/age.h"
-#include "lib/gateway/inspect/ahead.h"
-#include "lib/gateway/inspect/forecast.h"
+#include "lib/gateway/inspect/prefetch_metadata.h"
+#include "lib/gateway/inspect/prefetch_osv.h"
 
 struct inspector {
 	struct gateway *gateway;

@@ -225,8 +225,8 @@ static void answer_listing(struct visit *visit)
 
 	if (hidden && refuse_or_note(visit))
 		return;
-	forecast_listing(&visit->inspector->forecast, visit->ecosystem, visit->target.name,
-			 &visit->listing);
+	prefetch_osv_listing(&visit->inspector->forecast, visit->ecosystem, visit->target.name,
+			     &visit->listing);
 	if (hidden) {
 		protocol_of(visit->ecosystem)->write(&visit->listing, &body);
 		replace_body(visit, body);

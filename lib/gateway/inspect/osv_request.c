@@ -13,7 +13,7 @@
 #define UNREACHABLE_MS 5000 /* A connection that failed so slowly is not tried again. */
 #define CLOCK_SLACK_MS 10 /* libcurl's clock is not ours. */
 
-struct request {
+struct osv_request {
 	struct gateway *gateway;
 	char *url;
 	char *json;
@@ -24,15 +24,15 @@ struct request {
 	unsigned tries;
 };
 
-static void send_after(struct request *request, int64_t pause_ms);
+static void send_after(struct osv_request *request, int64_t pause_ms);
 
-static int64_t time_left(const struct request *request)
+static int64_t time_left(const struct osv_request *request)
 {
 	return request->started + request->gateway->spec.checks.osv_timeout * INT64_C(1000) -
 	       clock_ms();
 }
 
-static char *describe(const struct request *request, const struct document *document)
+static char *describe(const struct osv_request *request, const struct document *document)
 {
 	if (document->status == 200)
 		return xstrdup("OSV's answer was garbled");
@@ -45,7 +45,7 @@ static char *describe(const struct request *request, const struct document *docu
 }
 
 /* How long to pause before another try, or -1 for none. A busy server is given time. */
-static int64_t next_pause(const struct request *request, const struct document *document)
+static int64_t next_pause(const struct osv_request *request, const struct document *document)
 {
 	const char *asked = http_field(&document->headers, "retry-after");
 	uint64_t seconds;
@@ -63,7 +63,7 @@ static int64_t next_pause(const struct request *request, const struct document *
 
 static void on_document(void *context, struct document *document)
 {
-	struct request *request = context;
+	struct osv_request *request = context;
 	autojson cJSON *json = document->status == 200 ? json_parse(buf_str(&document->body),
 								    document->body.len, NULL)
 						       : NULL;
@@ -86,7 +86,7 @@ static void on_document(void *context, struct document *document)
 
 static void send_now(evutil_socket_t fd, short what, void *context)
 {
-	struct request *request = context;
+	struct osv_request *request = context;
 	int64_t left = time_left(request);
 	autoclear(url) url = { 0 };
 
@@ -100,7 +100,7 @@ static void send_now(evutil_socket_t fd, short what, void *context)
 			       left < INT_MAX ? (int)left : INT_MAX, on_document, request);
 }
 
-static void send_after(struct request *request, int64_t pause_ms)
+static void send_after(struct osv_request *request, int64_t pause_ms)
 {
 	event_base_once(request->gateway->base, -1, EV_TIMEOUT, send_now, request,
 			&(struct timeval){ pause_ms / 1000, pause_ms % 1000 * 1000 });
@@ -109,9 +109,9 @@ static void send_after(struct request *request, int64_t pause_ms)
 void osv_request(struct gateway *gateway, const char *path, const char *json, osv_valid *valid,
 		 osv_done *done, void *context)
 {
-	struct request *request = xcalloc(1, sizeof(*request));
+	struct osv_request *request = xcalloc(1, sizeof(*request));
 
-	*request = (struct request){
+	*request = (struct osv_request){
 		.gateway = gateway,
 		.url = xasprintf("%s/%s", gateway->spec.checks.osv_url, path),
 		.json = xstrdup(json),

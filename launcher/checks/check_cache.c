@@ -1,0 +1,75 @@
+/* Packages that are in the cache already, and so need not pass the gateway. */
+#include "launcher/checks/osv_query.h"
+#include "launcher/stage.h"
+#include "lib/base/mem.h"
+#include "lib/base/tree.h"
+#include "lib/checks/judge.h"
+#include "lib/checks/served.h"
+#include "lib/checks/summary.h"
+#include "lib/store/cache.h"
+
+/* Managers spread one package over many files, so all of the cache goes. */
+static int discard(struct run *run, const struct package *package, bool malware, struct error *err)
+{
+	autofree char *label = package_label(package);
+
+	if (tree_remove(run->cache, CACHE_DATA, err) < 0)
+		return error_wrap(err, "cannot discard the cache that holds %s", label);
+	served_forget(run->plan->gateway.checks.record_dir);
+	notice_add(&run->plan->job.notices, malware ? NOTICE_ALWAYS : NOTICE_VERBOSE,
+		   "cache_discarded", label, NULL, "discarded the cache, which held %s: it is %s",
+		   label, malware ? "now known as malware" : "refused by the settings");
+	return 0;
+}
+
+static int judge_cache(struct run *run, const struct packages *served, struct answers *answers,
+		       struct error *err)
+{
+	const struct check_rules *rules = &run->plan->gateway.checks;
+	autoclear(packages) unchecked = { 0 };
+
+	packages_each(package, served) {
+		autoclear(judgement) judgement = { 0 };
+
+		judge_package(&judgement, rules, answers, package);
+		if (judgement.refused)
+			return discard(run, package, judge_is_malware(&judgement), err);
+		if (judgement.unchecked)
+			packages_add(&unchecked, package->ecosystem, package->name,
+				     package->version);
+	}
+	packages_each(package, &unchecked) {
+		autofree char *label = package_label(package);
+
+		run->refused = judge_notice_unchecked(&run->plan->job.notices, rules, label,
+						      rules->osv_trouble);
+	}
+	return run->refused ? error_exit(err, STATUS_REFUSED, "%s was not run",
+					 run->plan->job.argv.items[0])
+			    : 0;
+}
+
+static int prepare_recheck(struct run *run, void **state, struct error *err)
+{
+	struct gateway_spec *spec = &run->plan->gateway;
+	autoclear(packages) served = { 0 };
+
+	(void)state;
+	if (served_read(spec->checks.record_dir, &served, err) < 0)
+		return error_wrap(err,
+				  "cannot tell what the cache holds (`nvx cleanup` may mend it)");
+	if (!served.table.len && !*(spec->checks.locked ?: ""))
+		return 0;
+	answers_load(&run->answers, &spec->checks);
+	osv_query(spec, &served, &run->answers);
+	return judge_cache(run, &served, &run->answers, err);
+}
+
+static void finish_recheck(struct run *run, void *state)
+{
+	(void)state;
+	answers_clear(&run->answers);
+	summary_add(&run->plan->job.notices, &run->plan->gateway.checks);
+}
+
+const struct stage check_cache_stage = { .prepare = prepare_recheck, .finish = finish_recheck };

@@ -1,0 +1,102 @@
+/* What packages are judged by. The gateway does the judging, as each is asked for. */
+#include "launcher/stage.h"
+#include "launcher/checks/ignore_scripts.h"
+#include "lib/base/dirs.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/url.h"
+#include "lib/store/sweep.h"
+#include "shims/lockfile.h"
+#include "shims/wanted.h"
+
+#define RECORDS "checks" /* In the cache's slot. */
+
+static void copy_settings(struct check_rules *rules, const struct policy *policy)
+{
+	strv_add_all(&rules->blocked, strv_words(&policy->blocked_packages));
+	strv_add_all(&rules->allowed_advisories, strv_words(&policy->allowed_advisories));
+	strv_add_all(&rules->age_trusted, strv_words(&policy->age_trusted));
+	strv_add_all(&rules->typo_trusted, strv_words(&policy->typo_trusted));
+	strv_add_all(&rules->private_names, strv_words(&policy->private_packages));
+	strv_add_all(&rules->unchecked_urls, strv_words(&policy->unchecked_urls));
+	rules->osv_url = xstrdup(policy->osv_url);
+	rules->osv_timeout = policy->osv_timeout;
+	rules->min_severity = policy->min_severity;
+	rules->refuse_unavailable = policy->refuse_unavailable;
+	rules->min_age_hours = policy->min_age_hours;
+	rules->typosquatting = policy->typosquatting;
+}
+
+/* A run that is kept off the network makes no query of its own either. */
+static char *osv_trouble(const struct policy *policy)
+{
+	autoclear(url) url = { 0 };
+
+	if (policy->network >= NETWORK_PROXY ||
+	    (policy->network == NETWORK_LOOPBACK && url_parse(&url, policy->osv_url, NULL) == 0 &&
+	     host_is_loopback(&url.host)))
+		return NULL;
+	return xasprintf("the network mode is %s", network_mode_names[policy->network]);
+}
+
+static void find_private_scopes(struct gateway_spec *spec)
+{
+	array_each(registry, spec->registries, spec->registry_count)
+		if (registry->scope)
+			strv_add_new(registry->unapproved ? &spec->checks.claimed_scopes
+							  : &spec->checks.private_scopes,
+				     registry->scope);
+}
+
+static char *format(const struct packages *packages)
+{
+	struct buf text = { 0 };
+
+	packages_format(packages, &text);
+	return buf_take(&text);
+}
+
+static void list_packages(struct check_rules *rules, struct job *job)
+{
+	const struct lockfile_format *kind = job->cmdline.manager->lockfile;
+	enum run_class class = job->cmdline.class;
+	bool of_project = job->project.root && !job->apart && class != CLASS_EXEC &&
+			  class != CLASS_CREATE && class != CLASS_GLOBAL;
+	bool installs = class == CLASS_INSTALL || class == CLASS_REBUILD;
+	autofree char *path = kind && of_project ? lockfile_find(kind, &job->project) : NULL;
+	autoclear(lockfile) lockfile = { 0 };
+	autoclear(packages) wanted = { 0 };
+	struct error err = { 0 };
+
+	if (path && lockfile_load(&lockfile, kind, job->project.root, path, &err) < 0)
+		lockfile_notice_unread(&job->notices, installs ? NOTICE_WARNING : NOTICE_VERBOSE,
+				       path, &err);
+	wanted_collect(&wanted, job, of_project);
+	rules->locked = format(&lockfile.packages);
+	rules->wanted = format(&wanted);
+	rules->installs_locked = class == CLASS_INSTALL;
+}
+
+static int plan_checks(struct plan *plan, struct error *err)
+{
+	struct job *job = &plan->job;
+	struct check_rules *rules = &plan->gateway.checks;
+	autofree char *grant = job_grant(job, "KIND", "VALUE");
+
+	copy_settings(rules, &job->policy);
+	find_private_scopes(&plan->gateway);
+	rules->osv_trouble = osv_trouble(&job->policy);
+	rules->osv_rests = rules->osv_trouble != NULL;
+	rules->grant_flags = xstrdup(str_after(grant, "nvx allow KIND VALUE"));
+	rules->answers_dir = path_join(dirs_cache(), sweep_folders[SWEEP_CHECKS]);
+	rules->record_dir = path_join(job->cache, RECORDS);
+	if (!job->cmdline.manager)
+		return 0;
+	list_packages(rules, job);
+	return job->policy.enforce_ignore_scripts && !job->cmdline.direct
+		       ? scripts_forbid(plan, err)
+		       : 0;
+}
+
+const struct stage checks_stage = { .plan = plan_checks };

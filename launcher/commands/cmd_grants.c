@@ -1,0 +1,160 @@
+/* nvx grants: list what `nvx allow` stored, or take it back. */
+#include "launcher/args.h"
+#include "launcher/commands/commands.h"
+#include "launcher/commands/context.h"
+#include "launcher/commands/grant_words.h"
+#include "launcher/report.h"
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+struct grants_request {
+	const char *root; /* The project whose list counts, or NULL. */
+	bool global; /* Whether the global list does. */
+	struct grant filter; /* What is NULL matches anything. */
+	size_t matches;
+};
+
+static bool matches(const struct grant *filter, const struct grant *grant)
+{
+	return (!filter->tool || grant_is_for(grant, filter->tool, filter->ecosystem)) &&
+	       (!filter->kind ||
+		(str_eq(grant->kind, filter->kind) && str_eq(grant->value, filter->value)));
+}
+
+static void add_json(cJSON *list, const struct grant *grant, const char *root)
+{
+	cJSON *item = grant_encode(grant);
+
+	cJSON_AddStringToObject(item, "scope", root ? "project" : "global");
+	cJSON_AddItemToArray(list, item);
+}
+
+static int list_one(struct grants_request *request, const char *root, cJSON *list,
+		    struct error *err)
+{
+	autoclear(grants) grants = { 0 };
+
+	if (grants_read(&grants, root, err) < 0)
+		return -1;
+	array_each(grant, grants.items, grants.len) {
+		autofree char *words = grant_words_show(grant, !root);
+
+		if (!matches(&request->filter, grant))
+			continue;
+		request->matches++;
+		if (list)
+			add_json(list, grant, root);
+		else
+			report_line("%s", words);
+	}
+	return 0;
+}
+
+static int list(struct grants_request *request, bool as_json, struct error *err)
+{
+	autojson cJSON *json = cJSON_CreateObject();
+	cJSON *items = as_json ? cJSON_AddArrayToObject(json, "grants") : NULL;
+
+	if ((request->root && list_one(request, request->root, items, err) < 0) ||
+	    list_one(request, NULL, items, err) < 0)
+		return -1;
+	if (as_json)
+		report_json(json);
+	else if (!request->matches)
+		report_line("No grants apply here.");
+	return 0;
+}
+
+static int revoke_one(struct grants_request *request, const char *root, struct error *err)
+{
+	autoclear(grants) grants = { 0 };
+	autoclear(strv) revoked = { 0 };
+
+	if (grants_edit(&grants, root, err) < 0)
+		return -1;
+	for (size_t i = 0; i < grants.len;) {
+		if (matches(&request->filter, &grants.items[i])) {
+			strv_take(&revoked, grant_words_show(&grants.items[i], !root));
+			grants_remove(&grants, i);
+		} else {
+			i++;
+		}
+	}
+	if (revoked.len && grants_commit(&grants, err) < 0)
+		return -1;
+	request->matches += revoked.len;
+	strv_each(words, &revoked) {
+		report_line("Revoked %s", words);
+		context_record_decision("grants", "grant_revoked", words, root);
+	}
+	return 0;
+}
+
+static int revoke_all(struct grants_request *request, struct error *err)
+{
+	if (context_may_decide("grants", err) < 0 ||
+	    (request->root && revoke_one(request, request->root, err) < 0))
+		return -1;
+	return request->global ? revoke_one(request, NULL, err) : 0;
+}
+
+static int revoke_named(struct grants_request *request, const struct project_context *place,
+			char *kind, const char *text, struct error *err)
+{
+	autofree char *value = grant_words_value(kind, text, place->project.cwd, err);
+
+	request->filter.kind = kind;
+	request->filter.value = value;
+	request->global = true;
+	if (!value || revoke_all(request, err) < 0)
+		return -1;
+	if (!request->matches)
+		return error_set(err, "no grant of %s %s applies here (`nvx grants` lists them)",
+				 kind, value);
+	return 0;
+}
+
+static int reset(struct grants_request *request, const struct project_context *place,
+		 struct error *err)
+{
+	if ((!request->global && context_need_project(place, "add --global", err) < 0) ||
+	    revoke_all(request, err) < 0)
+		return -1;
+	if (!request->matches)
+		report_line("No grants to revoke.");
+	return 0;
+}
+
+int cmd_grants(const struct invocation *call, struct error *err)
+{
+	struct grants_request request = { 0 };
+	const char *typed_tool = NULL;
+	bool json = false;
+	const struct arg options[] = {
+		{ "--tool", .value = &typed_tool },
+		{ "--global", .flag = &request.global },
+		{ "--json", .flag = &json },
+		{ 0 },
+	};
+	autoclear(strv) words = { 0 };
+	autoclear(project_context) place = { 0 };
+
+	if (args_parse(call->args, options, &words, 3, err) < 0 || context_find(&place, err) < 0)
+		return -1;
+
+	autofree char *tool = xstrdup(typed_tool);
+	const char *verb = words.len ? words.items[0] : "list";
+
+	if (tool && grant_words_tool(&request.filter, tool, err) < 0)
+		return -1;
+	request.root = request.global ? NULL : place.project.root;
+	if (str_eq(verb, "list") && words.len <= 1)
+		return list(&request, json, err);
+	if (str_eq(verb, "revoke") && words.len == 3 && !json)
+		return revoke_named(&request, &place, words.items[1], words.items[2], err);
+	if (str_eq(verb, "reset") && words.len == 1 && !json)
+		return reset(&request, &place, err);
+	return error_exit(err, STATUS_USAGE,
+			  "usage: nvx grants [list [--json] | revoke KIND VALUE | reset] "
+			  "[--tool NAME] [--global]");
+}

@@ -1,0 +1,93 @@
+#include <stdio.h>
+
+#include "launcher/args.h"
+#include "launcher/commands/commands.h"
+#include "lib/base/str.h"
+
+static const struct usage {
+	const char *name;
+	const char *operands;
+	const char *summary;
+} usages[] = {
+	{ "run", "PROGRAM ...", "Contain any program, whatever its name." },
+	{ "explain", "[--json] -- COMMAND ...", "Show the plan for a command, and run nothing." },
+	{ "verify", "[--staged] [--contract FILE]... [--timeout S] [--attest FILE] COMMAND",
+	  "Run a Node script against untrusted code, sealed." },
+	{ "scan", "[--json]", "Check the project's lockfile without installing." },
+	{ "allow", "host|read|write|env|connect|package|advisory VALUE [--tool NAME] [--global]",
+	  "Grant something to this project, to one tool, or everywhere." },
+	{ "grants", "[list [--json] | revoke KIND VALUE | reset] [--tool NAME] [--global]",
+	  "List or take back grants." },
+	{ "trust", "[--show | --revoke]",
+	  "Show and approve what this project's own files ask for." },
+	{ "policy", "init [--global] | explain [--json] [--tool NAME] | keys",
+	  "Write a policy file, or show each setting and its origin." },
+	{ "enable", "", "Opt this project in, under `activation = opt-in`." },
+	{ "disable", "", "Opt this project out again." },
+	{ "setup", "[--undo]", "Put the shims on PATH in your shell's startup files." },
+	{ "env", "[SHELL]", "Print the shell code that puts the shims first on PATH." },
+	{ "doctor", "[--fix] [--json]", "Check PATH, the tools, the policy and the sandbox." },
+	{ "audit", "[--summary] [--json] [--since TIME] [--until TIME] [--event NAME]...",
+	  "Show the record of security decisions." },
+	{ "quarantine", "[list [--json] | restore NUMBER... | drop NUMBER... | drop --all]",
+	  "List, bring back or delete the files that nvx set aside." },
+	{ "cleanup", "[--all]", "Reclaim caches and leftovers that nothing needs." },
+	{ "help", "[SUBCOMMAND]", "Show this text, or one subcommand's usage." },
+};
+
+static const char introduction[] =
+	"nvx runs package installs and tool runners in a sandbox: one project, no secrets,\n"
+	"only the hosts that an install needs.\n"
+	"\n"
+	"Usage:\n"
+	"  npm|npx|pnpm|yarn|bun|uvx ...   Through a shim, as always.\n"
+	"  nvx [FLAGS] COMMAND ...         The same, with flags or with no shim on PATH.\n"
+	"  nvx [FLAGS] SUBCOMMAND ...\n"
+	"\n"
+	"Subcommands:\n";
+
+static const char flags[] =
+	"\n"
+	"Flags, which count only before the command:\n"
+	"  --no-sandbox           Run directly. Always announced and recorded.\n"
+	"  --strict, --standard   Contain your own scripts too, or not.\n"
+	"  --network MODE         proxy (the default), offline, loopback or open.\n"
+	"  --expose IN[:HOST]     Publish an inner port on the host's loopback.\n"
+	"  --connect PORT         Reach one port of the host's loopback.\n"
+	"  --allow-host HOST, --allow-read PATH, --allow-write PATH, --allow-env NAME\n"
+	"                         A grant for this run.\n"
+	"  -y                     Waive the age and name checks for this run.\n"
+	"  -q, --verbose          Say less, or more.\n"
+	"  --agent-mode           Report as one JSON object a line, on stderr.\n"
+	"  --version\n"
+	"\n"
+	"Exit status: the command's own, or 64 usage, 69 no sandbox, 77 refused,\n"
+	"78 bad configuration, 126 not executable, 127 not found.\n";
+
+int help_print(const char *topic, struct error *err)
+{
+	if (!topic)
+		fputs(introduction, stdout);
+	array_each(usage, usages, ARRAY_LEN(usages)) {
+		if (topic && !str_eq(topic, usage->name))
+			continue;
+		printf("%s%s%s%s\n      %s\n", topic ? "Usage: nvx " : "  ", usage->name,
+		       *usage->operands ? " " : "", usage->operands, usage->summary);
+		if (topic)
+			return 0;
+	}
+	if (topic)
+		return error_exit(err, STATUS_USAGE, "no subcommand \"%s\" (see `nvx help`)",
+				  topic);
+	fputs(flags, stdout);
+	return 0;
+}
+
+int cmd_help(const struct invocation *call, struct error *err)
+{
+	autoclear(strv) topics = { 0 };
+
+	if (args_parse(call->args, (struct arg[]){ { 0 } }, &topics, 1, err) < 0)
+		return -1;
+	return help_print(strv_words(&topics)[0], err);
+}

@@ -1,0 +1,68 @@
+#include "launcher/commands/context.h"
+
+#include <stdio.h>
+
+#include "launcher/report.h"
+#include "launcher/toolchain/locate.h"
+#include "lib/base/dirs.h"
+#include "lib/base/path.h"
+#include "lib/store/audit.h"
+#include "lib/supervisor/sandbox.h"
+
+int context_find(struct project_context *context, struct error *err)
+{
+	if (locate_project(&context->project, NULL, NULL, err) < 0)
+		return -1;
+	if (context->project.root)
+		context->shown = path_abbreviate(dirs_home(), context->project.root);
+	return 0;
+}
+
+int context_load(struct project_context *context, const struct policy_flags *flags,
+		 const char *tool, struct error *err)
+{
+	autoclear(notices) unused = { 0 };
+
+	if (context_find(context, err) < 0)
+		return -1;
+
+	const struct policy_query query = { .root = context->project.root,
+					    .cwd = context->project.cwd,
+					    .tool = tool,
+					    .flags = flags };
+
+	return policy_load(&context->policy, &query, &unused, err);
+}
+
+int context_need_project(const struct project_context *context, const char *advice,
+			 struct error *err)
+{
+	if (context->project.root)
+		return 0;
+	return error_exit(err, STATUS_USAGE, "%s is not a project: run this in one%s%s",
+			  context->project.cwd, advice ? ", or " : "", advice ? advice : "");
+}
+
+void project_context_clear(struct project_context *context)
+{
+	project_clear(&context->project);
+	policy_clear(&context->policy);
+	free(take_ptr(&context->shown));
+}
+
+int context_may_decide(const char *verb, struct error *err)
+{
+	if (!sandbox_inside())
+		return 0;
+	return error_exit(err, STATUS_REFUSED,
+			  "contained code cannot run `nvx %s`; run it from your own shell", verb);
+}
+
+void context_record_decision(const char *verb, const char *event, const char *subject,
+			     const char *root)
+{
+	struct error err = { 0 };
+
+	if (audit_decision(verb, event, subject, root, &err) < 0)
+		report_error(&err);
+}

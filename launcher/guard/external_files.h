@@ -1,0 +1,14 @@
+/* Files outside the project without which a command would silently give another result. */
+#pragma once
+
+#include "launcher/plan.h"
+#include "lib/project/baseline.h"
+
+/* Refuse an install that names a local package which the plan does not show. */
+MUST_CHECK int external_check_packages(struct plan *plan, struct error *err);
+
+/* After a run: name each such package in a manifest that is no longer as in @before. */
+void external_report_packages(struct plan *plan, const struct baseline *before);
+
+/* Show a tool the formatters' and linters' settings in the folders above the project. */
+void external_show_settings(struct plan *plan);

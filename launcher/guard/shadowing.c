@@ -1,0 +1,173 @@
+#include "launcher/guard/shadowing.h"
+
+#include <sys/stat.h>
+
+#include "launcher/guard/rollback.h"
+#include "launcher/toolchain/version_managers.h"
+#include "launcher/toolchain/wrapper_script.h"
+#include "lib/base/dirs.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/tree.h"
+#include "shims/bins.h"
+#include "shims/manager.h"
+
+#define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+/* Trusted on sight, even where they are not installed yet. So are the managers' commands. */
+static const char *const reserved[] = {
+	"nvx", "node", "git",  "sudo",	 "su",	    "doas", "ssh",
+	"gpg", "sh",   "bash", "python", "python3", NULL,
+};
+
+struct check {
+	const struct baseline *before;
+	const struct job *job;
+	const struct bin_layout *layout;
+	struct notices *notices;
+};
+
+char *shadowing_find(const char *name, const char *root)
+{
+	autoclear(strv) dirs = { 0 };
+
+	strv_split(&dirs, getenv("PATH"), ":");
+	strv_split(&dirs, SYSTEM_PATH, ":");
+	strv_each(dir, &dirs) {
+		autofree char *path = path_join(dir, name);
+
+		if (*dir == '/' && !path_within(dir, root) && file_is_program(path))
+			return take_ptr(&path);
+	}
+	return str_in(name, reserved) ? xstrdup(name) : NULL;
+}
+
+/* A global `tsc` is not the system's: the project's own version is meant to come first. */
+static bool is_a_packages(const char *program, const struct bin_layout *layout)
+{
+	autofree char *real = dirs_resolve(program);
+	autofree char *in_packages = xasprintf("*/%s/*", layout->mark);
+	autoclear(strv) words = { 0 };
+
+	if (str_in(path_name(program), reserved) || manager_find(path_name(program)))
+		return false;
+	wrapper_script_words(real, &words);
+	strv_add(&words, real);
+	strv_each(word, &words)
+		if (str_matches(word, WORDS(layout->runtime, in_packages)))
+			return true;
+	return version_manager_is_shim(program);
+}
+
+/* What a link or a wrapper script at @path runs, or NULL. */
+static char *target_of(const char *path)
+{
+	autofree char *folder = path_parent(path);
+	autoclear(strv) words = { 0 };
+	char text[PATH_MAX] = "";
+
+	if (readlink(path, text, sizeof(text) - 1) >= 0)
+		return path_absolute(folder, text);
+	wrapper_script_words(path, &words);
+	for (size_t i = words.len; i-- > 1;)
+		if (*words.items[i] == '/' && !path_within(words.items[i], folder))
+			return xstrdup(words.items[i]);
+	return NULL;
+}
+
+static bool is_chosen(const struct check *check, const char *owner)
+{
+	struct job job = { .project = { .cwd = check->before->root, .root = check->before->root } };
+	autoclear(strv) names = { 0 };
+
+	if (check->job)
+		job.cmdline = check->job->cmdline;
+	if (check->job && path_within(check->job->project.cwd, check->before->root))
+		job.project.cwd = check->job->project.cwd;
+	job.cmdline.manager = manager_find(check->layout->manager);
+	check->layout->chosen(&job, check->before, &names);
+	return *owner && strv_has(&names, owner);
+}
+
+static void judge(const struct check *check, int dir, const char *path, bool is_link)
+{
+	const char *root = check->before->root, *name = path_name(path);
+	autofree char *program = shadowing_find(name, root);
+
+	if (!program || is_a_packages(program, check->layout))
+		return;
+	autofree char *target = target_of(path);
+	autofree char *owner = check->layout->owner(path, str_after(target, root) ?: target);
+
+	if (owner && is_chosen(check, owner))
+		return;
+	strv_each(granted, &check->before->granted)
+		if (path_within(path_below(path, root), granted))
+			return;
+	autofree char *shown = path_abbreviate(dirs_home(), path);
+	autofree char *what = xasprintf(
+		"%s%s%swould take the place of %s in scripts and hooks", owner ? "is from " : "",
+		owner ?: "", owner ? ", which is not a direct dependency, and " : "", program);
+
+	/* The manager makes a package's link again on each install, so that is not worth keeping.
+	 */
+	if (owner && is_link && unlinkat(dir, name, 0) == 0)
+		notice_add(check->notices, NOTICE_ALWAYS, "bin_removed", owner, NULL,
+			   "%s %s, so the link was removed", shown, what);
+	else
+		rollback_set_aside(dir, name, path, check->before->command, what, check->notices);
+}
+
+static void check_folder(const struct check *check, const char *beside, time_t since)
+{
+	autofree char *given = path_join(beside, check->layout->folder);
+	autofree char *folder = dirs_resolve(given);
+	autoclear(strv) names = { 0 };
+	struct stat st;
+
+	if (!path_within(folder, check->before->root))
+		return;
+	autoclose int dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
+
+	/* A folder that cannot be listed can still be searched. */
+	if (dir < 0 || fstat(dir, &st) < 0 || st.st_ctime < since ||
+	    (!(st.st_mode & S_IRUSR) && chmod(folder, st.st_mode | S_IRWXU) < 0) ||
+	    tree_list(dir, ".", &names, NULL) < 0)
+		return;
+	strv_each(name, &names) {
+		autofree char *path = path_join(folder, name);
+
+		if (!str_matches(name, check->layout->own ?: WORDS(NULL)) &&
+		    fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+		    (!check->layout->unlisted || st.st_ctime >= since))
+			judge(check, dir, path, S_ISLNK(st.st_mode));
+	}
+}
+
+void shadowing_check(const struct inventory *inventory, const struct baseline *before,
+		     const struct job *job, time_t began, struct notices *notices)
+{
+	autoclear(baseline) now = { .command = xstrdup(before->command) };
+	bool installs = job && job->cmdline.class == CLASS_INSTALL;
+
+	/* A scaffolder writes the manifests on the user's behalf. */
+	if ((before->flags & BASELINE_SCAFFOLDS) && baseline_take(&now, inventory, NULL) == 0) {
+		strv_add_all(&now.granted, strv_words(&before->granted));
+		before = &now;
+	}
+	for (const struct bin_layout *layout = bin_layouts; layout->mark; layout++) {
+		const struct check check = { before, job, layout, notices };
+
+		array_each(mark, inventory->marks, inventory->count) {
+			autofree char *beside = str_eq(path_name(mark->path), layout->mark)
+							? path_join(inventory->root, mark->path)
+							: NULL;
+
+			if (beside && path_up(beside))
+				check_folder(&check, beside,
+					     installs && !layout->unlisted ? 0 : began - 1);
+		}
+	}
+}

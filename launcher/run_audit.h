@@ -1,0 +1,10 @@
+/* A run's entry in the audit record. */
+#pragma once
+
+#include "launcher/plan.h"
+
+/* The exit status that a shell shows for @wait_status; -1 for -1. */
+int run_audit_status(int wait_status);
+
+/* @wait_status is -1 when nvx does not wait. A failure to record becomes a notice of the job. */
+void run_audit_run(struct plan *plan, const char *tier, int wait_status, int64_t duration_ms);

@@ -1,0 +1,147 @@
+#include "lib/gateway/discover.h"
+
+#include "lib/base/mem.h"
+#include "lib/gateway/inspect.h"
+#include "lib/gateway/routes.h"
+#include "lib/gateway_api/download_sources.h"
+
+struct discovery {
+	struct gateway *gateway;
+	struct host host;
+	void (*done)(void *context);
+	void *context;
+	struct event *answered;
+	bool searched; /* The registries' metadata. */
+};
+
+struct discoveries {
+	struct discovery **waiting; /* For the supervisor, which was asked about the first. */
+	size_t count;
+	enum learn_depth asked;
+	enum learn_depth exhausted; /* Every tool has been asked this far. */
+};
+
+bool discover_needed(struct gateway *gateway, const struct host *host)
+{
+	enum route route = routes_find(gateway, host);
+
+	if (gateway->spec.sentinels.len || download_sources_has_host(host))
+		return false;
+	if (route == ROUTE_REGISTRY)
+		return gateway->spec.can_learn_login && routes_lacks_login(gateway, host);
+	return route == ROUTE_TUNNEL || gateway->spec.network >= NETWORK_PROXY;
+}
+
+static void on_answered(int fd, short what, void *context)
+{
+	autofree struct discovery *discovery = context;
+
+	(void)fd;
+	(void)what;
+	event_free(discovery->answered);
+	if (discovery->done)
+		discovery->done(discovery->context);
+}
+
+/* False if there is nothing more to learn at @depth. */
+static bool ask_supervisor(struct discovery *discovery, enum learn_depth depth)
+{
+	struct gateway *gateway = discovery->gateway;
+	struct discoveries *discoveries = gateway->discoveries;
+	autofree char *host = host_format(&discovery->host, 0);
+
+	if (gateway->spec.network < NETWORK_PROXY ||
+	    (depth != LEARN_LOGIN && depth <= discoveries->exhausted))
+		return false;
+	*array_push(discoveries->waiting, discoveries->count) = discovery;
+	if (discoveries->count > 1)
+		return true;
+	cJSON *message = cJSON_CreateObject();
+
+	discoveries->asked = depth;
+	cJSON_AddStringToObject(message, "host", host);
+	cJSON_AddNumberToObject(message, "depth", depth);
+	gateway_tell(gateway, "learn", message);
+	return true;
+}
+
+static void advance(void *context);
+
+/* Take the next step that could show the host to serve packages. False if none is left. */
+static bool ask_next(struct discovery *discovery)
+{
+	struct gateway *gateway = discovery->gateway;
+	const struct host *host = &discovery->host;
+
+	if (routes_find(gateway, host) == ROUTE_REGISTRY)
+		return ask_supervisor(discovery, LEARN_LOGIN);
+	if (gateway->spec.can_learn && ask_supervisor(discovery, LEARN_DEFAULT))
+		return true;
+	if (!discovery->searched) {
+		discovery->searched = true;
+		inspect_unknown_host(gateway->inspector, host, advance, discovery);
+		return true;
+	}
+	bool likely = routes_allowed(gateway, host) || inspect_locks_host(gateway->inspector, host);
+
+	return ask_supervisor(discovery, likely ? LEARN_ALL : LEARN_BUILT_IN);
+}
+
+static void advance(void *context)
+{
+	struct discovery *discovery = context;
+	struct gateway *gateway = discovery->gateway;
+
+	if (discover_needed(gateway, &discovery->host) && ask_next(discovery))
+		return;
+	if (routes_find(gateway, &discovery->host) == ROUTE_TUNNEL &&
+	    !download_sources_has_host(&discovery->host)) {
+		routes_adopt_named(gateway, &discovery->host);
+		inspect_adopt_locked(gateway->inspector, &discovery->host);
+	}
+	event_active(discovery->answered, EV_TIMEOUT, 0);
+}
+
+struct discovery *discover_start(struct gateway *gateway, const struct host *host,
+				 void (*done)(void *context), void *context)
+{
+	struct discovery *discovery = xcalloc(1, sizeof(*discovery));
+
+	if (!gateway->discoveries)
+		gateway->discoveries = xcalloc(1, sizeof(*gateway->discoveries));
+	*discovery = (struct discovery){ gateway, *host, done, context,
+					 .answered = evtimer_new(gateway->base, on_answered,
+								 discovery) };
+	advance(discovery);
+	return discovery;
+}
+
+void discover_cancel(struct discovery *discovery)
+{
+	if (discovery)
+		discovery->done = NULL;
+}
+
+void discover_learned(struct gateway *gateway, const cJSON *message)
+{
+	struct gateway_spec *spec = &gateway->spec;
+	struct discoveries *discoveries = gateway->discoveries;
+	autofree struct discovery **waiting = take_ptr(&discoveries->waiting);
+	size_t count = discoveries->count;
+
+	strv_clear(&spec->defaults);
+	strv_clear(&spec->built_in);
+	strv_clear(&spec->login_loan);
+	json_strings(message, "defaults", &spec->defaults);
+	json_strings(message, "built_in", &spec->built_in);
+	json_strings(message, "login_loan", &spec->login_loan);
+	routes_add_learned(gateway);
+
+	if (discoveries->asked == LEARN_LOGIN)
+		spec->can_learn_login = false;
+	else if (routes_find(gateway, &waiting[0]->host) != ROUTE_REGISTRY)
+		discoveries->exhausted = discoveries->asked;
+	discoveries->count = 0;
+	array_each(discovery, waiting, count)
+		advance(*discovery);
+}

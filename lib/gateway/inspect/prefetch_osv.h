@@ -1,0 +1,23 @@
+/*
+ * Which versions a resolver is about to choose, so that OSV is asked while it still resolves.
+ * A wrong guess costs only time: every file is judged by its own version.
+ */
+#pragma once
+
+#include "lib/ecosystems/protocol.h"
+#include "lib/gateway/inspect/osv.h"
+
+/* The zero value, with its client filled in, is ready. */
+struct forecast {
+	struct osv *osv;
+	struct table names;
+	struct packages guesses;
+};
+
+/* Something needs @name in @range. */
+void prefetch_osv_range(struct forecast *forecast, enum ecosystem ecosystem, const char *name,
+			const char *range);
+
+/* The resolver has been given @listing. */
+void prefetch_osv_listing(struct forecast *forecast, enum ecosystem ecosystem, const char *name,
+			  const struct listing *listing);

@@ -1,0 +1,16 @@
+/*
+ * The sandbox's name server, for clients that ignore proxy variables. It asks nobody: a name that
+ * may be reached gets an address on the sandbox's loopback, with gateway_sockets there that lead to
+ * it.
+ */
+#pragma once
+
+#include "lib/gateway/gateway.h"
+
+#define NAMES_MAX 256
+
+/* Answer the questions that come to the UDP socket @fd. */
+void resolver_serve(struct gateway *gateway, int fd);
+
+/* The supervisor has dealt with one request for a gateway_socket. */
+void resolver_opened(struct gateway *gateway);

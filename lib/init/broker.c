@@ -1,0 +1,106 @@
+#include "lib/init/broker.h"
+
+#include <errno.h>
+#include <seccomp.h>
+#include <sys/ioctl.h>
+
+#include "lib/init/broker/handlers.h"
+
+static int answer_socket(const struct call *call)
+{
+	if (call_int(call, 0) == AF_UNIX)
+		return unix_socket(call);
+	return tcp_socket(call);
+}
+
+static int answer_bind(const struct call *call)
+{
+	struct socket_address address;
+
+	if (call_address(call, &address) == 0 && address.any.sa_family == AF_UNIX)
+		return unix_bind(call, &address);
+	return CALL_PROCEED;
+}
+
+static int answer_connect(const struct call *call)
+{
+	struct socket_address address;
+	int result = call_address(call, &address);
+
+	if (result < 0)
+		return setup_brokers_tcp(call->broker->setup) ? result : CALL_PROCEED;
+	if (address.any.sa_family == AF_UNIX)
+		return unix_connect(call, &address);
+	return tcp_connect(call, &address);
+}
+
+static const struct handler_row {
+	int number;
+	int (*give)(const struct call *call);
+} answers[] = {
+	{ SCMP_SYS(socket), answer_socket },
+	{ SCMP_SYS(bind), answer_bind },
+	{ SCMP_SYS(connect), answer_connect },
+	{ SCMP_SYS(listen), tcp_listen },
+	{ SCMP_SYS(chmod), mode_of_path },
+	{ SCMP_SYS(fchmod), mode_of_descriptor },
+	{ SCMP_SYS(fchmodat), mode_of_path_at },
+	{ SCMP_SYS(kill), process_kill },
+	{ SCMP_SYS(tkill), process_in_first },
+	{ SCMP_SYS(tgkill), process_in_first },
+	{ SCMP_SYS(rt_sigqueueinfo), process_in_first },
+	{ SCMP_SYS(rt_tgsigqueueinfo), process_in_first },
+	{ SCMP_SYS(prlimit64), process_in_first },
+	{ SCMP_SYS(sched_setaffinity), process_in_first },
+	{ SCMP_SYS(sched_setscheduler), process_in_first },
+	{ SCMP_SYS(sched_setparam), process_in_first },
+	{ SCMP_SYS(sched_setattr), process_in_first },
+	{ SCMP_SYS(setpriority), process_in_second },
+	{ SCMP_SYS(ioprio_set), process_in_second },
+};
+
+static void reply(const struct broker *broker, uint64_t id, int result)
+{
+	struct notify_response response = { .id = id };
+
+	if (result == CALL_PROCEED)
+		response.flags = NOTIFY_CONTINUE;
+	else if (result < 0)
+		response.error = result;
+	else
+		response.val = result;
+	ioctl(broker->listener, NOTIFY_SEND, &response);
+}
+
+void broker_serve(struct broker *broker)
+{
+	struct call call = { .broker = broker };
+	int result = -EPERM;
+
+	if (ioctl(broker->listener, NOTIFY_RECV, &call.held) < 0)
+		return;
+	array_each(answer, answers, ARRAY_LEN(answers))
+		if (answer->number == call.held.data.nr)
+			result = answer->give(&call);
+	if (result != CALL_WAIT)
+		reply(broker, call.held.id, result);
+}
+
+void broker_resume(const struct broker *broker, uint64_t id)
+{
+	reply(broker, id, CALL_PROCEED);
+}
+
+int broker_check(const struct broker *broker, pid_t command, struct error *err)
+{
+	struct call call = { .held.pid = (uint32_t)command };
+	char byte = 0;
+
+	if (broker->listener >= 0)
+		ioctl(broker->listener, NOTIFY_SET_FLAGS, NOTIFY_SYNC_WAKE_UP);
+	/* The command is a fork of this process, so it has this address too. */
+	if (setup_own_network(broker->setup) || call_read(&call, (uintptr_t)&byte, &byte, 1) == 1)
+		return 0;
+	return error_errno(err, "connections cannot be supervised, since nvx may not read its own "
+				"child's memory (is kernel.yama.ptrace_scope above 1?)");
+}

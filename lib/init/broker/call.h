@@ -1,0 +1,78 @@
+/* One system call that waits for the broker. A result is the call's own, or a negative errno. */
+#pragma once
+
+#include <limits.h>
+#include <linux/seccomp.h>
+#include <sys/ioctl.h>
+
+#include "lib/init/broker.h"
+#include "lib/sandbox/socket_address.h"
+
+/* Two more results: the kernel makes the call; it waits until broker_resume(). */
+enum { CALL_PROCEED = INT_MAX, CALL_WAIT = INT_MAX - 1 };
+
+/* The kernel's seccomp_notif, its answers and their ioctls, which older headers lack. */
+struct notify_request {
+	uint64_t id;
+	uint32_t pid, flags;
+	struct seccomp_data data;
+};
+
+struct notify_response {
+	uint64_t id;
+	int64_t val;
+	int32_t error;
+	uint32_t flags;
+};
+
+struct notify_addfd {
+	uint64_t id;
+	uint32_t flags, srcfd, newfd, newfd_flags;
+};
+
+#define NOTIFY_RECV _IOWR('!', 0, struct notify_request)
+#define NOTIFY_SEND _IOWR('!', 1, struct notify_response)
+#define NOTIFY_ADDFD _IOW('!', 3, struct notify_addfd)
+#define NOTIFY_SET_FLAGS _IOW('!', 4, uint64_t)
+#define NOTIFY_CONTINUE 1U
+#define NOTIFY_ADDFD_SETFD 1U
+#define NOTIFY_SYNC_WAKE_UP 1UL /* Linux 6.6: hand the processor straight to the other side. */
+
+struct call {
+	struct broker *broker;
+	struct notify_request held;
+};
+
+static inline int call_int(const struct call *call, int index)
+{
+	return (int)call->held.data.args[index];
+}
+
+static inline pid_t call_thread(const struct call *call)
+{
+	return (pid_t)call->held.pid;
+}
+
+/* Copy up to @size bytes of the caller's memory. Returns how many, or -1 with errno set. */
+ssize_t call_read(const struct call *call, uint64_t from, void *to, size_t size);
+
+/* The address that bind() or connect() was given. */
+int call_address(const struct call *call, struct socket_address *address);
+
+/* Open, with O_PATH, the caller's descriptor @fd, or for AT_FDCWD its current folder. */
+int call_open(const struct call *call, int fd);
+
+/* Open, with O_PATH, what the caller means by @path and its descriptor @dir. */
+int call_open_path(const struct call *call, int dir, const char *path);
+
+/* Whether the first argument is a socket of the same family and kind as our @socket. */
+bool call_socket_is_like(const struct call *call, int socket);
+
+/* Give the caller @fd, with the SOCK_NONBLOCK and SOCK_CLOEXEC of @flags. Returns its number. */
+int call_give(const struct call *call, int fd, int flags);
+
+/* Put @fd in the place of the first argument, with that one's flags. Returns 0. */
+int call_replace(const struct call *call, int fd);
+
+/* A copy of the caller's descriptor @fd. Container engines forbid this. */
+int call_borrow(const struct call *call, int fd);

@@ -1,0 +1,341 @@
+#include "lib/init/rootfs.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
+
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/init/mount_api.h"
+#include "lib/sandbox/setup.h"
+
+#define EMPTY_FILE "dev/.empty"
+#define PINS "dev/.pins"
+#define SCRATCH_MAX_FILES "1048576"
+
+static const char *const devices[] = {
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty",
+};
+
+static const char *const links[][2] = {
+	{ "dev/fd", "/proc/self/fd" },	     { "dev/stdin", "/proc/self/fd/0" },
+	{ "dev/stdout", "/proc/self/fd/1" }, { "dev/stderr", "/proc/self/fd/2" },
+	{ "dev/ptmx", "pts/ptmx" },
+};
+
+/* Open @path in the root, and make it as a @type if it is missing. Nothing is made on the host. */
+static int reach(const struct root *root, const char *path, mode_t type, struct error *err)
+{
+	int fd = file_open_beneath(root->top, path + 1, O_PATH | O_NOFOLLOW, 0, NULL);
+
+	if (fd >= 0 || errno != ENOENT)
+		return fd < 0 ? error_errno(err, "open %s", path) : fd;
+
+	autofree char *parent = path_parent(path);
+	autoclose int dir = reach(root, parent, S_IFDIR, err);
+	const char *name = path_name(path);
+	struct stat st;
+
+	if (dir < 0)
+		return -1;
+	if (fstat(dir, &st) < 0 || st.st_dev != root->device)
+		return error_set(err, "%s does not exist", path);
+	if ((type == S_IFDIR ? mkdirat(dir, name, 0755) : mknodat(dir, name, S_IFREG | 0444, 0)) <
+	    0)
+		return error_errno(err, "create %s", path);
+	return file_open_beneath(dir, name, O_PATH | O_NOFOLLOW, 0, err);
+}
+
+/* Mount @tree, which is -1 after a failure, at @path in the root. */
+static int place(const struct root *root, int tree, const char *path, struct error *err)
+{
+	if (tree < 0)
+		return -1;
+	autoclose int point = reach(root, path, mount_api_is_dir(tree) ? S_IFDIR : S_IFREG, err);
+
+	return point < 0 ? -1 : mount_api_attach(tree, point, err);
+}
+
+/* A new entry of the store: a file that holds @text, or for NULL a folder. */
+static int store_entry(struct root *root, const char *text, mode_t mode, struct error *err)
+{
+	autofree char *name = xasprintf("%u", root->entries++);
+	autoclose int fd = -1;
+
+	if (text)
+		fd = openat(root->store, name, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
+	if (text ? fd < 0 || file_write_all(fd, text, strlen(text)) < 0
+		 : mkdirat(root->store, name, mode) < 0)
+		return error_errno(err, "write to the sandbox's memory");
+	return file_open_beneath(root->store, name, text ? O_PATH : O_RDONLY, 0, err);
+}
+
+static int store_tree(struct root *root, const char *text, unsigned flags, struct error *err)
+{
+	autoclose int entry = store_entry(root, text, text ? 0444 : 0755, err);
+
+	return entry < 0 ? -1 : mount_api_copy(entry, flags, err);
+}
+
+static int make_store(struct root *root, struct error *err)
+{
+	struct sysinfo machine = { 0 };
+	struct stat st;
+
+	sysinfo(&machine);
+	unsigned long long half = (unsigned long long)machine.totalram * machine.mem_unit / 2;
+	autofree char *size =
+		xasprintf("%llu", half < SCRATCH_MAX_BYTES ? half : SCRATCH_MAX_BYTES);
+
+	/* Only an attached mount can be copied from. No plan needs the host's /proc. */
+	autoclose int spot = file_open_exact("/proc", O_PATH, err);
+
+	root->store = mount_api_new("tmpfs", WORDS("size", size, "nr_inodes", SCRATCH_MAX_FILES),
+				    MOUNT_API_WRITE, err);
+	if (spot < 0 || root->store < 0 || mount_api_attach(root->store, spot, err) < 0)
+		return -1;
+	if (fstat(root->store, &st) < 0)
+		return error_errno(err, "stat the sandbox's memory");
+	root->device = st.st_dev;
+
+	/* The top is the home, unless the plan has another. */
+	root->home = store_entry(root, NULL, 0755, err);
+	if (root->home < 0 || (root->top = mount_api_copy(root->home, MOUNT_API_WRITE, err)) < 0)
+		return -1;
+	return mount_api_attach(root->top, root->home, err);
+}
+
+static int add_device(const struct root *root, const char *source, const char *target,
+		      struct error *err)
+{
+	autoclose int node = file_open_exact(source, O_PATH, NULL);
+	autoclose int tree = node < 0 ? -1 : mount_api_copy(node, MOUNT_API_DEVICE, err);
+
+	return node < 0 ? 0 : place(root, tree, target, err);
+}
+
+static int make_dev(const struct root *root, const char *terminal, struct error *err)
+{
+	autoclose int pts = mount_api_new("devpts", WORDS("ptmxmode", "0666", "mode", "0620"),
+					  MOUNT_API_NOSUID | MOUNT_API_NOEXEC, err);
+
+	if (place(root, pts, "/dev/pts", err) < 0)
+		return -1;
+	array_each(device, devices, ARRAY_LEN(devices))
+		if (add_device(root, *device, *device, err) < 0)
+			return -1;
+	array_each(link, links, ARRAY_LEN(links))
+		if (symlinkat((*link)[1], root->top, (*link)[0]) < 0)
+			return error_errno(err, "create /%s", (*link)[0]);
+	if (mknodat(root->top, EMPTY_FILE, S_IFREG | 0444, 0) < 0)
+		return error_errno(err, "create /" EMPTY_FILE);
+	/* The terminal needs a name inside, or ttyname() fails. */
+	return terminal ? add_device(root, terminal, "/dev/console", err) : 0;
+}
+
+int root_create(struct root *root, struct error *err)
+{
+	const char *terminal = NULL;
+
+	*root = (struct root){ .store = -1, .top = -1, .proc = -1, .home = -1 };
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && !terminal; fd++)
+		terminal = ttyname(fd);
+	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
+		return error_errno(err, "make the mounts private");
+	root->proc = mount_api_new("proc", NULL, MOUNT_API_WRITE | MOUNT_API_NOEXEC, err);
+	if (root->proc < 0 || make_store(root, err) < 0 ||
+	    place(root, root->proc, "/proc", err) < 0)
+		return -1;
+	return make_dev(root, terminal, err);
+}
+
+static int add_bind(const struct root *root, const struct mount *mount, struct error *err)
+{
+	bool writable = mount_writes_host(mount);
+	autoclose int source =
+		file_open_exact(mount->source, O_PATH | (writable ? 0 : O_NOFOLLOW), err);
+	autoclose int tree =
+		source < 0
+			? -1
+			: mount_api_copy(source, writable ? MOUNT_API_WRITE : MOUNT_API_READ, err);
+
+	return place(root, tree, mount->target, err);
+}
+
+static int add_scratch(struct root *root, const char *target, bool is_home, struct error *err)
+{
+	autoclose int folder = store_entry(root, NULL, is_home ? 0700 : 01777, err);
+	autoclose int tree = folder < 0 ? -1 : mount_api_copy(folder, MOUNT_API_WRITE, err);
+
+	if (is_home) {
+		close(root->home);
+		root->home = take_fd(&folder);
+	}
+	return place(root, tree, target, err);
+}
+
+static int add_text(struct root *root, const struct mount *mount, struct error *err)
+{
+	autoclose int tree = store_tree(root, mount->source, MOUNT_API_READ, err);
+
+	return place(root, tree, mount->target, err);
+}
+
+static int add_link(const struct root *root, const struct mount *mount, struct error *err)
+{
+	autofree char *parent = path_parent(mount->target);
+	autoclose int dir = reach(root, parent, S_IFDIR, err);
+	struct stat st;
+
+	if (dir < 0)
+		return -1;
+	/* A folder of the host has its own links. */
+	if (fstat(dir, &st) == 0 && st.st_dev == root->device &&
+	    symlinkat(mount->source, dir, path_name(mount->target)) < 0)
+		return error_errno(err, "create the link");
+	return 0;
+}
+
+/* A folder's cover stays writable for the mounts inside it, until seal_cover(). */
+static int add_cover(struct root *root, const char *target, struct error *err)
+{
+	autoclose int point = file_open_beneath(root->top, target + 1, O_PATH | O_NOFOLLOW, 0, err);
+
+	if (point < 0)
+		return err->code == ENOENT ? 0 : -1;
+	autoclose int tree = mount_api_is_dir(point) ? store_tree(root, NULL, MOUNT_API_WRITE, err)
+						     : store_tree(root, "", MOUNT_API_READ, err);
+
+	return tree < 0 ? -1 : mount_api_attach(tree, point, err);
+}
+
+static int seal_cover(const struct root *root, const char *target, struct error *err)
+{
+	autoclose int cover = file_open_beneath(root->top, target + 1,
+						O_PATH | O_NOFOLLOW | O_DIRECTORY, 0, NULL);
+
+	return cover < 0 ? 0 : mount_api_seal(cover, err);
+}
+
+static bool is_shown_already(const struct sandbox_plan *plan, const struct mount *mount)
+{
+	autofree char *parent = path_parent(mount->target);
+	const struct mount *around = sandbox_plan_find(plan, parent);
+
+	return mount->kind == MOUNT_READ && mount_in_place(mount) && around &&
+	       around->kind == MOUNT_READ && mount_in_place(around);
+}
+
+static int add_mount(struct root *root, const struct sandbox_plan *plan, const struct mount *mount,
+		     struct error *err)
+{
+	if (str_eq(mount->target, "/") && mount->kind == MOUNT_SCRATCH) {
+		root->is_home = true;
+		return 0;
+	}
+	if (str_eq(mount->target, "/"))
+		return error_set(err, "name the folders that are needed instead");
+	switch (mount->kind) {
+	case MOUNT_HIDE:
+		return add_cover(root, mount->target, err);
+	case MOUNT_SCRATCH:
+		return add_scratch(root, mount->target, str_eq(mount->target, plan->home), err);
+	case MOUNT_TEXT:
+		return add_text(root, mount, err);
+	case MOUNT_LINK:
+		return add_link(root, mount, err);
+	default:
+		return is_shown_already(plan, mount) ? 0 : add_bind(root, mount, err);
+	}
+}
+
+/* Add the host's folders that lie between @mount and a writable mount around it. */
+static void find_pins(const struct sandbox_plan *plan, const struct mount *mount, struct strv *pins)
+{
+	autofree char *folder = path_parent(mount->target);
+	const struct mount *around = sandbox_plan_find(plan, folder);
+
+	if (!around || !mount_writes_host(around) || mount->kind == MOUNT_LINK)
+		return;
+	for (; !str_eq(folder, around->target); path_up(folder)) {
+		autofree char *source =
+			path_join(around->source, path_below(folder, around->target));
+
+		strv_add_new(pins, source);
+	}
+}
+
+/*
+ * A folder cannot be renamed while it is a mount point anywhere in the namespace. So copies of the
+ * folders are stacked out of the way, each on the last. Mounting each on itself would do too, but
+ * then files could not be renamed or linked from one into another.
+ */
+static int pin(struct root *root, const struct strv *pins, struct error *err)
+{
+	autoclose int below = reach(root, "/" PINS, S_IFDIR, err);
+
+	if (below < 0)
+		return -1;
+	strv_each(path, pins) {
+		autoclose int folder = file_open_exact(path, O_PATH | O_DIRECTORY, err);
+		autoclose int tree = folder < 0 ? -1 : mount_api_copy(folder, MOUNT_API_READ, err);
+
+		if (folder < 0 && err->code == ENOENT)
+			continue;
+		if (tree < 0 || mount_api_attach(tree, below, err) < 0)
+			return error_wrap(err, "cannot hold %s in place", path);
+		close(below);
+		below = take_fd(&tree);
+	}
+	autoclose int cover = store_tree(root, NULL, MOUNT_API_READ, err);
+
+	return cover < 0 ? -1 : mount_api_attach(cover, below, err);
+}
+
+int root_fill(struct root *root, const struct sandbox_plan *plan, struct error *err)
+{
+	size_t count;
+	autofree const struct mount **mounts = sandbox_plan_order(plan, &count);
+	autoclear(strv) pins = { 0 };
+
+	array_each(mount, mounts, count) {
+		if (add_mount(root, plan, *mount, err) < 0)
+			return error_wrap(err, "cannot mount %s", (*mount)->target);
+		find_pins(plan, *mount, &pins);
+	}
+	array_each(mount, mounts, count)
+		if ((*mount)->kind == MOUNT_HIDE && seal_cover(root, (*mount)->target, err) < 0)
+			return error_wrap(err, "cannot hide %s", (*mount)->target);
+	return pins.len ? pin(root, &pins, err) : 0;
+}
+
+int root_enter(struct root *root, struct error *err)
+{
+	/* Root needs no capability to write much of /proc/sys. */
+	if (mount_api_seal(root->proc, err) < 0 ||
+	    (!root->is_home && mount_api_seal(root->top, err) < 0))
+		return -1;
+	if (fchdir(root->top) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
+	    umount2(".", MNT_DETACH) < 0 || chdir("/") < 0)
+		return error_errno(err, "enter the new root");
+	cleanup_fd(&root->store);
+	cleanup_fd(&root->top);
+	cleanup_fd(&root->proc);
+	return 0;
+}
+
+int root_hide(const char *path, struct error *err)
+{
+	autoclose int point = file_open_exact(path, O_PATH | O_NOFOLLOW, err);
+	autoclose int empty = point < 0 ? -1 : file_open_exact("/" EMPTY_FILE, O_PATH, err);
+	autoclose int tree = empty < 0 ? -1 : mount_api_copy(empty, MOUNT_API_READ, err);
+
+	if (tree < 0 || mount_api_attach(tree, point, err) < 0)
+		return error_wrap(err, "cannot hide %s", path);
+	return 0;
+}

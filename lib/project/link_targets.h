@@ -1,0 +1,11 @@
+/* Files that matter because a marked link, or a repository's settings, lead to them. */
+#pragma once
+
+#include "lib/project/inventory.h"
+#include "lib/project/repository.h"
+
+/* Mark what the links among @inventory's marks, and the links in its protected folders, lead to. */
+void link_targets_links(struct inventory *inventory);
+
+/* Mark what @repository obeys inside the surveyed folder. */
+void link_targets_repository(struct inventory *inventory, const struct repository *repository);

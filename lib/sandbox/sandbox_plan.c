@@ -1,0 +1,180 @@
+#include "lib/sandbox/sandbox_plan.h"
+
+#include <errno.h>
+#include <limits.h>
+
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+
+#define LINKS_MAX 40 /* As the kernel counts them. */
+
+const char *const mount_kind_names[] = {
+	[MOUNT_HIDE] = "hide",	     [MOUNT_READ] = "read",
+	[MOUNT_WRITE] = "write",     [MOUNT_CACHE] = "cache",
+	[MOUNT_SCRATCH] = "scratch", [MOUNT_TEXT] = "text",
+	[MOUNT_LINK] = "link",	     NULL,
+};
+
+bool mount_is_bind(const struct mount *mount)
+{
+	return mount->kind == MOUNT_READ || mount_writes_host(mount);
+}
+
+bool mount_writes_host(const struct mount *mount)
+{
+	return mount->kind == MOUNT_WRITE || mount->kind == MOUNT_CACHE;
+}
+
+bool mount_in_place(const struct mount *mount)
+{
+	return mount_is_bind(mount) && str_eq(mount->source, mount->target);
+}
+
+void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
+			const char *source, const char *why)
+{
+	struct mount mount = { .kind = kind, .target = xstrdup(target), .why = why };
+
+	mount.source = xstrdup(!source && mount_is_bind(&mount) ? target : source);
+	*array_push(plan->mounts, plan->mount_count) = mount;
+}
+
+/* Resolve @path as the kernel does, adding each link's path and text to @links. NULL if absent. */
+static char *resolve(const char *path, struct strv *links)
+{
+	autofree char *done = xstrdup("/");
+	autofree char *todo = xstrdup(path);
+	char *rest = todo;
+
+	while (rest) {
+		autofree char *next = path_absolute(done, strsep(&rest, "/"));
+		char text[PATH_MAX];
+		ssize_t len = readlink(next, text, sizeof(text) - 1);
+
+		if (len < 0 && errno == EINVAL) {
+			free(done);
+			done = take_ptr(&next);
+			continue;
+		}
+		if (len <= 0 || links->len / 2 >= LINKS_MAX)
+			return NULL;
+		text[len] = '\0';
+		strv_add(links, next);
+		strv_add(links, text);
+		if (text[0] == '/')
+			done[1] = '\0';
+		rest = xasprintf("%s/%s", text, rest ? rest : ".");
+		free(todo);
+		todo = rest;
+	}
+	return take_ptr(&done);
+}
+
+bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,
+			 const char *why)
+{
+	autoclear(strv) links = { 0 };
+	autofree char *real =
+		file_is_exact(path) ? path_absolute("/", path) : resolve(path, &links);
+
+	if (!real)
+		return false;
+	for (size_t i = 0; i < links.len; i += 2) {
+		const struct mount *known = sandbox_plan_find(plan, links.items[i]);
+
+		if (!known || !str_eq(known->target, links.items[i]))
+			sandbox_plan_mount(plan, MOUNT_LINK, links.items[i], links.items[i + 1],
+					   why);
+	}
+	sandbox_plan_mount(plan, kind, real, NULL, why);
+	return true;
+}
+
+const struct mount *sandbox_plan_find(const struct sandbox_plan *plan, const char *path)
+{
+	const struct mount *best = NULL;
+
+	array_each(mount, plan->mounts, plan->mount_count) {
+		if (path_within(path, mount->target) &&
+		    (!best || strlen(mount->target) >= strlen(best->target)))
+			best = mount;
+	}
+	return best;
+}
+
+static int by_target(const void *left, const void *right)
+{
+	const struct mount *a = *(const struct mount *const *)left;
+	const struct mount *b = *(const struct mount *const *)right;
+
+	return strcmp(a->target, b->target) ?: (a > b) - (a < b);
+}
+
+const struct mount **sandbox_plan_order(const struct sandbox_plan *plan, size_t *count)
+{
+	const struct mount **order = xcalloc(plan->mount_count + 1, sizeof(*order));
+
+	for (size_t i = 0; i < plan->mount_count; i++)
+		order[i] = &plan->mounts[i];
+	qsort(order, plan->mount_count, sizeof(*order), by_target);
+	*count = 0;
+	for (size_t i = 0; order[i]; i++)
+		if (!order[i + 1] || !str_eq(order[i]->target, order[i + 1]->target))
+			order[(*count)++] = order[i];
+	return order;
+}
+
+uint16_t sandbox_plan_exposed(const struct sandbox_plan *plan, uint16_t port)
+{
+	uint16_t outer = 0;
+
+	strv_each(pair, &plan->expose_ports) {
+		char *rest;
+
+		if (strtoul(pair, &rest, 10) == port)
+			outer = *rest ? (uint16_t)strtoul(rest + 1, NULL, 10) : port;
+	}
+	return outer;
+}
+
+bool sandbox_plan_shows(const struct sandbox_plan *plan, const char *path)
+{
+	autofree char *at = xstrdup(path);
+
+	for (int links = 0; links < LINKS_MAX; links++) {
+		const struct mount *mount = sandbox_plan_find(plan, at);
+
+		if (!mount || mount->kind != MOUNT_LINK)
+			return mount && mount_in_place(mount);
+
+		autofree char *dir = path_parent(mount->target);
+		autofree char *led =
+			xasprintf("%s/%s", mount->source, path_below(at, mount->target));
+
+		free(at);
+		at = path_absolute(dir, led);
+	}
+	return false;
+}
+
+void sandbox_plan_clear(struct sandbox_plan *plan)
+{
+	array_each(mount, plan->mounts, plan->mount_count) {
+		free(mount->target);
+		free(mount->source);
+	}
+	free(plan->mounts);
+	free(plan->gateway_sockets);
+	free(plan->program);
+	free(plan->cwd);
+	free(plan->home);
+	strv_clear(&plan->argv);
+	strv_clear(&plan->env);
+	strv_clear(&plan->landlock_env);
+	strv_clear(&plan->expose_ports);
+	strv_clear(&plan->connect_ports);
+	strv_clear(&plan->kept_ports);
+	*plan = (struct sandbox_plan){ 0 };
+}

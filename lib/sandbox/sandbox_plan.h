@@ -1,0 +1,100 @@
+/* A sandbox as pure data. Both tiers apply the same plan, and `nvx explain` prints it. */
+#pragma once
+
+#include "lib/base/enums.h"
+#include "lib/base/strv.h"
+
+enum mount_kind {
+	MOUNT_HIDE, /* An existing file reads as empty, a folder lists as empty. Read-only. */
+	MOUNT_READ,
+	MOUNT_WRITE,
+	MOUNT_CACHE, /* MOUNT_WRITE whose source folder is made when it is missing. */
+	MOUNT_SCRATCH, /* An empty writable folder, thrown away afterwards. */
+	MOUNT_TEXT, /* A read-only file that holds @source. */
+	MOUNT_LINK, /* A symbolic link to @source. */
+};
+
+/*
+ * Paths are absolute and hold no link: the sandbox follows none, in a source or a target.
+ * (MOUNT_READ and MOUNT_HIDE may end in one, and then hold or cover the link itself.)
+ * Order does not matter, but of two mounts on one target the later stands. Inside a writable
+ * mount, the folders above a further mount cannot be renamed, and no mount point is created.
+ */
+struct mount {
+	enum mount_kind kind;
+	char *target;
+	char *source;
+	const char *why; /* A static word or two: "project", "toolchain". */
+};
+
+/* A place on the sandbox's own loopback whose traffic goes to the gateway. */
+struct gateway_socket {
+	const char *address; /* Static; IPv4. */
+	uint16_t port;
+	bool udp;
+};
+
+struct sandbox_plan {
+	enum tier tier;
+	char *program; /* The file to execute, by its path inside. */
+	struct strv argv;
+	struct strv env;
+	struct strv landlock_env; /* On top of @env, in that tier only. */
+	char *cwd;
+	bool cwd_stays; /* Paths are read from it, so the Landlock tier must not move it. */
+	char *home; /* A scratch mount. The Landlock tier moves it, and rewrites env to match. */
+	struct mount *mounts;
+	size_t mount_count;
+	/*
+	 * What is read-only or hidden inside a writable mount stays so in the Landlock tier too.
+	 * There, the folders around it can then gain and lose no entry.
+	 */
+	bool keep_read_only;
+
+	enum network_mode network;
+	struct gateway_socket *gateway_sockets;
+	size_t gateway_socket_count;
+	struct strv expose_ports; /* "IN" or "IN:HOST" */
+	struct strv connect_ports;
+	bool publish_listeners; /* Each port that it listens on appears on the host's loopback. */
+	struct strv kept_ports; /* The host's, at which nothing is published. */
+	const char *serving_note; /* Static: said when the first port is published; or NULL. */
+};
+
+/* Whether @mount shows something of the host: at all, writable, or at the host's own path. */
+bool mount_is_bind(const struct mount *mount);
+bool mount_writes_host(const struct mount *mount);
+bool mount_in_place(const struct mount *mount);
+
+/* Copies @target and @source. A NULL @source for a bind means the same path as @target. */
+void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
+			const char *source, const char *why);
+
+/*
+ * Make the host's @path, which the user chose and which may hold links, appear inside as it does
+ * outside: its real place is mounted and each link on the way is repeated. False if it is absent.
+ */
+bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,
+			 const char *why);
+
+/* Add the system's allowlist, /tmp, and the scratch home at @home. */
+void sandbox_plan_system(struct sandbox_plan *plan, const char *home);
+
+/* Whether @path itself is on that allowlist. */
+bool sandbox_system_shows(const char *path);
+
+/* The innermost mount that covers @path, or NULL. */
+const struct mount *sandbox_plan_find(const struct sandbox_plan *plan, const char *path);
+
+/* The *@count mounts that stand, each after those around it. The caller frees the array. */
+const struct mount **sandbox_plan_order(const struct sandbox_plan *plan, size_t *count);
+
+/* The host's port for the inner @port by expose_ports, or 0. */
+uint16_t sandbox_plan_exposed(const struct sandbox_plan *plan, uint16_t port);
+
+/* Whether the host's own @path can be read inside. */
+bool sandbox_plan_shows(const struct sandbox_plan *plan, const char *path);
+
+extern const char *const mount_kind_names[];
+
+void sandbox_plan_clear(struct sandbox_plan *plan);

@@ -1,0 +1,231 @@
+#include "lib/supervisor/relocate.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/store/scratch.h"
+
+/* What may stand before and after a path, in a variable or a settings file. */
+#define DELIMITERS "=:,;\"' \t\n"
+
+struct mover {
+	const struct sandbox_plan *plan;
+	struct relocation *to;
+	const struct mount **mounts; /* Outer ones first. */
+	struct strv places; /* Where each of them really is. */
+};
+
+static void mover_clear(struct mover *mover)
+{
+	free(mover->mounts);
+	strv_clear(&mover->places);
+}
+
+/* The innermost mount whose target @text starts with, as an index; -1 if there is none. */
+static ssize_t mount_at(const struct mover *mover, const char *text)
+{
+	for (size_t i = mover->places.len; i-- > 0;) {
+		const char *rest = str_after(text, mover->mounts[i]->target);
+
+		/* Where the home is "/", only its dot files move. */
+		if (rest &&
+		    (rest == text + 1 ? *rest == '.' : strchr("/" DELIMITERS, *rest) != NULL))
+			return (ssize_t)i;
+	}
+	return -1;
+}
+
+/* @text with each path in it as it really is. Without @all, only those of the host's files. */
+static char *rewrite(const struct mover *mover, const char *text, bool all)
+{
+	struct buf out = { 0 };
+
+	for (const char *at = text; *at;) {
+		bool starts_path = *at == '/' && (at == text || strchr(DELIMITERS, at[-1]));
+		ssize_t i = starts_path ? mount_at(mover, at) : -1;
+
+		if (i >= 0 && (all || mover->mounts[i]->kind != MOUNT_SCRATCH)) {
+			buf_add_str(&out, mover->places.items[i]);
+			at += strlen(mover->mounts[i]->target);
+			if (at[-1] == '/')
+				buf_add_char(&out, '/');
+		} else {
+			buf_add_char(&out, *at++);
+		}
+	}
+	return buf_take(&out);
+}
+
+/* Where @mount's name is in the private folder, if a scratch mount is around it; else NULL. */
+static char *name_in_scratch(const struct mover *mover, const struct mount *mount)
+{
+	autofree char *parent = path_parent(mount->target);
+	const struct mount *around = sandbox_plan_find(mover->plan, parent);
+
+	if (!around || (str_eq(around->target, "/") && mount->target[1] != '.'))
+		return NULL;
+	for (size_t i = 0; i < mover->places.len; i++)
+		if (mover->mounts[i] == around && around->kind == MOUNT_SCRATCH)
+			return path_join(mover->places.items[i],
+					 path_below(mount->target, around->target));
+	return NULL;
+}
+
+static char *choose_place(const struct mover *mover, const struct mount *mount)
+{
+	const char *folder = mover->to->path;
+
+	if (mount_is_bind(mount))
+		return xstrdup(mount->source);
+	/* The C library cannot be sent elsewhere for the system's own files, so the host's serve.
+	 */
+	if ((mount->kind != MOUNT_SCRATCH && mount->kind != MOUNT_TEXT) ||
+	    sandbox_system_shows(mount->target))
+		return xstrdup(mount->target);
+	if (str_eq(mount->target, mover->plan->home))
+		return path_join(folder, "home");
+	if (str_eq(mount->why, "temporary"))
+		return path_join(folder, "tmp");
+	return name_in_scratch(mover, mount)
+		       ?: xasprintf("%s/%zu/%s", folder, mover->places.len,
+				    path_name(mount->target));
+}
+
+/* Make @path in the private folder: a folder, a file with @text, or a link to @text. */
+static int make(const struct relocation *to, const char *path, mode_t type, const char *text,
+		struct error *err)
+{
+	autofree char *parent = type == S_IFDIR ? xstrdup(path) : path_parent(path);
+	autoclose int dir =
+		file_make_dirs_beneath(to->folder, path_below(parent, to->path), 0700, err);
+
+	if (dir < 0 || type == S_IFDIR)
+		return dir < 0 ? -1 : 0;
+	if (type == S_IFLNK)
+		return symlinkat(text, dir, path_name(path)) < 0
+			       ? error_errno(err, "create %s", path)
+			       : 0;
+	autoclose int file = file_open_beneath(dir, path_name(path), O_WRONLY | O_CREAT, 0400, err);
+
+	if (file < 0 || file_write_all(file, text, strlen(text)) < 0)
+		return error_errno(err, "write %s", path);
+	return 0;
+}
+
+/* What is in its real place needs a second name only for a program that starts from $HOME. */
+static bool is_looked_for(const struct mover *mover, const struct mount *mount)
+{
+	return mount_is_bind(mount) &&
+	       (!mount_in_place(mount) || (path_within(mount->target, mover->plan->home) &&
+					   !path_within(mount->target, dirs_cache())));
+}
+
+static int move(const struct mover *mover, const struct mount *mount, const char *place,
+		struct error *err)
+{
+	struct sandbox_plan *moved = &mover->to->plan;
+	autofree char *text = mount->kind == MOUNT_TEXT || mount->kind == MOUNT_LINK
+				      ? rewrite(mover, mount->source, true)
+				      : NULL;
+	autofree char *name = name_in_scratch(mover, mount);
+
+	if (mount->kind == MOUNT_SCRATCH)
+		return make(mover->to, place, S_IFDIR, NULL, err);
+	if (mount->kind == MOUNT_TEXT && str_eq(place, mount->target)) {
+		sandbox_plan_expose(moved, MOUNT_READ, place, mount->why);
+		return 0;
+	}
+	if (mount->kind == MOUNT_TEXT) {
+		/* The host's file stays out of reach where it can: in what is read-only. */
+		if (!name)
+			sandbox_plan_mount(moved, MOUNT_HIDE, mount->target, NULL, mount->why);
+		return make(mover->to, place, S_IFREG, text, err);
+	}
+	if (mount->kind == MOUNT_LINK)
+		return name ? make(mover->to, name, S_IFLNK, text, err) : 0;
+	sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind, place,
+			   NULL, mount->why);
+	return name && is_looked_for(mover, mount) ? make(mover->to, name, S_IFLNK, place, err) : 0;
+}
+
+static void move_command(const struct mover *mover)
+{
+	const struct sandbox_plan *plan = mover->plan;
+	struct sandbox_plan *moved = &mover->to->plan;
+	autofree char *temporary = rewrite(mover, "/tmp", true);
+	autofree char *home = path_join(mover->to->path, "home");
+
+	moved->program = plan->program ? rewrite(mover, plan->program, true) : NULL;
+	moved->cwd = plan->cwd ? rewrite(mover, plan->cwd, !plan->cwd_stays) : NULL;
+	strv_each(word, &plan->argv)
+		strv_take(&moved->argv, rewrite(mover, word, false));
+	strv_each(assignment, &plan->env)
+		strv_take(&moved->env, rewrite(mover, assignment, true));
+	strv_each(assignment, &plan->landlock_env) {
+		autofree char *rewritten = rewrite(mover, assignment, true);
+
+		env_put(&moved->env, rewritten);
+	}
+
+	if (str_eq(plan->home, "/"))
+		env_set(&moved->env, "HOME", home);
+
+	const char *chosen = env_get(&plan->env, "TMPDIR");
+	const struct mount *around = chosen ? sandbox_plan_find(plan, chosen) : NULL;
+
+	if (!around || around->kind != MOUNT_WRITE)
+		env_set(&moved->env, "TMPDIR", temporary);
+
+	moved->keep_read_only = plan->keep_read_only;
+	moved->network = plan->network;
+	moved->publish_listeners = plan->publish_listeners;
+	strv_add_all(&moved->expose_ports, strv_words(&plan->expose_ports));
+	strv_add_all(&moved->connect_ports, strv_words(&plan->connect_ports));
+	array_each(gateway_socket, plan->gateway_sockets, plan->gateway_socket_count)
+		*array_push(moved->gateway_sockets, moved->gateway_socket_count) = *gateway_socket;
+}
+
+static int move_all(struct relocation *to, const struct sandbox_plan *plan, struct error *err)
+{
+	size_t count;
+	autoclear(mover) mover = { plan, to, .mounts = sandbox_plan_order(plan, &count) };
+
+	array_each(mount, mover.mounts, count)
+		strv_take(&mover.places, choose_place(&mover, *mount));
+	for (size_t i = 0; i < mover.places.len; i++)
+		if (move(&mover, mover.mounts[i], mover.places.items[i], err) < 0)
+			return -1;
+	sandbox_plan_mount(&to->plan, MOUNT_WRITE, to->path, NULL, "temporary");
+	move_command(&mover);
+	to->home = file_open_beneath(to->folder, "home", O_RDONLY | O_DIRECTORY, 0, NULL);
+	return 0;
+}
+
+struct relocation *relocate(const struct sandbox_plan *plan, struct error *err)
+{
+	struct relocation *relocation = xcalloc(1, sizeof(*relocation));
+
+	relocation->home = -1;
+	relocation->folder = scratch_open("run", &relocation->path, err);
+	if (relocation->folder >= 0 && move_all(relocation, plan, err) == 0)
+		return relocation;
+	relocation_free(relocation);
+	return NULL;
+}
+
+void relocation_free(struct relocation *relocation)
+{
+	if (!relocation)
+		return;
+	cleanup_fd(&relocation->home);
+	scratch_remove(relocation->folder, relocation->path);
+	sandbox_plan_clear(&relocation->plan);
+	free(relocation->path);
+	free(relocation);
+}

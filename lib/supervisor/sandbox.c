@@ -1,0 +1,229 @@
+/* Choosing a tier, and a sandbox's life but for the run itself. */
+#include "lib/supervisor/sandbox.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "lib/base/file.h"
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+#include "lib/init/namespaces.h"
+#include "lib/init/reaper.h"
+#include "lib/sandbox/channel.h"
+#include "lib/sandbox/landlock.h"
+#include "lib/supervisor/gateway_sockets.h"
+#include "lib/supervisor/ports.h"
+#include "lib/supervisor/relocate.h"
+#include "lib/supervisor/sandbox_private.h"
+#include "lib/supervisor/signals.h"
+
+static int make_caches(const struct sandbox_plan *plan, struct error *err)
+{
+	autoclose int top = file_open_exact("/", O_PATH, err);
+
+	array_each(mount, plan->mounts, plan->mount_count) {
+		if (mount->kind != MOUNT_CACHE)
+			continue;
+		autoclose int made = file_make_dirs_beneath(top, mount->source + 1, 0700, err);
+
+		if (made < 0)
+			return error_wrap(err, "cannot use the cache %s", mount->source);
+	}
+	return 0;
+}
+
+void sandbox_kill(struct sandbox *sandbox)
+{
+	/* The keeper must live to do the killing, and does it when the channel ends. */
+	shutdown(sandbox->requests, SHUT_RDWR);
+	if (sandbox->child > 0 && sandbox->setup.tier == TIER_NAMESPACES)
+		kill(sandbox->child, SIGKILL);
+}
+
+static void stop(struct sandbox *sandbox)
+{
+	sandbox_kill(sandbox);
+	shutdown(sandbox->events, SHUT_RDWR);
+	cleanup_fd(&sandbox->requests);
+	cleanup_fd(&sandbox->events);
+	if (sandbox->child > 0)
+		TEMP_FAILURE_RETRY(waitpid(sandbox->child, NULL, 0));
+	sandbox->child = 0;
+}
+
+/* Start the processes of @tier. After a failure, *@denied says whether the host forbids it. */
+static int start(struct sandbox *sandbox, enum tier tier, bool *denied, struct error *err)
+{
+	struct setup *setup = &sandbox->setup;
+	autoclose int requests = -1;
+	autoclose int events = -1;
+	struct packet ready;
+
+	if (channel_open(&sandbox->requests, &requests, err) < 0 ||
+	    channel_open(&sandbox->events, &events, err) < 0)
+		return -1;
+	setup->tier = tier;
+	setup->requests = requests;
+	setup->events = events;
+	sandbox->child = tier == TIER_NAMESPACES ? namespaces_start(setup, err)
+						 : reaper_start(setup, sandbox->relocation, err);
+	if (sandbox->child < 0) {
+		*denied = namespaces_denied(err->code);
+		return -1;
+	}
+	cleanup_fd(&requests);
+	cleanup_fd(&events);
+	if (channel_receive(sandbox->events, &ready, &sandbox->home, err) < 0) {
+		*denied = ready.word == SAY_DENIED;
+		return -1;
+	}
+	sandbox->supervised = ready.value;
+	return 0;
+}
+
+static int start_landlock(struct sandbox *sandbox, struct error *err)
+{
+	bool denied;
+
+	if (landlock_abi() < ABI_REFER)
+		return error_set(err, "this kernel has %s",
+				 landlock_abi() ? "a Landlock older than that of Linux 5.19"
+						: "no Landlock, or has it switched off");
+	if (!(sandbox->relocation = relocate(sandbox->plan, err)))
+		return -1;
+	sandbox->setup.plan = &sandbox->relocation->plan;
+	if (start(sandbox, TIER_LANDLOCK, &denied, err) < 0)
+		return -1;
+	sandbox->home = take_fd(&sandbox->relocation->home);
+	return 0;
+}
+
+static int start_first_tier_that_works(struct sandbox *sandbox, struct error *err)
+{
+	enum tier wanted = sandbox->plan->tier;
+	bool denied = false;
+
+	if (wanted == TIER_LANDLOCK)
+		return start_landlock(sandbox, err);
+	if (start(sandbox, TIER_NAMESPACES, &denied, err) == 0)
+		return 0;
+	if (!denied)
+		return -1;
+	if (wanted == TIER_NAMESPACES)
+		return error_wrap(err,
+				  "tier = namespaces is set, but user namespaces are denied here");
+	stop(sandbox);
+	sandbox->fallback_cause = xstrdup(err->text);
+	if (start_landlock(sandbox, err) < 0)
+		return error_wrap(err, "user namespaces are denied here (%s), and Landlock failed",
+				  sandbox->fallback_cause);
+	return 0;
+}
+
+/* Whether root may write @folder only through a capability. */
+static bool takes_capability(const char *folder)
+{
+	struct stat st;
+
+	return folder && geteuid() == 0 && stat(folder, &st) == 0 &&
+	       !(st.st_mode & (st.st_uid == 0		? S_IWUSR
+			       : st.st_gid == getegid() ? S_IWGRP
+							: S_IWOTH));
+}
+
+static void tell_of_losses(const struct sandbox *sandbox)
+{
+	struct notices *notices = sandbox->options->notices;
+
+	if (notices && sandbox->fallback_cause)
+		notice_add(notices, NOTICE_ALWAYS, "landlock_tier", NULL, "nvx doctor",
+			   "user namespaces are denied here, so the weaker Landlock sandbox was "
+			   "used; `tier = landlock` under [isolation] in your settings accepts it");
+	if (notices && takes_capability(sandbox->plan->cwd))
+		notice_add(
+			notices, NOTICE_IF_FAILED, "root_unprivileged", sandbox->plan->cwd, NULL,
+			"root has no special rights in the sandbox, so it could not write %s; run "
+			"as the folder's owner, or make the folder root's",
+			sandbox->plan->cwd);
+	if (notices && !sandbox->supervised)
+		notice_add(notices, NOTICE_IF_FAILED, "no_unix_sockets", NULL, NULL,
+			   "the command could make no Unix socket, since another program holds "
+			   "the seccomp listener that nvx needs to supervise them");
+}
+
+struct sandbox *sandbox_create(const struct sandbox_plan *plan,
+			       const struct sandbox_options *options, struct error *err)
+{
+	struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
+	struct error cause = { 0 };
+
+	*sandbox = (struct sandbox){
+		plan,		options,      .setup = { plan, .stdio = options->stdio },
+		.requests = -1, .events = -1, .home = -1
+	};
+	landlock_abi();
+	signals_hold(&sandbox->setup);
+	if (make_caches(plan, &cause) == 0 && start_first_tier_that_works(sandbox, &cause) == 0 &&
+	    gateway_sockets_open(sandbox, &cause) == 0 &&
+	    (sandbox->ports = ports_open(sandbox, &cause))) {
+		tell_of_losses(sandbox);
+		return sandbox;
+	}
+	sandbox_free(sandbox);
+	error_exit(err, STATUS_NO_SANDBOX, "cannot set up the sandbox: %s", cause.text);
+	return NULL;
+}
+
+enum tier sandbox_tier(const struct sandbox *sandbox)
+{
+	return sandbox->setup.tier;
+}
+
+int sandbox_socket_of(struct sandbox *sandbox, int domain, int type, int protocol)
+{
+	struct packet packet = { ASK_SOCKET, domain, type, .id = (uint64_t)protocol };
+	int fd = -1;
+
+	if (!setup_own_network(&sandbox->setup)) {
+		errno = EOPNOTSUPP;
+		return -1;
+	}
+	return channel_ask(sandbox->requests, &packet, &fd, NULL) < 0 ? -1 : fd;
+}
+
+int sandbox_socket(struct sandbox *sandbox, int domain, int type)
+{
+	return sandbox_socket_of(sandbox, domain, type, 0);
+}
+
+int sandbox_hide(struct sandbox *sandbox, const char *path, struct error *err)
+{
+	struct packet packet = { .word = ASK_HIDE };
+
+	if (sandbox_tier(sandbox) == TIER_LANDLOCK)
+		return error_set(err, "the Landlock tier cannot hide %s", path);
+	if (strlen(path) >= sizeof(packet.text) - sizeof(uint64_t))
+		return error_set(err, "the path is too long to hide: %s", path);
+	snprintf(packet.text, sizeof(packet.text), "%s", path);
+	return channel_ask(sandbox->requests, &packet, NULL, err);
+}
+
+int sandbox_home(const struct sandbox *sandbox)
+{
+	return sandbox->home;
+}
+
+void sandbox_free(struct sandbox *sandbox)
+{
+	ports_close(sandbox->ports);
+	gateway_sockets_close(sandbox);
+	stop(sandbox);
+	cleanup_fd(&sandbox->home);
+	relocation_free(sandbox->relocation);
+	signals_release(&sandbox->setup);
+	free(sandbox->fallback_cause);
+	free(sandbox->watches);
+	free(sandbox);
+}

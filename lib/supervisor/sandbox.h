@@ -1,0 +1,80 @@
+/* Running a plan: set-up, then supervision until nothing of the command is left. */
+#pragma once
+
+#include <netinet/in.h>
+
+#include "lib/base/error.h"
+#include "lib/base/notice.h"
+#include "lib/sandbox/sandbox_plan.h"
+
+struct sandbox;
+
+struct sandbox_options {
+	const int *stdio; /* Three descriptors for the command; NULL for our own. */
+	int timeout_ms; /* If not 0, it is killed after this long, and is passed no signal. */
+	struct notices *notices; /* For what can wait until the command has ended. */
+	void (*announce)(const struct notices *notices); /* For what cannot. May be NULL. */
+
+	/*
+	 * Something inside wants @gateway_socket. Takes @fd: the gateway_socket's own socket, given
+	 * once, on the first traffic; or, where the host's network is shared (the Landlock tier,
+	 * and the open mode), one accepted connection, given for each. Signals are blocked during a
+	 * callback.
+	 */
+	void (*hand_over)(void *context, const struct sockaddr_in *gateway_socket, int fd);
+	void *context;
+};
+
+/* Whether this process runs inside an nvx sandbox. One system call. */
+bool sandbox_inside(void);
+
+/*
+ * Before a contained run is planned: fail if the kernel or the limit on open files rules it out,
+ * and else raise that limit as far as it goes. The command gets the caller's own again.
+ */
+MUST_CHECK int sandbox_check_host(struct notices *notices, struct error *err);
+
+/* After that: how many downloads at once a low limit on open files has room for; 0 if ample. */
+unsigned sandbox_downloads_max(void);
+
+/*
+ * Set up all of @plan, in the first tier that it allows and that works, and hold the command.
+ * @plan and @options must outlive the sandbox. NULL, with nothing run, if any step fails.
+ */
+struct sandbox *sandbox_create(const struct sandbox_plan *plan,
+			       const struct sandbox_options *options, struct error *err);
+
+/* TIER_NAMESPACES or TIER_LANDLOCK. */
+enum tier sandbox_tier(const struct sandbox *sandbox);
+
+/* During sandbox_run(), call @ready whenever @fd can be read, until it returns false. */
+void sandbox_watch(struct sandbox *sandbox, int fd, bool (*ready)(void *context), void *context);
+
+/* Stop watching @fd, before it is closed. */
+void sandbox_unwatch(struct sandbox *sandbox, int fd);
+
+/* A new socket in the sandbox's network namespace; -1 in a tier or mode that has none. */
+int sandbox_socket(struct sandbox *sandbox, int domain, int type);
+
+/* Hide the file @path, which appeared or was replaced while the command runs. */
+int sandbox_hide(struct sandbox *sandbox, const char *path, struct error *err);
+
+/* Ask the command to end, and kill what is left of it two seconds later. From a callback. */
+void sandbox_terminate(struct sandbox *sandbox);
+
+/* Kill everything inside; sandbox_run() then returns. For use from a callback. */
+void sandbox_kill(struct sandbox *sandbox);
+
+/*
+ * Let the command run, and return its wait status once every process inside is dead. Returns -1
+ * if it could not be executed (status 126 or 127 in @err) or timed out (ETIMEDOUT).
+ */
+MUST_CHECK int sandbox_run(struct sandbox *sandbox, struct error *err);
+
+/* The scratch home as the command left it, open until sandbox_free(); -1 if it is gone. */
+int sandbox_home(const struct sandbox *sandbox);
+
+void sandbox_free(struct sandbox *sandbox);
+
+/* End this process as one with @wait_status ended: by the same status or the same signal. */
+_Noreturn void sandbox_exit_like(int wait_status);

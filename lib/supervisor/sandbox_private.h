@@ -1,0 +1,40 @@
+/* A sandbox as the supervisor holds it. Private to lib/sandbox. */
+#pragma once
+
+#include "lib/sandbox/setup.h"
+#include "lib/supervisor/sandbox.h"
+
+struct fd_watch {
+	int fd; /* -1 once it is over. */
+	short events;
+	bool (*ready)(void *context);
+	void *context;
+};
+
+struct sandbox {
+	const struct sandbox_plan *plan;
+	const struct sandbox_options *options;
+	struct setup setup;
+	char *fallback_cause;
+
+	pid_t child; /* Init, or the Landlock tier's keeper. */
+	int requests;
+	int events;
+	int home;
+	bool supervised; /* Init has the filter's listener. */
+
+	int64_t deadline; /* When everything inside is killed. 0: never. */
+
+	struct fd_watch *watches;
+	size_t watch_count;
+	struct relocation *relocation;
+	struct bound_socket *bound_sockets;
+	struct ports *ports;
+};
+
+/* As sandbox_watch(), for the poll() @events. */
+void sandbox_watch_for(struct sandbox *sandbox, int fd, short events, bool (*ready)(void *context),
+		       void *context);
+
+/* As sandbox_socket(), with a protocol. */
+int sandbox_socket_of(struct sandbox *sandbox, int domain, int type, int protocol);
