@@ -6,9 +6,9 @@
 #include "launcher/child.h"
 #include "launcher/exec.h"
 #include "launcher/guard/rollback.h"
+#include "launcher/phases.h"
 #include "launcher/report.h"
 #include "launcher/run_audit.h"
-#include "launcher/stage.h"
 #include "launcher/toolchain/version_managers.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
@@ -43,7 +43,7 @@ static int run_contained(struct plan *plan, const int *stdio, struct error *err)
 
 	int status = fill_standard_streams(err) < 0 || plan_sandbox(plan, err) < 0
 			     ? -1
-			     : stages_run(plan, stdio, err);
+			     : phases_run(plan, contained_stages, stdio, err);
 
 	/* A hint about what was withheld would mislead when the command never ran. */
 	report_notices(&job->notices, status > 0);

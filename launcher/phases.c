@@ -1,59 +1,109 @@
-#include "launcher/stage.h"
+#include "launcher/phases.h"
 
 #include <sys/wait.h>
 
+#include "launcher/invariants.h"
 #include "launcher/report.h"
 #include "launcher/run_audit.h"
 #include "lib/base/clock.h"
+#include "lib/base/mem.h"
 #include "lib/store/cache.h"
 #include "lib/store/sweep.h"
 
-const struct stage *const stages[] = {
-	/* In the order in which they plan, prepare and start. */
-	&pin_policy_stage,  &check_cache_stage,	  &check_lockfile_stage, &toolchain_stage,
-	&environment_stage, &project_stage,	  &grants_stage,	 &config_stage,
-	&outputs_stage,	    &absent_grants_stage, &global_stage,	 &self_protect_stage,
-	&guard_stage,	    &checks_stage,	  &egress_stage,	 &leftovers_stage,
-	&withheld_stage,
+const struct stage_row contained_stages[] = {
+	STAGE(PHASE_ADMIT, pin_policy),
+	STAGE(PHASE_ADMIT, check_cache),
+	STAGE(PHASE_ADMIT, check_lockfile, &check_cache_stage),
+
+	STAGE(PHASE_SHOW, toolchain),
+	STAGE(PHASE_SHOW, environment, &toolchain_stage),
+	STAGE(PHASE_SHOW, project),
+	STAGE(PHASE_SHOW, grants, &project_stage),
+	STAGE(PHASE_SHOW, config, &toolchain_stage, &environment_stage, &grants_stage),
+	STAGE(PHASE_SHOW, outputs, &grants_stage, &config_stage),
+	STAGE(PHASE_SHOW, absent_grants, &outputs_stage),
+	STAGE(PHASE_SHOW, global, &toolchain_stage, &config_stage),
+
+	STAGE(PHASE_PROTECT, self_protect),
+	STAGE(PHASE_PROTECT, guard, &self_protect_stage),
+
+	STAGE(PHASE_CHECK, checks, &config_stage),
+
+	STAGE(PHASE_CONNECT, egress, &config_stage, &checks_stage),
+
+	STAGE(PHASE_REPORT, leftovers),
+	STAGE(PHASE_REPORT, withheld),
+	{ 0 },
 };
 
-const size_t stage_count = ARRAY_LEN(stages);
-
 struct progress {
-	const struct stage *const *list;
-	size_t count;
-	void *states[ARRAY_LEN(stages)];
+	const struct stage_row *stages;
+	void **states;
 	size_t reached;
 };
 
+static bool has_what_it_needs(const struct stage_row *first, const struct stage_row *row)
+{
+	array_each(need, row->needs, ARRAY_LEN(row->needs)) {
+		const struct stage_row *earlier = first;
+
+		while (earlier < row && earlier->stage != *need)
+			earlier++;
+		if (*need && earlier == row)
+			return false;
+	}
+	return row == first || row[-1].phase <= row->phase;
+}
+
+int phases_plan(struct plan *plan, const struct stage_row *stages, struct error *err)
+{
+	for (const struct stage_row *row = stages; row->stage; row++) {
+		if (!has_what_it_needs(stages, row))
+			return error_exit(err, STATUS_NO_SANDBOX,
+					  "this is a bug in nvx: the stage %s is out of order",
+					  row->name);
+		if (row->stage->plan && row->stage->plan(plan, err) < 0)
+			return error_default(err, STATUS_NO_SANDBOX);
+	}
+	return invariants_check(plan, &plan->sandbox, err);
+}
+
 static int advance(struct run *run, struct progress *progress, struct error *err)
 {
-	run->cache = cache_open(run->plan->job.cache_owner, err);
+	run->cache = cache_open(run->job->cache_owner, err);
 	if (run->cache < 0)
 		return -1;
-	sweep_some(run->plan->job.policy.cache_max_mb);
-	while (progress->reached < progress->count) {
+	sweep_some(run->job->policy.cache_max_mb);
+	while (progress->stages[progress->reached].stage) {
 		size_t i = progress->reached++;
 
-		if (progress->list[i]->prepare &&
-		    progress->list[i]->prepare(run, &progress->states[i], err) < 0)
+		if (progress->stages[i].stage->prepare &&
+		    progress->stages[i].stage->prepare(run, &progress->states[i], err) < 0)
 			return -1;
 	}
 	run->sandbox = sandbox_create(&run->plan->sandbox, &run->options, err);
 	if (!run->sandbox)
 		return -1;
-	for (size_t i = 0; i < progress->count; i++)
-		if (progress->list[i]->start &&
-		    progress->list[i]->start(run, &progress->states[i], err) < 0)
+	for (size_t i = 0; i < progress->reached; i++)
+		if (progress->stages[i].stage->start &&
+		    progress->stages[i].stage->start(run, &progress->states[i], err) < 0)
 			return -1;
 	return sandbox_run(run->sandbox, err);
 }
 
-static int run_stages(struct plan *plan, const int *stdio, struct progress *progress,
-		      struct error *err)
+int phases_run(struct plan *plan, const struct stage_row *stages, const int *stdio,
+	       struct error *err)
 {
+	size_t count = 0;
+
+	while (stages[count].stage)
+		count++;
+
+	autofree void **states = xcalloc(count, sizeof(*states));
+	struct progress progress = { stages, states, 0 };
 	struct run run = {
 		.plan = plan,
+		.job = &plan->job,
 		.options = { .stdio = stdio,
 			     .notices = &plan->job.notices,
 			     .announce = report_announce },
@@ -61,13 +111,13 @@ static int run_stages(struct plan *plan, const int *stdio, struct progress *prog
 	};
 	int64_t started = clock_ms();
 
-	run.wait_status = advance(&run, progress, err);
+	run.wait_status = advance(&run, &progress, err);
 	run.duration_ms = clock_ms() - started;
 	if (run.wait_status < 0)
 		error_default(err, run.refused ? STATUS_REFUSED : STATUS_NO_SANDBOX);
-	for (size_t i = progress->reached; i-- > 0;)
-		if (progress->list[i]->finish)
-			progress->list[i]->finish(&run, progress->states[i]);
+	for (size_t i = progress.reached; i-- > 0;)
+		if (stages[i].stage->finish)
+			stages[i].stage->finish(&run, states[i]);
 	if (run.refused && run.wait_status >= 0)
 		run.wait_status = W_EXITCODE(STATUS_REFUSED, 0);
 
@@ -78,16 +128,4 @@ static int run_stages(struct plan *plan, const int *stdio, struct progress *prog
 		sandbox_free(run.sandbox);
 	cleanup_fd(&run.cache);
 	return run.wait_status;
-}
-
-int stages_run(struct plan *plan, const int *stdio, struct error *err)
-{
-	return run_stages(plan, stdio, &(struct progress){ .list = stages, .count = stage_count },
-			  err);
-}
-
-int stages_run_only(struct plan *plan, const struct stage *const *list, size_t count,
-		    struct error *err)
-{
-	return run_stages(plan, NULL, &(struct progress){ .list = list, .count = count }, err);
 }

@@ -1,7 +1,7 @@
 #include "launcher/plan.h"
 
 #include "launcher/own_code.h"
-#include "launcher/stage.h"
+#include "launcher/phases.h"
 #include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
@@ -164,6 +164,7 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 	struct job *job = &plan->job;
 	autoclear(notices) left_out = { 0 };
 
+	plan->dry_run = request->dry_run;
 	classify(job, request->argv);
 	if (!(job->cwd = getcwd(NULL, 0)))
 		return error_errno(err, "cannot tell the current folder");
@@ -181,7 +182,7 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 	if (policy_load(&job->policy, &query, &left_out, err) < 0)
 		return -1;
 	job->program = plan_find_program(request, job->project.root, err);
-	if (!job->program && !request->tool_may_be_missing)
+	if (!job->program && !request->dry_run)
 		return -1;
 	decide(plan, request);
 	/* A loosening that was left out takes nothing from a direct command. */
@@ -251,10 +252,7 @@ int plan_sandbox(struct plan *plan, struct error *err)
 	plan->gateway.ecosystem = ecosystem_of(job);
 	sandbox_plan_system(sandbox, dirs_home());
 
-	for (size_t i = 0; i < stage_count; i++)
-		if (stages[i]->plan && stages[i]->plan(plan, err) < 0)
-			return error_default(err, STATUS_NO_SANDBOX);
-	return 0;
+	return phases_plan(plan, contained_stages, err);
 }
 
 void plan_clear(struct plan *plan)

@@ -6,6 +6,8 @@
 
 struct plan {
 	struct job job;
+	bool dry_run; /* It is only to be shown, so planning stores nothing and starts no program.
+		       */
 	bool contain;
 	const char *reason; /* Static. */
 	const char *refusal; /* Static: why it will not run at all, or NULL. */
@@ -22,7 +24,7 @@ struct plan_request {
 	const char *const *argv;
 	bool shim; /* It came through the shim argv[0]. */
 	bool any_program; /* `nvx run`: contain it, whatever its name. */
-	bool tool_may_be_missing; /* `nvx explain`: plan all the same. */
+	bool dry_run; /* `nvx explain`, which plans for a tool that is missing too. */
 };
 
 /* The file that @request names: for a manager, the real tool. NULL with status 126 or 127. */
@@ -32,7 +34,7 @@ char *plan_find_program(const struct plan_request *request, const char *root, st
 MUST_CHECK int plan_decide(struct plan *plan, const struct plan_request *request,
 			   struct error *err);
 
-/* Fill in the sandbox and the gateway of a plan that contains. Writes nothing. */
+/* Fill in the sandbox and the gateway of a plan that contains, and check them. */
 MUST_CHECK int plan_sandbox(struct plan *plan, struct error *err);
 
 void plan_clear(struct plan *plan);

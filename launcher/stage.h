@@ -1,7 +1,4 @@
-/*
- * A contained run is a list of stages, each with one concern. They plan, prepare and start in
- * the order of the list, and finish in reverse. Any step may be NULL.
- */
+/* One concern of a contained run. launcher/phases.c has their order. Any step may be NULL. */
 #pragma once
 
 #include "launcher/plan.h"
@@ -9,7 +6,8 @@
 #include "lib/supervisor/sandbox.h"
 
 struct run {
-	struct plan *plan;
+	struct plan *plan; /* Finished: no step below may change it. */
+	struct job *job; /* The plan's, for its notices. */
 	int cache; /* The job's slot, open. */
 	struct sandbox_options options;
 	struct sandbox *sandbox; /* NULL until it is set up. */
@@ -21,7 +19,10 @@ struct run {
 
 /* A step that returns -1 stops the run. *@state starts as NULL and is the stage's own. */
 struct stage {
-	/* Add to the plan. Writes nothing: `nvx explain` stops after this step. */
+	/*
+	 * Add to the plan, as no other step may. With plan->dry_run, which is `nvx explain`, it
+	 * writes nothing and runs nothing.
+	 */
 	int (*plan)(struct plan *plan, struct error *err);
 
 	/* Before the sandbox is set up. */
@@ -53,16 +54,3 @@ extern const struct stage checks_stage; /* What packages are judged by. */
 extern const struct stage egress_stage; /* The way out, through the gateway. */
 extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
 extern const struct stage withheld_stage; /* What was kept from the command and may matter. */
-
-extern const struct stage *const stages[];
-extern const size_t stage_count;
-
-/*
- * Take a planned command through the other steps, with @stdio as in struct sandbox_options, and
- * record it. Returns its wait status, or -1. The notices stay in the job, for the caller to print.
- */
-MUST_CHECK int stages_run(struct plan *plan, const int *stdio, struct error *err);
-
-/* The same with only the @count stages of @list, which must have planned, and our own streams. */
-MUST_CHECK int stages_run_only(struct plan *plan, const struct stage *const *list, size_t count,
-			       struct error *err);

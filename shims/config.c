@@ -105,7 +105,7 @@ static void mount_copies(struct config_reader *reading)
 		copy->format->print(copy->tree, &text);
 		if (target && text.len)
 			sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data,
-					   "settings");
+					   ROLE_SETTINGS);
 	}
 }
 
@@ -266,7 +266,7 @@ void config_sentinel_plan(const struct job *job, struct sandbox_plan *sandbox)
 	autofree char *path = path_join(sandbox->cwd, job->manager->layout->manifest->name);
 
 	if (text)
-		sandbox_plan_mount(sandbox, MOUNT_TEXT, path, text, "settings");
+		sandbox_plan_mount(sandbox, MOUNT_TEXT, path, text, ROLE_SETTINGS);
 	override_ca(job->manager->config->base ?: job->manager->config, sandbox);
 }
 

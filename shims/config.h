@@ -10,9 +10,6 @@
 /* The package name that a tool is asked for, to learn its default registry. */
 #define SENTINEL_PACKAGE "nvx-registry-probe"
 
-/* The reason given for each mount that keeps a secret in a settings file from the command. */
-#define CONFIG_WHY_SECRET "token"
-
 struct config_finding;
 struct config_reader;
 

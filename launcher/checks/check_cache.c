@@ -16,9 +16,9 @@ static int discard(struct run *run, const struct package *package, bool malware,
 	if (tree_remove(run->cache, CACHE_DATA, err) < 0)
 		return error_wrap(err, "cannot discard the cache that holds %s", label);
 	served_forget(run->plan->gateway.checks.record_dir);
-	notice_add(&run->plan->job.notices, malware ? NOTICE_ALWAYS : NOTICE_VERBOSE,
-		   "cache_discarded", label, NULL, "discarded the cache, which held %s: it is %s",
-		   label, malware ? "now known as malware" : "refused by the settings");
+	notice_add(&run->job->notices, malware ? NOTICE_ALWAYS : NOTICE_VERBOSE, "cache_discarded",
+		   label, NULL, "discarded the cache, which held %s: it is %s", label,
+		   malware ? "now known as malware" : "refused by the settings");
 	return 0;
 }
 
@@ -41,12 +41,12 @@ static int judge_cache(struct run *run, const struct packages *served, struct an
 	packages_each(package, &unchecked) {
 		autofree char *label = package_label(package);
 
-		run->refused = judge_notice_unchecked(&run->plan->job.notices, rules, label,
+		run->refused = judge_notice_unchecked(&run->job->notices, rules, label,
 						      rules->osv_trouble);
 	}
-	return run->refused ? error_exit(err, STATUS_REFUSED, "%s was not run",
-					 run->plan->job.argv.items[0])
-			    : 0;
+	return run->refused
+		       ? error_exit(err, STATUS_REFUSED, "%s was not run", run->job->argv.items[0])
+		       : 0;
 }
 
 static int prepare_recheck(struct run *run, void **state, struct error *err)
@@ -69,7 +69,7 @@ static void finish_recheck(struct run *run, void *state)
 {
 	(void)state;
 	answers_clear(&run->answers);
-	summary_add(&run->plan->job.notices, &run->plan->gateway.checks);
+	summary_add(&run->job->notices, &run->plan->gateway.checks);
 }
 
 const struct stage check_cache_stage = { .prepare = prepare_recheck, .finish = finish_recheck };

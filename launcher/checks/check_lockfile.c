@@ -57,7 +57,7 @@ static void ask_about_public(struct run *run, const struct packages *locked)
 /* Refuse the run for the malware in @locked, and name what OSV does not answer for. */
 static void judge_all(struct run *run, const struct packages *locked, bool ask)
 {
-	struct notices *notices = &run->plan->job.notices;
+	struct notices *notices = &run->job->notices;
 	const struct check_rules *rules = &run->plan->gateway.checks;
 	autoclear(lock_graph) graph = { 0 };
 
@@ -68,7 +68,7 @@ static void judge_all(struct run *run, const struct packages *locked, bool ask)
 		autofree char *label = package_label(package);
 
 		judge_package(&judgement, rules, &run->answers, package);
-		if (judge_is_malware(&judgement) && is_left_out(&run->plan->job, &graph, package)) {
+		if (judge_is_malware(&judgement) && is_left_out(run->job, &graph, package)) {
 			notice_add(notices, NOTICE_WARNING, "malware_not_installed", label, NULL,
 				   "the lockfile holds %s, which is known malware (%s); it is not "
 				   "installed here, but may be on another platform",
@@ -97,19 +97,19 @@ static void prepare_install(struct run *run, const struct packages *locked, stru
 		autoclear(judgement) judgement = { 0 };
 
 		judge_package(&judgement, &spec->checks, &run->answers, package);
-		watched->scripts_off |= judge_is_malware(&judgement) &&
-					!is_left_out(&run->plan->job, &graph, package);
+		watched->scripts_off |=
+			judge_is_malware(&judgement) && !is_left_out(run->job, &graph, package);
 		watched->unsettled |= judge_is_malware(&judgement) || judgement.unchecked;
 		spec->start_early |= judgement.unchecked && !spec->checks.osv_trouble;
 	}
-	watched->scripts_off &= !run->plan->job.policy.enforce_ignore_scripts;
+	watched->scripts_off &= !run->job->policy.enforce_ignore_scripts;
 	if (watched->scripts_off)
 		scripts_turn_off(run->plan);
 }
 
 static int prepare_locked(struct run *run, void **state, struct error *err)
 {
-	const struct job *job = &run->plan->job;
+	const struct job *job = run->job;
 	autoclear(packages) locked = { 0 };
 
 	packages_parse(&locked, run->plan->gateway.checks.locked);
@@ -144,7 +144,7 @@ static bool osv_has_failed(const struct notices *notices)
 static void finish_locked(struct run *run, void *state)
 {
 	autofree struct watched *watched = state;
-	struct job *job = &run->plan->job;
+	struct job *job = run->job;
 
 	if (!watched || run->refused || run->wait_status < 0)
 		return;

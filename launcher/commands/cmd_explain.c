@@ -36,7 +36,7 @@ static void describe_sandbox(cJSON *object, const struct plan *plan)
 		json_add_text(item, "kind", mount_kind_names[mount->kind]);
 		json_add_text(item, "target", mount->target);
 		json_add_text(item, "source", mount->kind == MOUNT_TEXT ? NULL : mount->source);
-		json_add_text(item, "why", mount->why);
+		json_add_text(item, "why", mount_role_names[mount->role]);
 	}
 }
 
@@ -107,7 +107,7 @@ static void print_plan(const struct plan *plan, const cJSON *object)
 
 int cmd_explain(const struct invocation *call, struct error *err)
 {
-	struct plan_request request = { call->flags, call->args, .tool_may_be_missing = true };
+	struct plan_request request = { call->flags, call->args, .dry_run = true };
 	autoclear(plan) plan = { 0 };
 	bool json = false;
 

@@ -105,7 +105,7 @@ static int scan_manager(struct scan_report *report, const struct manager *manage
 			const struct invocation *call, struct error *err)
 {
 	const struct plan_request request = { call->flags, WORDS(manager->name, "install"),
-					      .any_program = true, .tool_may_be_missing = true };
+					      .any_program = true, .dry_run = true };
 	autoclear(plan) plan = { 0 };
 	autoclear(lockfile) lockfile = { 0 };
 	autoclear(answers) answers = { 0 };

@@ -95,7 +95,7 @@ static int decide(struct verification *verification, const struct verify_request
 		.flags = &(struct policy_flags){ 0 },
 		.argv = WORDS("node"),
 		.any_program = true,
-		.tool_may_be_missing = true,
+		.dry_run = true,
 	};
 	const struct command_context context = { request->prefix, runtime_is_host, &plan->job };
 	autoclear(strv) named = { 0 };

@@ -66,7 +66,7 @@ static int prepare_config(struct run *run, void **state, struct error *err)
 
 	(void)err;
 	*config = (struct config_run){
-		.job = &run->plan->job,
+		.job = run->job,
 		.sandbox = &run->plan->sandbox,
 		.slot = run->cache,
 		.began = time(NULL),
@@ -90,7 +90,7 @@ static int start_config(struct run *run, void **state, struct error *err)
 	array_each(mount, config->sandbox->mounts, config->sandbox->mount_count) {
 		const char *name = path_below(mount->target, config->job->project.root);
 
-		if (config->tier == TIER_LANDLOCK && name && str_eq(mount->why, CONFIG_WHY_SECRET))
+		if (config->tier == TIER_LANDLOCK && name && mount->role == ROLE_TOKEN)
 			notice_add(
 				&config->job->notices, NOTICE_ALWAYS, "token_exposed",
 				mount->target, NULL,

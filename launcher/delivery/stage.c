@@ -19,8 +19,6 @@
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 
-#define WHY "output"
-
 struct delivery {
 	struct mirror mirror;
 	struct strv made; /* Folders that did not exist, the innermost of each place first. */
@@ -173,7 +171,7 @@ static void drop_stand_in(struct sandbox_plan *sandbox, const struct output *out
 		free(mount->target);
 		free(mount->source);
 		*mount = (struct mount){ MOUNT_WRITE, xstrdup(output->real), xstrdup(output->real),
-					 WHY };
+					 ROLE_OUTPUT };
 	}
 }
 
@@ -190,7 +188,7 @@ static void hand_over(struct plan *plan, struct output *output)
 	}
 	drop_stand_in(sandbox, output);
 	sandbox_plan_mount(sandbox, kind == OUTPUT_INPUT ? MOUNT_READ : MOUNT_WRITE, output->real,
-			   NULL, WHY);
+			   NULL, ROLE_OUTPUT);
 	point(sandbox, output, output->real);
 }
 
@@ -279,22 +277,22 @@ static int prepare_output(struct run *run, struct delivery *delivery, const stru
 		 */
 		if (!output->rule->derive && !str_eq(output->path, output->real))
 			sandbox_plan_expose(sandbox, sandbox_plan_find(sandbox, output->real)->kind,
-					    output->path, WHY);
+					    output->path, ROLE_OUTPUT);
 		return 0;
 	}
 	if ((!mirror->path && mirror_open(mirror, "output", err) < 0) ||
-	    copies_prepare(mirror, &run->plan->job, output, err) < 0)
+	    copies_prepare(mirror, run->job, output, err) < 0)
 		return -1;
 	autofree char *copy = mirror_path(mirror, output->real);
 
-	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror->path, NULL, WHY);
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror->path, NULL, ROLE_OUTPUT);
 	point(sandbox, output, copy);
 	return 0;
 }
 
 static int prepare(struct run *run, void **state, struct error *err)
 {
-	const struct job *job = &run->plan->job;
+	const struct job *job = run->job;
 
 	swap_recover();
 	*state = xcalloc(1, sizeof(struct delivery));
@@ -333,7 +331,7 @@ static int check_contents(struct job *job, const struct output *output, struct e
 
 static void fail(struct run *run, const struct error *err)
 {
-	notice_add(&run->plan->job.notices, NOTICE_ALWAYS, "output_failed", NULL, NULL,
+	notice_add(&run->job->notices, NOTICE_ALWAYS, "output_failed", NULL, NULL,
 		   "the command's output was not delivered: %s", err->text);
 	if (run->wait_status == 0)
 		run->wait_status = W_EXITCODE(err->status ?: STATUS_FAILED, 0);
@@ -342,7 +340,7 @@ static void fail(struct run *run, const struct error *err)
 static void finish(struct run *run, void *state)
 {
 	autofree struct delivery *delivery = state;
-	struct job *job = &run->plan->job;
+	struct job *job = run->job;
 	struct error err = { 0 };
 
 	if (delivery->mirror.path && run->wait_status == 0 && !run->refused &&

@@ -50,9 +50,9 @@ static void plan_empty(struct sandbox_plan *empty, const struct probe *probe,
 
 	sandbox_plan_system(empty, dirs_home());
 	array_each(mount, full->mounts, full->mount_count)
-		if (str_eq(mount->why, "toolchain"))
+		if (mount->role == ROLE_TOOLCHAIN)
 			sandbox_plan_mount(empty, mount->kind, mount->target, mount->source,
-					   mount->why);
+					   mount->role);
 	empty->tier = full->tier;
 	empty->network = NETWORK_PROXY;
 	empty->program = xstrdup(probe->program);

@@ -19,8 +19,6 @@
 /* Below the ports that the kernel hands out, and none that a dev server is known for. */
 #define PROXY_PORT 31287
 
-#define WHY "gateway"
-
 static const struct {
 	const char *variable;
 	const char *file;
@@ -87,9 +85,9 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 
 	buf_add_str(&text, authority);
 	ca_bundle_add_user(&text, spec, notices);
-	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_EXTRA, text.data, WHY);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_EXTRA, text.data, ROLE_GATEWAY);
 	ca_bundle_add_system(&text);
-	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_BUNDLE, text.data, WHY);
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_BUNDLE, text.data, ROLE_GATEWAY);
 }
 
 /* Registries come first: of two hosts on one port, the stricter treatment stands. */
@@ -161,11 +159,12 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 		return;
 	add_gateway_socket(sandbox, (struct gateway_socket){ NAME_SERVER, DNS_PORT, true });
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/resolv.conf",
-			   "nameserver " NAME_SERVER "\noptions timeout:20 attempts:1\n", WHY);
+			   "nameserver " NAME_SERVER "\noptions timeout:20 attempts:1\n",
+			   ROLE_GATEWAY);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/hosts",
-			   LOOPBACK " localhost\n::1 localhost\n", WHY);
+			   LOOPBACK " localhost\n::1 localhost\n", ROLE_GATEWAY);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, "/etc/nsswitch.conf",
-			   "passwd: files\ngroup: files\nhosts: files dns\n", WHY);
+			   "passwd: files\ngroup: files\nhosts: files dns\n", ROLE_GATEWAY);
 }
 
 char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *gateway_socket)

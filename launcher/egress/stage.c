@@ -54,7 +54,7 @@ static void take_notice(struct egress *egress, cJSON *message)
 	const char *subject = json_string(message, "subject");
 
 	if (subject && str_eq(json_string(message, "fix"), "host")) {
-		autofree char *fix = job_grant(&egress->run->plan->job, "host", subject);
+		autofree char *fix = job_grant(egress->run->job, "host", subject);
 
 		cJSON_ReplaceItemInObjectCaseSensitive(message, "fix", cJSON_CreateString(fix));
 	}
@@ -241,7 +241,7 @@ static int prepare_egress(struct run *run, void **state, struct error *err)
 {
 	struct egress *egress = *state = xcalloc(1, sizeof(*egress));
 
-	*egress = (struct egress){ run, &run->plan->job.notices, .learned = -1 };
+	*egress = (struct egress){ run, &run->job->notices, .learned = -1 };
 	egress->authority = ca_file_open(&egress->certificate, err);
 	if (egress->authority < 0)
 		return -1;
@@ -265,8 +265,7 @@ static void note_local_servers(struct gateway_spec *spec)
 static int start_egress(struct run *run, void **state, struct error *err)
 {
 	(void)err;
-	if (sandbox_tier(run->sandbox) == TIER_LANDLOCK ||
-	    run->plan->sandbox.network == NETWORK_OPEN)
+	if (!sandbox_can(run->sandbox, SANDBOX_OWN_NETWORK))
 		note_local_servers(&run->plan->gateway);
 	if (run->plan->gateway.start_early)
 		start_gateway(*state);

@@ -71,7 +71,7 @@ static void plan_git(struct plan *plan)
 		env_set(&plan->sandbox.env, "GIT_CONFIG_NOSYSTEM", "1");
 		return;
 	}
-	sandbox_plan_mount(&plan->sandbox, MOUNT_TEXT, GIT_IDENTITY, identity, "settings");
+	sandbox_plan_mount(&plan->sandbox, MOUNT_TEXT, GIT_IDENTITY, identity, ROLE_SETTINGS);
 	env_set(&plan->sandbox.env, "GIT_CONFIG_SYSTEM", GIT_IDENTITY);
 }
 

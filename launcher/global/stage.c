@@ -70,7 +70,7 @@ static int show_linked(struct plan *plan, struct error *err)
 					  "%s lies outside the project; grant it with `%s`", name,
 					  fix);
 	}
-	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, "global packages");
+	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, ROLE_GLOBAL);
 	point(&place, "", &plan->sandbox);
 	return 0;
 }
@@ -85,7 +85,7 @@ static int plan_global(struct plan *plan, struct error *err)
 	if (layout_of(job))
 		layout_of(job)->locate(job, &place);
 	if (place.only_reads) {
-		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, "global packages");
+		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, ROLE_GLOBAL);
 		point(&place, "", &plan->sandbox);
 	} else if (place.store) {
 		notice_add(&job->notices, NOTICE_VERBOSE, "global", place.store, NULL,
@@ -154,7 +154,7 @@ static void point_at_mirror(const struct global *global, struct sandbox_plan *sa
 	autofree char *path =
 		xasprintf("%s:%s%s", env_get(&sandbox->env, "PATH"), mirror, global->place.bin);
 
-	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, "global packages");
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, ROLE_GLOBAL);
 	env_set(&sandbox->env, "PATH", path);
 	point_options(global, &sandbox->argv);
 	point(&global->place, mirror, sandbox);
@@ -167,12 +167,12 @@ static void show_lock(const struct global *global, struct sandbox_plan *sandbox)
 	autoclose int file = open(lock, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
 
 	if (file >= 0)
-		sandbox_plan_expose(sandbox, MOUNT_WRITE, lock, "global packages");
+		sandbox_plan_expose(sandbox, MOUNT_WRITE, lock, ROLE_GLOBAL);
 }
 
 static int prepare(struct run *run, void **state, struct error *err)
 {
-	struct job *job = &run->plan->job;
+	struct job *job = run->job;
 
 	if (!layout_of(job) || links_into_project(job))
 		return 0;

@@ -23,7 +23,7 @@ static int bind_tool(const struct job *job, struct error *err)
  */
 static int prepare(struct run *run, void **state, struct error *err)
 {
-	const struct job *job = &run->plan->job;
+	const struct job *job = run->job;
 
 	if (bind_tool(job, err) < 0)
 		return error_wrap(err, "cannot tie the grants of %s to its registry",
@@ -41,7 +41,7 @@ static int prepare(struct run *run, void **state, struct error *err)
 
 static void finish(struct run *run, void *state)
 {
-	struct job *job = &run->plan->job;
+	struct job *job = run->job;
 	autofree char *folder = state;
 	struct error err = { 0 };
 

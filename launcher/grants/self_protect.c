@@ -6,8 +6,6 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 
-#define WHY "nvx's own"
-
 static bool is_writable(const struct sandbox_plan *sandbox, const char *path)
 {
 	const struct mount *mount = sandbox_plan_find(sandbox, path);
@@ -19,7 +17,7 @@ static int refuse_grants_within(const struct sandbox_plan *sandbox, const char *
 				bool reading_too, struct error *err)
 {
 	array_each(mount, sandbox->mounts, sandbox->mount_count)
-		if (str_eq(mount->why, "grant") && path_within(mount->target, folder) &&
+		if (mount->role == ROLE_GRANT && path_within(mount->target, folder) &&
 		    (reading_too || mount->kind == MOUNT_WRITE))
 			return error_exit(err, STATUS_REFUSED,
 					  "%s is nvx's own, and cannot be granted", mount->target);
@@ -49,7 +47,8 @@ static int plan_self_protect(struct plan *plan, struct error *err)
 		if ((hide ? sandbox_plan_shows(sandbox, folder->path)
 			  : is_writable(sandbox, folder->path)) &&
 		    (folder->made_if_absent || file_is_dir(folder->path)))
-			sandbox_plan_mount(sandbox, folder->kind, folder->path, NULL, WHY);
+			sandbox_plan_mount(sandbox, folder->kind, folder->path, NULL,
+					   ROLE_NVX_FOLDER);
 	}
 	return 0;
 }
@@ -61,7 +60,7 @@ static int prepare_self_protect(struct run *run, void **state, struct error *err
 
 	(void)state;
 	array_each(mount, sandbox->mounts, sandbox->mount_count) {
-		if (!str_eq(mount->why, WHY))
+		if (mount->role != ROLE_NVX_FOLDER)
 			continue;
 		autoclose int folder = file_make_dirs(mount->target, 0700, err);
 
@@ -77,7 +76,7 @@ static int start_self_protect(struct run *run, void **state, struct error *err)
 
 	(void)state;
 	array_each(mount, sandbox->mounts, sandbox->mount_count)
-		if (str_eq(mount->why, WHY) && sandbox_tier(run->sandbox) == TIER_LANDLOCK)
+		if (mount->role == ROLE_NVX_FOLDER && !sandbox_can(run->sandbox, SANDBOX_MOUNT))
 			return error_exit(
 				err, STATUS_REFUSED,
 				"the project or a grant takes in %s, which is nvx's own, and "

@@ -26,7 +26,7 @@ static void grant(struct plan *plan, enum mount_kind kind, const char *path)
 
 	if (writable && str_eq(path, real))
 		return;
-	sandbox_plan_expose(&plan->sandbox, writable ? MOUNT_WRITE : kind, path, "grant");
+	sandbox_plan_expose(&plan->sandbox, writable ? MOUNT_WRITE : kind, path, ROLE_GRANT);
 }
 
 static int plan_grants(struct plan *plan, struct error *err)

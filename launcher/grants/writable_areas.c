@@ -34,7 +34,7 @@ char *writable_areas_planted_link(const struct job *job, const char *path)
 {
 	autoclear(sandbox_plan) way = { 0 };
 
-	if (!sandbox_plan_expose(&way, MOUNT_READ, path, ""))
+	if (!sandbox_plan_expose(&way, MOUNT_READ, path, ROLE_GRANT))
 		return NULL;
 	const char *real = way.mounts[way.mount_count - 1].target;
 

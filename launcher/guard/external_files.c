@@ -211,7 +211,7 @@ static void show_setting(struct plan *plan, const char *path)
 	if (lstat(path, &st) < 0 || sandbox_plan_shows(&plan->sandbox, path))
 		return;
 	if (S_ISREG(st.st_mode) && st.st_nlink == 1 && access(path, R_OK) == 0) {
-		sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, "inherited setting");
+		sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, ROLE_INHERITED_SETTING);
 		return;
 	}
 	/* An earlier run, in a project around this one, may have chosen where a link leads. */

@@ -8,8 +8,6 @@
 #include "lib/project/link_targets.h"
 #include "shims/config.h"
 
-#define WHY_SECRET "secret"
-#define WHY_HELD "auto-run"
 #define MOUNTS_MAX 5000
 
 /* They read a .env, and go on without a word when it is empty. */
@@ -58,7 +56,7 @@ static void hide(struct plan *plan, const char *path, const struct mark *mark)
 	bool is_wanted =
 		job->cmdline.class == CLASS_SCRIPT || str_matches(job->cmdline.tool, env_readers);
 
-	sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, WHY_SECRET);
+	sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, ROLE_SECRET);
 	if (!mark->reached)
 		notice_add(&job->notices,
 			   is_wanted && !str_starts(path_name(path), ".envrc") ? NOTICE_WARNING
@@ -73,7 +71,7 @@ static void hold(struct plan *plan, const char *path, const struct mark *mark)
 	autofree char *fix = job_grant(job, "write", path);
 	bool is_tool = job->cmdline.class != CLASS_INSTALL && job->cmdline.class != CLASS_REBUILD;
 
-	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, WHY_HELD);
+	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, ROLE_AUTORUN);
 	if (mark->rule->kind != MARK_POLICY && !mark->secret)
 		notice_add(&job->notices,
 			   is_tool && mark->rule == &rule_git ? NOTICE_IF_FAILED : NOTICE_VERBOSE,
@@ -84,7 +82,7 @@ static void hold(struct plan *plan, const char *path, const struct mark *mark)
 
 		if (mark->type == DT_DIR && path_within(real, path) && str_eq(real, grant) &&
 		    access(real, F_OK) == 0)
-			sandbox_plan_mount(&plan->sandbox, MOUNT_WRITE, real, NULL, "grant");
+			sandbox_plan_mount(&plan->sandbox, MOUNT_WRITE, real, NULL, ROLE_GRANT);
 	}
 }
 
@@ -99,7 +97,7 @@ static void protect_mark(struct plan *plan, const char *root, const struct mark 
 	    (kind != MARK_POLICY && protect_is_granted(&job->policy.allow_write, root, path)))
 		return;
 	if (kind == MARK_SEALED)
-		sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, "unreadable");
+		sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, ROLE_UNREADABLE);
 	else if (mark->secret && !protect_may_read(job, root, path))
 		hide(plan, path, mark);
 	else if (kind == MARK_PLUGIN && job->cmdline.sets_up_manager)
@@ -118,7 +116,7 @@ static void protect_repository(struct plan *plan, struct inventory *inventory, c
 	if (repository.points_back && str_eq(top, inventory->root) &&
 	    !sandbox_plan_shows(sandbox, repository.store) &&
 	    file_exists_in(repository.store, "HEAD") && !project_is_common_ground(repository.store))
-		sandbox_plan_mount(sandbox, MOUNT_READ, repository.store, NULL, "repository");
+		sandbox_plan_mount(sandbox, MOUNT_READ, repository.store, NULL, ROLE_REPOSITORY);
 	strv_each(path, &repository.settings) {
 		bool is_ours =
 			path_within(path, inventory->root) || path_within(path, repository.store);
@@ -129,7 +127,7 @@ static void protect_repository(struct plan *plan, struct inventory *inventory, c
 				: NULL;
 
 		if (scrubbed)
-			sandbox_plan_mount(sandbox, MOUNT_TEXT, path, scrubbed, WHY_SECRET);
+			sandbox_plan_mount(sandbox, MOUNT_TEXT, path, scrubbed, ROLE_SECRET);
 	}
 }
 
@@ -210,7 +208,7 @@ void protect_name_exposed(struct plan *plan)
 	notices_clear(notices);
 	notices_add_all(notices, &kept);
 	array_each(mount, plan->sandbox.mounts, plan->sandbox.mount_count) {
-		if (!str_eq(mount->why, WHY_SECRET) || !is_in_writable_project(plan, mount->target))
+		if (mount->role != ROLE_SECRET || !is_in_writable_project(plan, mount->target))
 			continue;
 		autofree char *shown = path_abbreviate(dirs_home(), mount->target);
 

@@ -26,7 +26,7 @@ static const struct guarded_project *project_of(const struct secret_watch *watch
 static void hide_if_new(struct secret_watch *watch, const char *folder, const char *name,
 			bool was_saved)
 {
-	struct job *job = &watch->run->plan->job;
+	struct job *job = watch->run->job;
 	autofree char *path = path_join(folder, name);
 	const struct guarded_project *guarded =
 		file_rules_is_secret(name) ? project_of(watch, path) : NULL;
@@ -90,7 +90,7 @@ static void add_folder(struct secret_watch *watch, const char *folder)
 
 	if (id < 0 && errno != ENOENT && errno != ENOTDIR)
 		notice_add(
-			&watch->run->plan->job.notices, NOTICE_ALWAYS, "not_watched", NULL, NULL,
+			&watch->run->job->notices, NOTICE_ALWAYS, "not_watched", NULL, NULL,
 			"a .env saved during the run may have stayed readable: the system has no "
 			"inotify watch to spare");
 	if (id > 0 && (size_t)id > watch->folders.len) {
@@ -125,7 +125,7 @@ static bool on_tick(void *context)
 
 	if (read(watch->timer, &ticks, sizeof(ticks)) < 0)
 		return true;
-	if (!watch->ticks++ && sandbox_tier(watch->run->sandbox) == TIER_NAMESPACES)
+	if (!watch->ticks++ && sandbox_can(watch->run->sandbox, SANDBOX_MOUNT))
 		watch_folders(watch);
 	array_each(guarded, watch->projects, watch->count)
 		journal_beat(&guarded->journal);

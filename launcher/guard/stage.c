@@ -25,7 +25,7 @@ static void find_projects(const struct plan *plan, struct strv *roots)
 		strv_add(roots, own);
 	array_each(mount, mounts, count) {
 		const char *dir = (*mount)->target;
-		bool is_new = mount_in_place(*mount) && str_eq((*mount)->why, "grant") &&
+		bool is_new = mount_in_place(*mount) && (*mount)->role == ROLE_GRANT &&
 			      !project_is_common_ground(dir) && project_has_sign(dir);
 
 		strv_each(root, roots)
@@ -73,9 +73,9 @@ static int prepare(struct run *run, void **state, struct error *err)
 
 static unsigned flags_of(const struct run *run)
 {
-	const struct job *job = &run->plan->job;
+	const struct job *job = run->job;
 
-	return (sandbox_tier(run->sandbox) == TIER_LANDLOCK ? BASELINE_WRITABLE : 0) |
+	return (!sandbox_can(run->sandbox, SANDBOX_MOUNT) ? BASELINE_WRITABLE : 0) |
 	       (protect_scaffolds(job) ? BASELINE_SCAFFOLDS : 0) |
 	       (job->cmdline.sets_up_manager ? BASELINE_SETS_UP : 0) |
 	       (run->plan->sandbox.publish_listeners ? BASELINE_MAY_SERVE : 0);
@@ -94,7 +94,7 @@ static void list_granted(const struct job *job, const char *root, struct strv *g
 static int begin(struct run *run, const struct inventory *inventory,
 		 struct guarded_project *guarded, struct error *err)
 {
-	struct job *job = &run->plan->job;
+	struct job *job = run->job;
 	const char *word = job->cmdline.tool ? job->cmdline.tool : job->cmdline.verb;
 	autoclear(buf) notes = { 0 };
 	struct error cause = { 0 };
@@ -124,7 +124,7 @@ static int start(struct run *run, void **state, struct error *err)
 	struct secret_watch *watch = *state = xcalloc(1, sizeof(*watch));
 
 	*watch = (struct secret_watch){ .run = run, .timer = -1, .changes = -1 };
-	if (sandbox_tier(run->sandbox) == TIER_LANDLOCK)
+	if (!sandbox_can(run->sandbox, SANDBOX_MOUNT))
 		protect_name_exposed(plan);
 	/* A dev server may run for the rest of the day. */
 	report_early(&plan->job.notices, "secret_hidden");
@@ -137,7 +137,7 @@ static int start(struct run *run, void **state, struct error *err)
 static void finish(struct run *run, void *state)
 {
 	autofree struct secret_watch *watch = state;
-	struct job *job = &run->plan->job;
+	struct job *job = run->job;
 
 	if (!watch)
 		return;

@@ -69,7 +69,7 @@ static void finish_leftovers(struct run *run, void *state)
 
 	(void)state;
 	if (run->wait_status >= 0 && sandbox_home(run->sandbox) >= 0)
-		look(&run->plan->job, sandbox_home(run->sandbox), "", &named);
+		look(run->job, sandbox_home(run->sandbox), "", &named);
 }
 
 const struct stage leftovers_stage = { .finish = finish_leftovers };

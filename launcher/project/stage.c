@@ -10,8 +10,6 @@
 #include "lib/base/str.h"
 #include "lib/store/scratch.h"
 
-#define WHY_STAGING "staging"
-
 struct staging {
 	char *path; /* NULL when the sandbox's home is the staging folder. */
 	int folder;
@@ -87,10 +85,10 @@ static int plan_project(struct plan *plan, struct error *err)
 			"%s has global grants, so it saw an empty folder in place of this project",
 			job->cmdline.tool);
 	if (gets_project(job)) {
-		sandbox_plan_mount(sandbox, MOUNT_WRITE, project->root, NULL, "project");
+		sandbox_plan_mount(sandbox, MOUNT_WRITE, project->root, NULL, ROLE_PROJECT);
 	} else if (is_staged(plan) && !str_eq(project->cwd, sandbox->home) &&
 		   !project_is_common_ground(project->cwd) && !project_is_private(project->cwd)) {
-		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, project->cwd, NULL, WHY_STAGING);
+		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, project->cwd, NULL, ROLE_STAGING);
 	}
 	if (is_staged(plan) && job->cmdline.class == CLASS_CREATE)
 		sandbox->serving_note = "the new project appears here once this command has ended";
@@ -104,7 +102,7 @@ static int plan_project(struct plan *plan, struct error *err)
 		return 0;
 	if (is_typed_elsewhere &&
 	    (!around || (around->kind == MOUNT_SCRATCH && !str_eq(around->target, job->cwd))))
-		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, job->cwd, NULL, "current folder");
+		sandbox_plan_mount(sandbox, MOUNT_SCRATCH, job->cwd, NULL, ROLE_CURRENT_FOLDER);
 	return 0;
 }
 
@@ -124,12 +122,12 @@ static void list_mount_points(const struct sandbox_plan *sandbox, const char *di
 static int prepare(struct run *run, void **state, struct error *err)
 {
 	struct sandbox_plan *sandbox = &run->plan->sandbox;
-	const char *dir = run->plan->job.project.cwd;
+	const char *dir = run->job->project.cwd;
 	autoclear(strv) within = { 0 };
 
-	if (gets_project(&run->plan->job)) {
+	if (gets_project(run->job)) {
 		/* "--prefix" may name a folder that is still to be made. */
-		autoclose int folder = file_make_dirs(run->plan->job.project.root, 0777, err);
+		autoclose int folder = file_make_dirs(run->job->project.root, 0777, err);
 
 		return folder < 0 ? -1 : 0;
 	}
@@ -145,16 +143,16 @@ static int prepare(struct run *run, void **state, struct error *err)
 	const struct mount *planned = sandbox_plan_find(sandbox, dir);
 
 	list_mount_points(sandbox, dir, &within);
-	if (planned && str_eq(planned->why, WHY_STAGING) && !within.len) {
-		sandbox_plan_mount(sandbox, MOUNT_WRITE, dir, staging->path, WHY_STAGING);
+	if (planned && planned->role == ROLE_STAGING && !within.len) {
+		sandbox_plan_mount(sandbox, MOUNT_WRITE, dir, staging->path, ROLE_STAGING);
 		return 0;
 	}
-	if (run->plan->job.cmdline.dir)
+	if (run->job->cmdline.dir)
 		return error_exit(err, STATUS_REFUSED,
 				  "%s is not a project, so it cannot be shown to the command; to "
 				  "install there, grant it with --allow-write",
 				  dir);
-	sandbox_plan_mount(sandbox, MOUNT_WRITE, staging->path, NULL, WHY_STAGING);
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, staging->path, NULL, ROLE_STAGING);
 	free(sandbox->cwd);
 	sandbox->cwd = xstrdup(staging->path);
 	return 0;
@@ -166,7 +164,7 @@ static int start(struct run *run, void **state, struct error *err)
 
 	(void)err;
 	if (staging)
-		staging_prepare(&run->plan->job,
+		staging_prepare(run->job,
 				staging->path ? staging->folder : sandbox_home(run->sandbox));
 	return 0;
 }

@@ -38,7 +38,7 @@ static void expose(struct plan *plan, const char *path)
 
 	if (!planted && !path_within(dirs_home(), real) &&
 	    !path_within(real, plan->job.project.root))
-		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, path, "toolchain");
+		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, path, ROLE_TOOLCHAIN);
 }
 
 static bool is_shared(const char *prefix)

@@ -98,10 +98,10 @@ static void provide_nvx(struct plan *plan)
 	autofree char *command = path_join(dirs_prefix(), "bin/nvx");
 	autofree char *shims = locate_shims();
 
-	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, dirs_self(), NULL, "nvx");
+	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, dirs_self(), NULL, ROLE_NVX_PROGRAM);
 	if (!str_eq(command, dirs_self()))
-		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, command, "nvx");
-	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, shims, "nvx");
+		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, command, ROLE_NVX_PROGRAM);
+	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, shims, ROLE_NVX_PROGRAM);
 }
 
 static bool is_shell_script(const char *program)

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "launcher/stage.h"
+#include "launcher/phases.h"
 #include "launcher/toolchain/installation.h"
 #include "launcher/verify/redacted_output.h"
 #include "lib/base/dirs.h"
@@ -34,9 +34,9 @@ static void permit(struct sandbox_plan *sandbox, const char *access, const char 
 }
 
 static void show(struct sandbox_plan *sandbox, enum mount_kind kind, const char *path,
-		 const char *why)
+		 enum mount_role role)
 {
-	sandbox_plan_mount(sandbox, kind, path, NULL, why);
+	sandbox_plan_mount(sandbox, kind, path, NULL, role);
 	permit(sandbox, "read", path);
 	if (kind == MOUNT_WRITE)
 		permit(sandbox, "write", path);
@@ -53,9 +53,9 @@ static int plan_workspace(struct verification *verification, struct error *err)
 		permit(sandbox, "write", project->root);
 		return 0;
 	}
-	show(sandbox, MOUNT_WRITE, staged->copy, "staged copy");
+	show(sandbox, MOUNT_WRITE, staged->copy, ROLE_STAGED_COPY);
 	strv_each(folder, &verification->installed)
-		show(sandbox, MOUNT_READ, folder, "dependencies");
+		show(sandbox, MOUNT_READ, folder, ROLE_DEPENDENCIES);
 	sandbox->cwd = path_absolute(staged->copy, path_below(project->cwd, staged->root));
 
 	autoclose int cwd = file_open_exact(sandbox->cwd, O_PATH | O_DIRECTORY, NULL);
@@ -71,12 +71,12 @@ static void hold(struct sandbox_plan *sandbox, const char *workspace,
 {
 	autoclear(sandbox_plan) way = { 0 };
 
-	sandbox_plan_expose(&way, MOUNT_READ, contract->path, "contract");
+	sandbox_plan_expose(&way, MOUNT_READ, contract->path, ROLE_CONTRACT);
 	array_each(step, way.mounts, way.mount_count) {
 		if (path_within(step->target, workspace))
-			sandbox_plan_mount(sandbox, MOUNT_READ, step->target, NULL, "contract");
+			sandbox_plan_mount(sandbox, MOUNT_READ, step->target, NULL, ROLE_CONTRACT);
 		else if (step->kind == MOUNT_READ)
-			show(sandbox, MOUNT_READ, step->target, "contract");
+			show(sandbox, MOUNT_READ, step->target, ROLE_CONTRACT);
 	}
 }
 
@@ -87,7 +87,7 @@ static int plan_environment(struct verification *verification, struct error *err
 
 	if (mkdir(temporary, 0700) < 0)
 		return error_errno(err, "make %s", temporary);
-	show(sandbox, MOUNT_WRITE, temporary, "temporary");
+	show(sandbox, MOUNT_WRITE, temporary, ROLE_TEMPORARY);
 	env_set(&sandbox->env, "TMPDIR", temporary);
 	env_set(&sandbox->env, "HOME", dirs_home());
 	env_set(&sandbox->env, "PATH", "/usr/bin:/bin");
@@ -120,8 +120,8 @@ static int plan_seal(struct plan *plan, struct error *err)
 		hold(sandbox, workspace, contract);
 	if (verification->attestation && path_within(verification->attestation, workspace))
 		sandbox_plan_mount(sandbox, MOUNT_READ, verification->attestation, NULL,
-				   "attestation");
-	show(sandbox, MOUNT_READ, preload, "preload");
+				   ROLE_ATTESTATION);
+	show(sandbox, MOUNT_READ, preload, ROLE_PRELOAD);
 
 	strv_addf(&sandbox->argv, "--require=%s", preload);
 	strv_add_all(&sandbox->argv, strv_words(&command->flags));
@@ -147,9 +147,9 @@ static int start_seal(struct run *run, void **state, struct error *err)
 
 	(void)err;
 	verification->tier = tier_names[sandbox_tier(run->sandbox)];
-	if (sandbox_tier(run->sandbox) == TIER_LANDLOCK && verification->contract_count)
+	if (!sandbox_can(run->sandbox, SANDBOX_MOUNT) && verification->contract_count)
 		notice_add(
-			&run->plan->job.notices, NOTICE_IF_FAILED, "verify_read_only", NULL, NULL,
+			&run->job->notices, NOTICE_IF_FAILED, "verify_read_only", NULL, NULL,
 			"the Landlock tier keeps a contract read-only by making all of the workspace "
 			"so; a script can write under os.tmpdir()");
 	output_watch(*state, run->sandbox);
@@ -159,7 +159,7 @@ static int start_seal(struct run *run, void **state, struct error *err)
 static void finish_seal(struct run *run, void *state)
 {
 	struct verification *verification = verification_of(run->plan);
-	struct notices *notices = &run->plan->job.notices;
+	struct notices *notices = &run->job->notices;
 	autofree struct redacted_output *output = state;
 	int write_error = output_close(output);
 
@@ -182,15 +182,20 @@ static const struct stage seal_stage = {
 	.finish = finish_seal,
 };
 
-static const struct stage *const in_place[] = { &pin_policy_stage, &project_stage, &seal_stage,
-						&self_protect_stage, &guard_stage };
-static const struct stage *const in_copy[] = { &seal_stage };
+static const struct stage_row in_place[] = {
+	STAGE(PHASE_ADMIT, pin_policy),
+	STAGE(PHASE_SHOW, project),
+	STAGE(PHASE_SHOW, seal, &project_stage),
+	STAGE(PHASE_PROTECT, self_protect),
+	STAGE(PHASE_PROTECT, guard, &self_protect_stage),
+	{ 0 },
+};
+static const struct stage_row in_copy[] = { STAGE(PHASE_SHOW, seal), { 0 } };
 
 int verification_run(struct verification *verification, struct error *err)
 {
 	struct plan *plan = &verification->plan;
-	const struct stage *const *list = verification->staged.copy ? in_copy : in_place;
-	size_t count = verification->staged.copy ? ARRAY_LEN(in_copy) : ARRAY_LEN(in_place);
+	const struct stage_row *stages = verification->staged.copy ? in_copy : in_place;
 
 	plan->job.cache_owner = xstrdup(plan->job.project.root);
 	plan->job.cache = cache_path(plan->job.cache_owner);
@@ -200,11 +205,10 @@ int verification_run(struct verification *verification, struct error *err)
 	if (sandbox_check_host(&plan->job.notices, err) < 0)
 		return -1;
 	sandbox_plan_system(&plan->sandbox, dirs_home());
-	for (size_t i = 0; i < count; i++)
-		if (list[i]->plan && list[i]->plan(plan, err) < 0)
-			return error_default(err, STATUS_NO_SANDBOX);
+	if (phases_plan(plan, stages, err) < 0)
+		return -1;
 
-	int status = stages_run_only(plan, list, count, err);
+	int status = phases_run(plan, stages, NULL, err);
 
 	verification->timed_out = status < 0 && err->code == ETIMEDOUT;
 	if (verification->timed_out)

@@ -17,6 +17,36 @@ const char *const mount_kind_names[] = {
 	[MOUNT_LINK] = "link",	     NULL,
 };
 
+const char *const mount_role_names[ROLE_COUNT] = {
+	[ROLE_SYSTEM] = "system",
+	[ROLE_TEMPORARY] = "temporary",
+	[ROLE_HOME] = "home",
+	[ROLE_TOOLCHAIN] = "toolchain",
+	[ROLE_NVX_PROGRAM] = "nvx",
+	[ROLE_NVX_FOLDER] = "nvx's own",
+	[ROLE_PROJECT] = "project",
+	[ROLE_STAGING] = "staging",
+	[ROLE_CURRENT_FOLDER] = "current folder",
+	[ROLE_REPOSITORY] = "repository",
+	[ROLE_INHERITED_SETTING] = "inherited setting",
+	[ROLE_GRANT] = "grant",
+	[ROLE_OUTPUT] = "output",
+	[ROLE_GLOBAL] = "global packages",
+	[ROLE_SETTINGS] = "settings",
+	[ROLE_TOKEN] = "token",
+	[ROLE_CACHE] = "cache",
+	[ROLE_BROWSERS] = "browsers",
+	[ROLE_SECRET] = "secret",
+	[ROLE_AUTORUN] = "auto-run",
+	[ROLE_UNREADABLE] = "unreadable",
+	[ROLE_GATEWAY] = "gateway",
+	[ROLE_CONTRACT] = "contract",
+	[ROLE_ATTESTATION] = "attestation",
+	[ROLE_PRELOAD] = "preload",
+	[ROLE_STAGED_COPY] = "staged copy",
+	[ROLE_DEPENDENCIES] = "dependencies",
+};
+
 bool mount_is_bind(const struct mount *mount)
 {
 	return mount->kind == MOUNT_READ || mount_writes_host(mount);
@@ -33,9 +63,9 @@ bool mount_in_place(const struct mount *mount)
 }
 
 void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
-			const char *source, const char *why)
+			const char *source, enum mount_role role)
 {
-	struct mount mount = { .kind = kind, .target = xstrdup(target), .why = why };
+	struct mount mount = { .kind = kind, .target = xstrdup(target), .role = role };
 
 	mount.source = xstrdup(!source && mount_is_bind(&mount) ? target : source);
 	*array_push(plan->mounts, plan->mount_count) = mount;
@@ -73,7 +103,7 @@ static char *resolve(const char *path, struct strv *links)
 }
 
 bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,
-			 const char *why)
+			 enum mount_role role)
 {
 	autoclear(strv) links = { 0 };
 	autofree char *real =
@@ -86,9 +116,9 @@ bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const 
 
 		if (!known || !str_eq(known->target, links.items[i]))
 			sandbox_plan_mount(plan, MOUNT_LINK, links.items[i], links.items[i + 1],
-					   why);
+					   role);
 	}
-	sandbox_plan_mount(plan, kind, real, NULL, why);
+	sandbox_plan_mount(plan, kind, real, NULL, role);
 	return true;
 }
 
@@ -102,6 +132,14 @@ const struct mount *sandbox_plan_find(const struct sandbox_plan *plan, const cha
 			best = mount;
 	}
 	return best;
+}
+
+const struct mount *sandbox_plan_find_role(const struct sandbox_plan *plan, enum mount_role role)
+{
+	for (size_t i = plan->mount_count; i-- > 0;)
+		if (plan->mounts[i].role == role)
+			return &plan->mounts[i];
+	return NULL;
 }
 
 static int by_target(const void *left, const void *right)

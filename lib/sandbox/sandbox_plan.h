@@ -14,6 +14,38 @@ enum mount_kind {
 	MOUNT_LINK, /* A symbolic link to @source. */
 };
 
+/* What a mount is for. launcher/invariants.c says what each may do. */
+enum mount_role {
+	ROLE_SYSTEM,
+	ROLE_TEMPORARY,
+	ROLE_HOME,
+	ROLE_TOOLCHAIN,
+	ROLE_NVX_PROGRAM, /* So that a script can call it. */
+	ROLE_NVX_FOLDER, /* Its state, cache, settings and programs, kept out of reach. */
+	ROLE_PROJECT,
+	ROLE_STAGING, /* In the place of a project. */
+	ROLE_CURRENT_FOLDER,
+	ROLE_REPOSITORY, /* The one that a worktree or submodule belongs to. */
+	ROLE_INHERITED_SETTING, /* A formatter's, from above the project. */
+	ROLE_GRANT,
+	ROLE_OUTPUT, /* A place that the manager was told to write to. */
+	ROLE_GLOBAL,
+	ROLE_SETTINGS,
+	ROLE_TOKEN, /* A manager's settings file, without its secrets. */
+	ROLE_CACHE,
+	ROLE_BROWSERS,
+	ROLE_SECRET, /* A project's. */
+	ROLE_AUTORUN, /* A file that programs outside run by themselves. */
+	ROLE_UNREADABLE,
+	ROLE_GATEWAY,
+	ROLE_CONTRACT, /* From here on, `nvx verify`'s. */
+	ROLE_ATTESTATION,
+	ROLE_PRELOAD,
+	ROLE_STAGED_COPY,
+	ROLE_DEPENDENCIES,
+	ROLE_COUNT,
+};
+
 /*
  * Paths are absolute and hold no link: the sandbox follows none, in a source or a target.
  * (MOUNT_READ and MOUNT_HIDE may end in one, and then hold or cover the link itself.)
@@ -24,7 +56,7 @@ struct mount {
 	enum mount_kind kind;
 	char *target;
 	char *source;
-	const char *why; /* A static word or two: "project", "toolchain". */
+	enum mount_role role;
 };
 
 /* A place on the sandbox's own loopback whose traffic goes to the gateway. */
@@ -68,14 +100,14 @@ bool mount_in_place(const struct mount *mount);
 
 /* Copies @target and @source. A NULL @source for a bind means the same path as @target. */
 void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
-			const char *source, const char *why);
+			const char *source, enum mount_role role);
 
 /*
  * Make the host's @path, which the user chose and which may hold links, appear inside as it does
  * outside: its real place is mounted and each link on the way is repeated. False if it is absent.
  */
 bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,
-			 const char *why);
+			 enum mount_role role);
 
 /* Add the system's allowlist, /tmp, and the scratch home at @home. */
 void sandbox_plan_system(struct sandbox_plan *plan, const char *home);
@@ -95,6 +127,10 @@ uint16_t sandbox_plan_exposed(const struct sandbox_plan *plan, uint16_t port);
 /* Whether the host's own @path can be read inside. */
 bool sandbox_plan_shows(const struct sandbox_plan *plan, const char *path);
 
-extern const char *const mount_kind_names[];
+/* The last mount that has @role, or NULL. */
+const struct mount *sandbox_plan_find_role(const struct sandbox_plan *plan, enum mount_role role);
+
+/* For people. No logic reads these. */
+extern const char *const mount_kind_names[], *const mount_role_names[ROLE_COUNT];
 
 void sandbox_plan_clear(struct sandbox_plan *plan);

@@ -90,7 +90,7 @@ static char *choose_place(const struct mover *mover, const struct mount *mount)
 		return xstrdup(mount->target);
 	if (str_eq(mount->target, mover->plan->home))
 		return path_join(folder, "home");
-	if (str_eq(mount->why, "temporary"))
+	if (mount->role == ROLE_TEMPORARY)
 		return path_join(folder, "tmp");
 	return name_in_scratch(mover, mount)
 		       ?: xasprintf("%s/%zu/%s", folder, mover->places.len,
@@ -138,19 +138,19 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 	if (mount->kind == MOUNT_SCRATCH)
 		return make(mover->to, place, S_IFDIR, NULL, err);
 	if (mount->kind == MOUNT_TEXT && str_eq(place, mount->target)) {
-		sandbox_plan_expose(moved, MOUNT_READ, place, mount->why);
+		sandbox_plan_expose(moved, MOUNT_READ, place, mount->role);
 		return 0;
 	}
 	if (mount->kind == MOUNT_TEXT) {
 		/* The host's file stays out of reach where it can: in what is read-only. */
 		if (!name)
-			sandbox_plan_mount(moved, MOUNT_HIDE, mount->target, NULL, mount->why);
+			sandbox_plan_mount(moved, MOUNT_HIDE, mount->target, NULL, mount->role);
 		return make(mover->to, place, S_IFREG, text, err);
 	}
 	if (mount->kind == MOUNT_LINK)
 		return name ? make(mover->to, name, S_IFLNK, text, err) : 0;
 	sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind, place,
-			   NULL, mount->why);
+			   NULL, mount->role);
 	return name && is_looked_for(mover, mount) ? make(mover->to, name, S_IFLNK, place, err) : 0;
 }
 
@@ -201,7 +201,7 @@ static int move_all(struct relocation *to, const struct sandbox_plan *plan, stru
 	for (size_t i = 0; i < mover.places.len; i++)
 		if (move(&mover, mover.mounts[i], mover.places.items[i], err) < 0)
 			return -1;
-	sandbox_plan_mount(&to->plan, MOUNT_WRITE, to->path, NULL, "temporary");
+	sandbox_plan_mount(&to->plan, MOUNT_WRITE, to->path, NULL, ROLE_TEMPORARY);
 	move_command(&mover);
 	to->home = file_open_beneath(to->folder, "home", O_RDONLY | O_DIRECTORY, 0, NULL);
 	return 0;

@@ -176,6 +176,12 @@ struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 	return NULL;
 }
 
+bool sandbox_can(const struct sandbox *sandbox, enum sandbox_capability capability)
+{
+	return capability == SANDBOX_OWN_NETWORK ? setup_own_network(&sandbox->setup)
+						 : sandbox->setup.tier == TIER_NAMESPACES;
+}
+
 enum tier sandbox_tier(const struct sandbox *sandbox)
 {
 	return sandbox->setup.tier;

@@ -44,7 +44,15 @@ unsigned sandbox_downloads_max(void);
 struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 			       const struct sandbox_options *options, struct error *err);
 
-/* TIER_NAMESPACES or TIER_LANDLOCK. */
+enum sandbox_capability {
+	SANDBOX_MOUNT, /* Each mount is at its target, and can hide or hold part of a writable one.
+			*/
+	SANDBOX_OWN_NETWORK, /* The host's loopback is not the sandbox's. */
+};
+
+bool sandbox_can(const struct sandbox *sandbox, enum sandbox_capability capability);
+
+/* TIER_NAMESPACES or TIER_LANDLOCK, for records and messages. Logic asks sandbox_can(). */
 enum tier sandbox_tier(const struct sandbox *sandbox);
 
 /* During sandbox_run(), call @ready whenever @fd can be read, until it returns false. */

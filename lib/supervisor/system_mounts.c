@@ -94,20 +94,20 @@ static void name_user(struct sandbox_plan *plan, const char *home)
 					name && *name && !strpbrk(name, ":\n") ? name : "user",
 					getuid(), getgid(), strpbrk(home, ":\n") ? "/" : home);
 
-	sandbox_plan_mount(plan, MOUNT_TEXT, "/etc/passwd", line, "system");
+	sandbox_plan_mount(plan, MOUNT_TEXT, "/etc/passwd", line, ROLE_SYSTEM);
 }
 
 void sandbox_plan_system(struct sandbox_plan *plan, const char *home)
 {
 	array_each(path, shown, ARRAY_LEN(shown))
-		sandbox_plan_expose(plan, MOUNT_READ, *path, "system");
+		sandbox_plan_expose(plan, MOUNT_READ, *path, ROLE_SYSTEM);
 	array_each(path, hidden, ARRAY_LEN(hidden))
-		sandbox_plan_expose(plan, MOUNT_HIDE, *path, "system");
+		sandbox_plan_expose(plan, MOUNT_HIDE, *path, ROLE_SYSTEM);
 	if (!user_is_in_passwd())
 		name_user(plan, home);
 	array_each(path, scratch, ARRAY_LEN(scratch))
-		sandbox_plan_mount(plan, MOUNT_SCRATCH, *path, NULL, "temporary");
-	sandbox_plan_mount(plan, MOUNT_SCRATCH, home, NULL, "home");
+		sandbox_plan_mount(plan, MOUNT_SCRATCH, *path, NULL, ROLE_TEMPORARY);
+	sandbox_plan_mount(plan, MOUNT_SCRATCH, home, NULL, ROLE_HOME);
 
 	char *copy = xstrdup(home);
 

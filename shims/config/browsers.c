@@ -69,7 +69,7 @@ void browsers_plan(const struct job *job, struct sandbox_plan *sandbox)
 {
 	autofree char *folder = path_join(job->cache, FOLDER);
 
-	sandbox_plan_mount(sandbox, MOUNT_CACHE, folder, NULL, "cache");
+	sandbox_plan_mount(sandbox, MOUNT_CACHE, folder, NULL, ROLE_CACHE);
 	array_each(tool, downloaders, ARRAY_LEN(downloaders)) {
 		autofree char *users = users_folder(job, tool);
 		autofree char *own = path_join(folder, tool->name);
@@ -79,7 +79,7 @@ void browsers_plan(const struct job *job, struct sandbox_plan *sandbox)
 			env_set(&sandbox->env, tool->variable, value);
 		if (users && !sandbox_plan_shows(sandbox, users) &&
 		    !path_within(dirs_home(), users))
-			sandbox_plan_expose(sandbox, MOUNT_READ, users, "browsers");
+			sandbox_plan_expose(sandbox, MOUNT_READ, users, ROLE_BROWSERS);
 	}
 }
 

@@ -122,7 +122,7 @@ static bool holds_toolchain(const struct sandbox_plan *sandbox, const char *path
 	array_each(mount, sandbox->mounts, sandbox->mount_count) {
 		const char *below = path_below(mount->target, path);
 
-		if (below && *below && str_eq(mount->why, "toolchain"))
+		if (below && *below && mount->role == ROLE_TOOLCHAIN)
 			return true;
 	}
 	return false;
@@ -154,7 +154,7 @@ char *reading_cache(struct config_reader *reading, const char *name, const char 
 	autofree char *source = xasprintf("%s/data/%s", reading->job->cache, name);
 	char *target = reading_target(reading, place) ?: xstrdup(source);
 
-	sandbox_plan_mount(reading->sandbox, MOUNT_CACHE, target, source, "cache");
+	sandbox_plan_mount(reading->sandbox, MOUNT_CACHE, target, source, ROLE_CACHE);
 	return target;
 }
 

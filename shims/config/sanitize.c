@@ -168,7 +168,7 @@ static void show_file(const struct sieve *sieve, const char *value)
 
 	if (str_matches(path, WORDS("*.js", "*.cjs", "*.mjs")) &&
 	    (!around || around->kind == MOUNT_SCRATCH))
-		sandbox_plan_expose(sandbox, MOUNT_READ, path, "settings");
+		sandbox_plan_expose(sandbox, MOUNT_READ, path, ROLE_SETTINGS);
 }
 
 static bool is_in_project(const struct sieve *sieve, const char *value)

@@ -130,7 +130,7 @@ static void cover(struct config_reader *reading, const struct config_origin *ori
 	if (sandbox_plan_shows(reading->sandbox, real) ||
 	    (looks_above(reading, origin->source) && origin->author == AUTHOR_PROJECT))
 		sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, real, buf_str(&text),
-				   origin->holds_secret ? CONFIG_WHY_SECRET : "settings");
+				   origin->holds_secret ? ROLE_TOKEN : ROLE_SETTINGS);
 }
 
 /* The tool's own copy of what cannot be read here may hold anything, so it does not get one. */
@@ -229,7 +229,7 @@ static int read_file(struct config_reader *reading, const struct manager_config 
 	else if (!source->manifest && (origin->holds_secret || (inside && origin->names_way_out)))
 		cover(reading, origin, path, tree);
 	else if (inside && !below && !source->manifest)
-		sandbox_plan_mount(reading->sandbox, MOUNT_READ, path, NULL, "settings");
+		sandbox_plan_mount(reading->sandbox, MOUNT_READ, path, NULL, ROLE_SETTINGS);
 	return 0;
 }
 

@@ -42,7 +42,7 @@ void headers_plan(struct config_reader *reading)
 	autofree char *version = path_join(folder, "installVersion");
 
 	if (!sandbox_plan_shows(reading->sandbox, headers))
-		sandbox_plan_expose(reading->sandbox, MOUNT_READ, headers, "toolchain");
-	sandbox_plan_mount(reading->sandbox, MOUNT_LINK, link, headers, "toolchain");
-	sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, version, INSTALL_VERSION, "toolchain");
+		sandbox_plan_expose(reading->sandbox, MOUNT_READ, headers, ROLE_TOOLCHAIN);
+	sandbox_plan_mount(reading->sandbox, MOUNT_LINK, link, headers, ROLE_TOOLCHAIN);
+	sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, version, INSTALL_VERSION, ROLE_TOOLCHAIN);
 }

@@ -115,7 +115,7 @@ static void plan_interpreters(struct config_reader *reading)
 	env_set(&sandbox->env, "UV_PYTHON_INSTALL_DIR", folder);
 	if (sandbox_plan_shows(sandbox, folder))
 		return;
-	sandbox_plan_expose(sandbox, MOUNT_READ, folder, "toolchain");
+	sandbox_plan_expose(sandbox, MOUNT_READ, folder, ROLE_TOOLCHAIN);
 	if (!env_get(&sandbox->env, "UV_PYTHON_DOWNLOADS"))
 		env_set(&sandbox->env, "UV_PYTHON_DOWNLOADS", "manual");
 }
@@ -161,7 +161,7 @@ static void plan_placeholders(struct config_reader *reading)
 				 url.host.name);
 	}
 	if (target && text.len)
-		sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data, "settings");
+		sandbox_plan_mount(reading->sandbox, MOUNT_TEXT, target, text.data, ROLE_SETTINGS);
 }
 
 /* Links into the cache would lead nowhere outside, and hard ones cannot cross to it. */

@@ -27,7 +27,7 @@ void above_plan(struct config_reader *reading)
 
 	if (sandbox->tier == TIER_NAMESPACES)
 		return;
-	sandbox_plan_mount(sandbox, MOUNT_TEXT, path, preload, "settings");
+	sandbox_plan_mount(sandbox, MOUNT_TEXT, path, preload, ROLE_SETTINGS);
 	strv_addf(&sandbox->landlock_env, "NODE_OPTIONS=--require \"%s\" %s", path,
 		  env_get(&sandbox->env, "NODE_OPTIONS") ?: "");
 }
