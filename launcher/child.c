@@ -1,10 +1,10 @@
 #include "launcher/child.h"
 
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "launcher/report.h"
+#include "lib/base/process.h"
 
 static int wait_forwarding(pid_t child, const sigset_t *watched)
 {
@@ -27,24 +27,19 @@ int child_run(int (*work)(void *context, struct error *err), void *context, stru
 	};
 	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 	sigset_t watched, before;
-	pid_t parent = getpid();
 
 	sigemptyset(&watched);
 	array_each(number, signals, ARRAY_LEN(signals))
 		sigaddset(&watched, *number);
 	sigprocmask(SIG_BLOCK, &watched, &before);
 
-	pid_t child = fork();
-	int status = child < 0 ? error_errno(err, "cannot start a process") : 0;
+	pid_t child = process_fork(&(struct process){ .dies_with_parent = true }, err);
+	int status = child > 0 ? wait_forwarding(child, &watched) : -1;
 
-	if (child > 0)
-		status = wait_forwarding(child, &watched);
 	signal(SIGCHLD, on_child);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	if (child != 0)
 		return status;
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
-		_exit(STATUS_FAILED);
 	work(context, err);
 	report_error(err);
 	_exit(err->status ? err->status : STATUS_FAILED);

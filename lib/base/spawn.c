@@ -7,52 +7,23 @@
 #include <sys/wait.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/process.h"
 
 #define OUTPUT_MAX (64 << 20)
 
-/* Make @from, or /dev/null if it is 0, the stream @to. */
-static bool redirect(int from, int to)
+static pid_t start(const struct spawn *spawn, int output)
 {
-	int fd = from ? from : open("/dev/null", O_RDWR | O_CLOEXEC);
+	const struct process how = {
+		PROCESS_FDS(spawn->input ?: PROCESS_FD_NULL, spawn->output ?: output,
+			    spawn->keep_stderr ? PROCESS_FD_SAME : PROCESS_FD_NULL),
+		.keeps_other_fds = true,
+		.cwd = spawn->cwd,
+		.own_session = spawn->own_session,
+		.signals = SIGNALS_UNBLOCKED,
+	};
 
-	return fd >= 0 && dup2(fd, to) >= 0 && fcntl(to, F_SETFD, 0) == 0;
-}
-
-static void execute(const struct spawn *spawn, int output)
-{
-	sigset_t none;
-
-	sigemptyset(&none);
-	if (redirect(spawn->output ? spawn->output : output, STDOUT_FILENO) &&
-	    redirect(spawn->input, STDIN_FILENO) &&
-	    (spawn->keep_stderr || redirect(0, STDERR_FILENO)) &&
-	    (!spawn->cwd || chdir(spawn->cwd) == 0) && (!spawn->own_session || setsid() >= 0) &&
-	    sigprocmask(SIG_SETMASK, &none, NULL) == 0)
-		execve(spawn->argv[0], (char *const *)spawn->argv,
-		       spawn->env ? (char *const *)spawn->env : environ);
-}
-
-/* Not posix_spawn(), which can change the folder only from glibc 2.29 on. */
-static int start(const struct spawn *spawn, int output, pid_t *pid)
-{
-	int ends[2], code;
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return -1;
-	autoclose int failure = ends[0];
-
-	if ((*pid = fork()) == 0) {
-		execute(spawn, output);
-		_exit(write(ends[1], &errno, sizeof(errno)) < 0);
-	}
-	close(ends[1]);
-	if (*pid < 0)
-		return -1;
-	if (TEMP_FAILURE_RETRY(read(failure, &code, sizeof(code))) <= 0)
-		return 0;
-	TEMP_FAILURE_RETRY(waitpid(*pid, NULL, 0));
-	errno = code;
-	return -1;
+	return process_exec(&how, spawn->argv[0], spawn->argv,
+			    spawn->env ?: (const char *const *)environ);
 }
 
 static int collect(int fd, int timeout_ms, struct buf *out)
@@ -90,7 +61,7 @@ static int capture(const struct spawn *spawn, struct buf *out, struct error *err
 	autoclose int input = ends[0];
 	autoclose int output = ends[1];
 
-	if (start(spawn, output, &pid) < 0)
+	if ((pid = start(spawn, output)) < 0)
 		return error_errno(err, "run %s", program);
 	close(take_fd(&output));
 
@@ -100,7 +71,7 @@ static int capture(const struct spawn *spawn, struct buf *out, struct error *err
 		error_errno(err, "read the output of %s", program);
 		kill(pid, SIGKILL);
 	}
-	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+	if ((status = process_wait(pid)) < 0)
 		return error_errno(err, "wait for %s", program);
 	if (result < 0)
 		return -1;

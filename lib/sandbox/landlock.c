@@ -221,7 +221,11 @@ static int allow_all(const struct ruleset *rules, const char *const *paths, uint
 
 int landlock_folders(const char *const *readable, const char *const *writable, struct error *err)
 {
-	struct ruleset_attr attr = { .files = (FS_REFER << 1) - 1 };
+	int abi = landlock_abi();
+	struct ruleset_attr attr = {
+		.files = ((FS_REFER << 1) - 1) | (abi >= ABI_TRUNCATE ? FS_TRUNCATE : 0),
+		.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS : 0,
+	};
 	autoclose int fd = KERNEL_CALL(landlock_create_ruleset, &attr, sizeof(attr), 0);
 	const struct ruleset rules = { fd, attr.files, NULL };
 

@@ -13,7 +13,9 @@ int landlock_abi(void);
 /* A ruleset that allows what @setup's plan shows, and reopening the standard streams. */
 MUST_CHECK int landlock_build(const struct setup *setup, struct error *err);
 
-/* A ruleset for a helper of ours: it reads in @readable, where they exist, and writes in @writable.
+/*
+ * A ruleset for a helper of ours: it reads in @readable, where they exist, and writes in @writable.
+ * Where the kernel can, it also signals no other process and reaches no abstract socket.
  */
 MUST_CHECK int landlock_folders(const char *const *readable, const char *const *writable,
 				struct error *err);

@@ -1,14 +1,12 @@
 #include "lib/sandbox/sandbox_plan.h"
 
 #include <errno.h>
-#include <limits.h>
 
 #include "lib/base/file.h"
+#include "lib/base/links.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-
-#define LINKS_MAX 40 /* As the kernel counts them. */
 
 const char *const mount_kind_names[] = {
 	[MOUNT_HIDE] = "hide",	     [MOUNT_READ] = "read",
@@ -71,54 +69,25 @@ void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const c
 	*array_push(plan->mounts, plan->mount_count) = mount;
 }
 
-/* Resolve @path as the kernel does, adding each link's path and text to @links. NULL if absent. */
-static char *resolve(const char *path, struct strv *links)
-{
-	autofree char *done = xstrdup("/");
-	autofree char *todo = xstrdup(path);
-	char *rest = todo;
-
-	while (rest) {
-		autofree char *next = path_absolute(done, strsep(&rest, "/"));
-		char text[PATH_MAX];
-		ssize_t len = readlink(next, text, sizeof(text) - 1);
-
-		if (len < 0 && errno == EINVAL) {
-			free(done);
-			done = take_ptr(&next);
-			continue;
-		}
-		if (len <= 0 || links->len / 2 >= LINKS_MAX)
-			return NULL;
-		text[len] = '\0';
-		strv_add(links, next);
-		strv_add(links, text);
-		if (text[0] == '/')
-			done[1] = '\0';
-		rest = xasprintf("%s/%s", text, rest ? rest : ".");
-		free(todo);
-		todo = rest;
-	}
-	return take_ptr(&done);
-}
-
 bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,
 			 enum mount_role role)
 {
-	autoclear(strv) links = { 0 };
-	autofree char *real =
-		file_is_exact(path) ? path_absolute("/", path) : resolve(path, &links);
+	autoclear(links) links = { 0 };
+	autoclose int exact = file_open_exact(path, O_PATH, NULL);
 
-	if (!real)
+	/* One call settles it for a path that holds no link, whether it exists or not. */
+	if (exact >= 0)
+		links.end = path_absolute("/", path);
+	else if (errno == ENOENT || !links_walk(&links, path))
 		return false;
-	for (size_t i = 0; i < links.len; i += 2) {
-		const struct mount *known = sandbox_plan_find(plan, links.items[i]);
+	for (size_t i = 0; i < links.paths.len; i++) {
+		const char *link = links.paths.items[i];
+		const struct mount *known = sandbox_plan_find(plan, link);
 
-		if (!known || !str_eq(known->target, links.items[i]))
-			sandbox_plan_mount(plan, MOUNT_LINK, links.items[i], links.items[i + 1],
-					   role);
+		if (!known || !str_eq(known->target, link))
+			sandbox_plan_mount(plan, MOUNT_LINK, link, links.texts.items[i], role);
 	}
-	sandbox_plan_mount(plan, kind, real, NULL, role);
+	sandbox_plan_mount(plan, kind, links.end, NULL, role);
 	return true;
 }
 
