@@ -10,11 +10,29 @@ CONTROL_FLOW_aarch64 = -mbranch-protection=standard
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 HARDENING = $(FORTIFY) -fPIE -fstack-protector-strong -fstack-clash-protection \
 	$(CONTROL_FLOW_$(MACHINE))
-LAUNCHER_PACKAGES = libseccomp libcap inih libcjson yaml-0.1
-GATEWAY_PACKAGES = $(LAUNCHER_PACKAGES) libevent libevent_openssl libcurl openssl zlib
+
+# The three programs, each with its own libraries and sources. A name is a folder or a module.
+PROGRAMS = nvx nvx-init nvx-gateway
+sources = $(sort $(shell find $(wildcard $(1) $(1:=.c)) -name '*.c'))
+
+nvx_PACKAGES = inih libcjson yaml-0.1
+nvx_SOURCES := $(call sources,launcher shims $(addprefix lib/, \
+	supervisor sandbox gateway_api checks ecosystems policy project store base))
+
+nvx-init_PACKAGES = libseccomp libcap
+nvx-init_SOURCES := $(call sources,lib/init lib/sandbox $(addprefix lib/base/, \
+	buf error fdpass file links mem path process str strv text tree))
+
+nvx-gateway_PACKAGES = libseccomp libcap libcjson libevent libevent_openssl libcurl openssl zlib
+nvx-gateway_SOURCES := $(filter-out $(patsubst %,lib/base/%.c,env links spawn toml tree yaml), \
+	$(call sources,$(addprefix lib/,gateway gateway_api checks ecosystems base \
+	sandbox/landlock sandbox/listeners sandbox/socket_address)))
+
+PACKAGES = $(sort $(foreach program,$(PROGRAMS),$($(program)_PACKAGES)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(foreach program,$(1),$($(program)_SOURCES))))
 
 NVX_CPPFLAGS := -I. -D_GNU_SOURCE -DNVX_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(GATEWAY_PACKAGES))) $(CPPFLAGS)
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))) $(CPPFLAGS)
 NVX_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections -fdata-sections $(CFLAGS)
 NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections $(LDFLAGS)
 
@@ -22,34 +40,30 @@ NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections 
 # system has its archive. `make LINKED_IN=` keeps them shared.
 LINKED_IN ?= seccomp cap inih yaml
 archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
-LAUNCHER_LIBS = $(foreach flag,$(shell pkg-config --libs $(LAUNCHER_PACKAGES)), \
+libraries = $(foreach flag,$(shell pkg-config --libs $(1)), \
 	$(or $(call archive,$(filter $(LINKED_IN),$(flag:-l%=%))),$(flag)))
-GATEWAY_LIBS = $(shell pkg-config --libs $(GATEWAY_PACKAGES))
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(shell find $(1) -name '*.c')))
-LIB_OBJECTS := $(filter-out %/main.o,$(call objects,lib))
-SHIM_OBJECTS := $(call objects,shims)
-GATEWAY_OBJECTS := $(call objects,lib/gateway/main.c)
-LAUNCHER_OBJECTS := $(filter-out $(GATEWAY_OBJECTS),$(call objects,launcher))
-
-all: $(BUILD)/nvx $(BUILD)/nvx-gateway
+all: $(PROGRAMS:%=$(BUILD)/%)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(NVX_CPPFLAGS) $(NVX_CFLAGS) -MD -MP -c -o $@ $<
 
-# An archive, so that each program takes only the modules, and so the libraries, that it uses.
-$(BUILD)/libnvx.a: $(LIB_OBJECTS)
-	rm -f $@
-	$(AR) qcs $@ $^
+$(foreach program,$(PROGRAMS),$(eval $(BUILD)/$(program): $(call objects,$(program))))
+$(BUILD)/nvx-gateway: LINKED_IN =
 
-$(BUILD)/nvx: $(LAUNCHER_OBJECTS) $(SHIM_OBJECTS) $(BUILD)/libnvx.a
-	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(LAUNCHER_LIBS)
+$(PROGRAMS:%=$(BUILD)/%):
+	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(call libraries,$($(@F)_PACKAGES))
 
-$(BUILD)/nvx-gateway: $(GATEWAY_OBJECTS) $(BUILD)/libnvx.a
-	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS)
+# Each program's sources and their headers, with their lines: make -s sources [PROGRAMS=nvx-init]
+sources:
+	@$(foreach program,$(PROGRAMS),echo '$(program):' && \
+		wc -l $(sort $(wildcard $($(program)_SOURCES) $($(program)_SOURCES:.c=.h))) &&) true
 
-SHIM_NAMES = npm npx pnpm pnpx pn pnx yarn yarnpkg bun bunx uv uvx pyx corepack
+# The managers' rows are the one list of shims.
+SHIM_NAMES = $(or $(shell sed -n 's/[",]//g; s/^\t\.commands = WORDS(\(.*\))$$/\1/p' \
+	$(foreach name,$(notdir $(wildcard shims/*)),$(wildcard shims/$(name)/$(name).c))), \
+	$(error no manager's row names its commands))
 ROOT = $(DESTDIR)$(PREFIX)
 ZSH_COMPLETIONS = site-functions
 link_completion = install -d "$(ROOT)/share/$(2)" && \
@@ -61,7 +75,7 @@ install: all
 # Every link is relative and nvx finds its parts from its own path, so the tree can be moved.
 install-built:
 	install -D -t "$(ROOT)/bin" $(BUILD)/nvx
-	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-gateway
+	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-init $(BUILD)/nvx-gateway
 	install -m 644 launcher/verify/preload.cjs "$(ROOT)/libexec/nvx/verify-preload.cjs"
 	install -m 644 -t "$(ROOT)/libexec/nvx" shims/yarn/yarn-scripts.cjs
 	install install/uninstall.sh "$(ROOT)/libexec/nvx/uninstall"
@@ -83,8 +97,8 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all install install-built uninstall clean
+.PHONY: all sources install install-built uninstall clean
 
 include install/shipping.mk tests/tests.mk
 
--include $(patsubst %.o,%.d,$(LIB_OBJECTS) $(SHIM_OBJECTS) $(GATEWAY_OBJECTS) $(LAUNCHER_OBJECTS))
+-include $(patsubst %.o,%.d,$(call objects,$(PROGRAMS)))

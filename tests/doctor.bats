@@ -60,6 +60,18 @@ setup() {
 	assert_line --regexp "FAULT +tool .*npm does not start in the sandbox: exit status 3"
 }
 
+@test "without nvx-init nothing is run in either tier, and doctor names the file" {
+	rm "$NVX_PREFIX/libexec/nvx/nvx-init"
+	for tier in auto landlock; do
+		printf '[isolation]\ntier = %s\n' "$tier" >"$HOME/.config/nvx/config.ini"
+		run -69 nvx run touch ran
+		assert_output --regexp 'cannot start .*/nvx-init: No such file'
+	done
+	refute [ -e ran ]
+	run -1 nvx doctor
+	assert_line --regexp "FAULT +files .*nvx-init is missing"
+}
+
 @test "doctor records no canary, and blames namespaces only when they are denied" {
 	nvx doctor
 	run -1 grep -r host_blocked "$HOME/.local/state"

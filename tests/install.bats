@@ -8,8 +8,8 @@ load helper
 prebuilt_source() {
 	mkdir -p "$HOME/source/build"
 	cp -R "$SOURCE"/{Makefile,docs,hooks,install,launcher,lib,shims,tests} "$HOME/source"
-	cp "$NVX" "$NVX_PREFIX/libexec/nvx/nvx-gateway" "$HOME/source/build"
-	fake_tool make 'exec /usr/bin/make -o build/nvx -o build/nvx-gateway "$@"'
+	cp "$NVX" "$NVX_PREFIX"/libexec/nvx/nvx-{init,gateway} "$HOME/source/build"
+	fake_tool make 'exec /usr/bin/make -o build/nvx -o build/nvx-init -o build/nvx-gateway "$@"'
 }
 
 @test "install.sh installs, sets up and proves it; uninstalling restores the shell files" {

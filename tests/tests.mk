@@ -6,19 +6,21 @@ FUZZERS = $(wildcard tests/fuzz/*.c)
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(filter %.c,$(T)))
 
 # Test programs can call every module, and take only those that they do.
-$(BUILD)/libprograms.a: $(filter-out %/main.o,$(LAUNCHER_OBJECTS) $(GATEWAY_OBJECTS))
+TESTED = $(BUILD)/tests/modules.a
+TESTED_LIBS = $(shell pkg-config --libs $(PACKAGES))
+
+$(TESTED): $(filter-out %/main.o,$(call objects,$(PROGRAMS)))
+	@mkdir -p $(@D)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-TESTED = $(SHIM_OBJECTS) $(BUILD)/libprograms.a $(BUILD)/libnvx.a
-
 $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(TESTED)
 	@mkdir -p $(@D)
-	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS) $(shell pkg-config --libs cmocka)
+	$(CC) $(NVX_CFLAGS) $(NVX_LDFLAGS) -o $@ $^ $(TESTED_LIBS) $(shell pkg-config --libs cmocka)
 
 $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(TESTED)
 	@mkdir -p $(@D)
-	$(CC) $(NVX_CFLAGS) -fsanitize=fuzzer $(NVX_LDFLAGS) -o $@ $^ $(GATEWAY_LIBS)
+	$(CC) $(NVX_CFLAGS) -fsanitize=fuzzer $(NVX_LDFLAGS) -o $@ $^ $(TESTED_LIBS)
 
 # Probes run inside sandboxes, where a sanitizer cannot, so they never take CFLAGS.
 $(BUILD)/tests/probes/%: tests/probes/%.c

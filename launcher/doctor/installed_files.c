@@ -7,6 +7,8 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/gateway_api/messages.h"
+#include "lib/supervisor/sandbox.h"
 
 #define REINSTALL "install/install.sh   # in nvx's source"
 
@@ -52,7 +54,7 @@ static void check_shims(struct doctor *doctor)
 
 void doctor_check_files(struct doctor *doctor)
 {
-	autofree char *gateway = path_join(dirs_prefix(), "libexec/nvx/nvx-gateway");
+	autofree char *init = sandbox_init_program(), *gateway = gateway_program();
 	struct error err = { 0 };
 	autofree char *hook = hook_code(SYNTAX_SH, &err);
 	size_t before = doctor->count;
@@ -62,9 +64,10 @@ void doctor_check_files(struct doctor *doctor)
 		return;
 	}
 	check_shims(doctor);
-	if (!file_is_program(gateway))
-		doctor_add(doctor, "files", HEALTH_FAULT, REINSTALL,
-			   "%s is missing or not executable", gateway);
+	for (const char *const *program = WORDS(init, gateway); *program; program++)
+		if (!file_is_program(*program))
+			doctor_add(doctor, "files", HEALTH_FAULT, REINSTALL,
+				   "%s is missing or not executable", *program);
 	if (doctor->count == before)
 		doctor_add(doctor, "files", HEALTH_OK, NULL, "nvx %s is whole in %s", NVX_VERSION,
 			   dirs_prefix());

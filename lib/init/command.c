@@ -9,7 +9,6 @@
 #include "lib/init/seccomp_filter.h"
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/landlock.h"
-#include "lib/supervisor/requirements.h"
 
 int command_drop_privileges(struct error *err)
 {
@@ -58,7 +57,8 @@ static void execute(const struct setup *setup, struct error *err)
 {
 	const struct sandbox_plan *plan = setup->plan;
 
-	host_restore_limits();
+	if (setup->open_files.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &setup->open_files);
 	if (setup->ignores_children)
 		signal(SIGCHLD, SIG_IGN);
 	sigprocmask(SIG_SETMASK, &setup->mask, NULL);

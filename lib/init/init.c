@@ -2,14 +2,15 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "lib/base/process.h"
 #include "lib/init/broker.h"
 #include "lib/init/command.h"
 #include "lib/init/descendants.h"
+#include "lib/init/plan_ruleset.h"
 #include "lib/init/rootfs.h"
 #include "lib/sandbox/landlock.h"
 
@@ -23,42 +24,10 @@ struct init {
 	bool stop_untold;
 };
 
-void init_fail(const struct setup *setup, enum packet_type word, const struct error *cause)
+void init_fail(enum packet_type type, const struct error *cause)
 {
-	channel_fail(setup->events, word, cause);
+	channel_fail(INIT_EVENTS, type, cause);
 	_exit(STATUS_NO_SANDBOX);
-}
-
-static int take_streams(const int *stdio)
-{
-	int copies[3];
-
-	for (int fd = 0; fd < 3; fd++)
-		if ((copies[fd] = fcntl(stdio[fd], F_DUPFD_CLOEXEC, 3)) < 0)
-			return -1;
-	for (int fd = 0; fd < 3; fd++)
-		if (dup2(copies[fd], fd) < 0)
-			return -1;
-	return 0;
-}
-
-static int close_between(unsigned below, unsigned above)
-{
-	return below + 1 < above ? close_range(below + 1, above - 1, 0) : 0;
-}
-
-void init_close_inherited(const struct setup *setup)
-{
-	unsigned low = MIN(setup->requests, setup->events);
-	unsigned high = MAX(setup->requests, setup->events);
-	struct error err;
-
-	if ((setup->stdio && take_streams(setup->stdio) < 0) ||
-	    close_between(STDERR_FILENO, low) < 0 || close_between(low, high) < 0 ||
-	    close_between(high, UINT_MAX) < 0) {
-		error_errno(&err, "close the caller's descriptors");
-		init_fail(setup, SAY_FAILED, &err);
-	}
 }
 
 static _Noreturn void finish(const struct init *init, int status)
@@ -69,8 +38,8 @@ static _Noreturn void finish(const struct init *init, int status)
 	descendants_end();
 	/* The gate closes when the command executes, unless that fails. */
 	if (channel_receive(init->gate, &last, NULL, &err) < 0 && err.status)
-		init_fail(init->setup, SAY_FAILED, &err);
-	channel_say(init->setup->events, SAY_ENDED, status, -1);
+		init_fail(SAY_FAILED, &err);
+	channel_say(INIT_EVENTS, SAY_ENDED, status, -1);
 	_exit(0);
 }
 
@@ -107,12 +76,12 @@ static void pass_signal(const struct init *init, int number, bool from_terminal)
 		kill(init->command, number);
 }
 
-static void answer(const struct init *init, int result, int fd, const struct error *err)
+static void answer(int result, int fd, const struct error *err)
 {
 	if (result < 0)
-		channel_fail(init->setup->requests, SAY_FAILED, err);
+		channel_fail(INIT_REQUESTS, SAY_FAILED, err);
 	else
-		channel_say(init->setup->requests, SAY_DONE, result, fd);
+		channel_say(INIT_REQUESTS, SAY_DONE, result, fd);
 }
 
 static void serve_request(struct init *init)
@@ -121,7 +90,7 @@ static void serve_request(struct init *init)
 	struct packet request;
 	autoclose int made = -1;
 
-	if (channel_receive(init->setup->requests, &request, NULL, NULL) < 0)
+	if (channel_receive(INIT_REQUESTS, &request, NULL, NULL) < 0)
 		finish(init, SIGKILL);
 	switch (request.word) {
 	case ASK_START:
@@ -132,14 +101,14 @@ static void serve_request(struct init *init)
 		break;
 	case ASK_STOPPED:
 		reap(init);
-		answer(init, init->stopped_by, -1, &err);
+		answer(init->stopped_by, -1, &err);
 		break;
 	case ASK_SOCKET:
 		made = socket(request.value, request.detail | SOCK_CLOEXEC, (int)request.id);
-		answer(init, made < 0 ? error_errno(&err, "socket") : 0, made, &err);
+		answer(made < 0 ? error_errno(&err, "socket") : 0, made, &err);
 		break;
 	case ASK_HIDE:
-		answer(init, root_hide(request.text, &err), -1, &err);
+		answer(root_hide(request.text, &err), -1, &err);
 		break;
 	default:
 		broker_resume(&init->broker, request.id);
@@ -149,20 +118,18 @@ static void serve_request(struct init *init)
 /* The supervisor may be waiting for an answer, so init never waits to tell it something. */
 static _Noreturn void serve(struct init *init)
 {
-	int events = init->setup->events;
-
 	for (;;) {
-		bool room = poll(&(struct pollfd){ events, POLLOUT, 0 }, 1, 0) > 0;
+		bool room = poll(&(struct pollfd){ INIT_EVENTS, POLLOUT, 0 }, 1, 0) > 0;
 		struct pollfd fds[] = {
-			{ init->setup->requests, POLLIN, 0 },
+			{ INIT_REQUESTS, POLLIN, 0 },
 			{ init->children, POLLIN, 0 },
 			{ room ? init->broker.listener : -1, POLLIN, 0 },
-			{ room ? -1 : events, POLLOUT, 0 },
+			{ room ? -1 : INIT_EVENTS, POLLOUT, 0 },
 		};
 
 		if (room && init->stop_untold) {
 			init->stop_untold = false;
-			channel_say(events, SAY_STOPPED, 0, -1);
+			channel_say(INIT_EVENTS, SAY_STOPPED, 0, -1);
 			continue;
 		}
 		poll(fds, ARRAY_LEN(fds), -1);
@@ -188,18 +155,18 @@ static int start_command(struct init *init, struct error *err)
 	sigaddset(&children, SIGCHLD);
 	if ((init->children = signalfd(-1, &children, SFD_NONBLOCK | SFD_CLOEXEC)) < 0)
 		return error_errno(err, "signalfd");
-	if ((landlock_abi() >= ABI_REFER &&
-	     (broker->ruleset = landlock_build(init->setup, err)) < 0) ||
+	if ((init->setup->landlock_abi >= ABI_REFER &&
+	     (broker->ruleset = plan_ruleset_build(init->setup, err)) < 0) ||
 	    channel_open(&init->gate, &gate, err) < 0)
 		return -1;
-	if ((init->command = fork()) < 0)
-		return error_errno(err, "start a process");
+	if ((init->command = process_fork(NULL, err)) < 0)
+		return -1;
 	if (init->command == 0) {
 		close(init->gate);
 		command_become(init->setup, broker->ruleset, gate);
 	}
 	cleanup_fd(&gate);
-	/* This memory is a copy of the supervisor's, with the user's variables and tokens. */
+	/* The command must not reach init's descriptors or memory through /proc. */
 	if (prctl(PR_SET_DUMPABLE, 0) < 0)
 		return error_errno(err, "close init's memory");
 	if (channel_receive(init->gate, &ready, &broker->listener, err) < 0)
@@ -212,14 +179,11 @@ void init_run(const struct setup *setup, int home)
 	struct init init = { .setup = setup,
 			     .broker = { .setup = setup, .listener = -1, .ruleset = -1 } };
 	struct error err = { 0 };
-	sigset_t all;
 
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
 	prctl(PR_SET_NAME, "sandbox-init");
 	if (start_command(&init, &err) < 0)
-		init_fail(setup, SAY_FAILED, &err);
-	channel_say(setup->events, SAY_READY, init.broker.listener >= 0, home);
+		init_fail(SAY_FAILED, &err);
+	channel_say(INIT_EVENTS, SAY_READY, init.broker.listener >= 0, home);
 	cleanup_fd(&home);
 	serve(&init);
 }

@@ -4,12 +4,8 @@
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/setup.h"
 
-/* Take @setup's standard streams, and close every other descriptor but its channels. */
-void init_close_inherited(const struct setup *setup);
-
 /* Tell the supervisor why there is no sandbox, and end. */
-_Noreturn void init_fail(const struct setup *setup, enum packet_type word,
-			 const struct error *cause);
+_Noreturn void init_fail(enum packet_type type, const struct error *cause);
 
 /* Start the command, held, and serve until it ends. @home, or -1, goes to the supervisor. */
 _Noreturn void init_run(const struct setup *setup, int home);

@@ -2,12 +2,10 @@
 
 #include <errno.h>
 #include <net/if.h>
-#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -15,11 +13,6 @@
 #include "lib/init/rootfs.h"
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/socket_address.h"
-
-bool namespaces_denied(int code)
-{
-	return code != ENOMEM && code != EAGAIN && code != EMFILE && code != ENFILE;
-}
 
 static int put(int dir, const char *path, const char *text, struct error *err)
 {
@@ -55,37 +48,21 @@ static int start_network(int proc, struct error *err)
 }
 
 /* A failure of the plan is never a denial: what a project holds must not choose the weaker tier. */
-static _Noreturn void become_init(const struct setup *setup, uid_t uid, gid_t gid)
+void namespaces_run(const struct setup *setup)
 {
 	struct error err = { 0 };
 	struct root root;
 	mode_t mask = umask(0);
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	init_close_inherited(setup);
-	if (map_self(uid, gid, &err) < 0 || root_create(&root, &err) < 0 ||
+	if (map_self(setup->uid, setup->gid, &err) < 0 || root_create(&root, &err) < 0 ||
 	    put(root.proc, "sys/user/max_user_namespaces", "0", &err) < 0 ||
 	    (setup_own_network(setup) && start_network(root.proc, &err) < 0))
-		init_fail(setup, namespaces_denied(err.code) ? SAY_DENIED : SAY_FAILED, &err);
+		init_fail(setup_denied(err.code) ? SAY_DENIED : SAY_FAILED, &err);
 	if (root_fill(&root, setup->plan, &err) < 0)
-		init_fail(setup, SAY_FAILED, &err);
+		init_fail(SAY_FAILED, &err);
 	if (root_enter(&root, &err) < 0)
-		init_fail(setup, namespaces_denied(err.code) ? SAY_DENIED : SAY_FAILED, &err);
+		init_fail(setup_denied(err.code) ? SAY_DENIED : SAY_FAILED, &err);
 	umask(mask);
 	init_run(setup, root.home);
-}
-
-pid_t namespaces_start(const struct setup *setup, struct error *err)
-{
-	unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC |
-			      CLONE_NEWUTS | (setup_own_network(setup) ? CLONE_NEWNET : 0);
-	uid_t uid = geteuid();
-	gid_t gid = getegid();
-	pid_t pid = (pid_t)syscall(SYS_clone, flags | SIGCHLD, NULL, NULL, NULL, NULL);
-
-	if (pid == 0)
-		become_init(setup, uid, gid);
-	if (pid < 0 && errno == ENOSPC)
-		return error_set(err, "create namespaces: the limit on them is 0, or is reached");
-	return pid < 0 ? error_errno(err, "create namespaces") : pid;
 }

@@ -5,8 +5,6 @@
 #pragma once
 
 #include "lib/sandbox/setup.h"
-#include "lib/supervisor/relocate.h"
 
-/* Start the keeper and init, and return the keeper's id. Init tells the outcome on the events. */
-MUST_CHECK pid_t reaper_start(const struct setup *setup, const struct relocation *relocation,
-			      struct error *err);
+/* Start init, and go on as the reaper. */
+_Noreturn void reaper_run(const struct setup *setup);

@@ -10,14 +10,10 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include "lib/sandbox/landlock.h"
-#include "lib/supervisor/sandbox.h"
-
-/* An option that prctl() does not have, and an errno that no kernel gives. */
-#define INSIDE_OPTION 0x6e767821
-#define INSIDE_ERRNO 3672
 
 /* The kernel's values, which older headers lack. */
 #define NEW_LISTENER (1UL << 3)
@@ -148,11 +144,6 @@ static const struct rule {
  */
 static const int newer_calls[] = { 452, 463, 466, 467, 469 };
 
-bool sandbox_inside(void)
-{
-	return prctl(INSIDE_OPTION, 0, 0, 0, 0) < 0 && errno == INSIDE_ERRNO;
-}
-
 static int add_rule(scmp_filter_ctx filter, const struct rule *rule, unsigned traits)
 {
 	bool supervised = !(traits & FILTER_UNSUPERVISED);
@@ -223,8 +214,8 @@ static unsigned traits_of(const struct setup *setup)
 	bool publishes = setup->plan->publish_listeners || setup->plan->expose_ports.len;
 
 	return (setup->tier == TIER_LANDLOCK ? FILTER_SHARED_HOST : 0) |
-	       (landlock_abi() < ABI_SCOPES ? FILTER_NO_SIGNAL_SCOPE : 0) |
-	       (landlock_abi() < ABI_TRUNCATE ? FILTER_NO_TRUNCATE_RIGHT : 0) |
+	       (setup->landlock_abi < ABI_SCOPES ? FILTER_NO_SIGNAL_SCOPE : 0) |
+	       (setup->landlock_abi < ABI_TRUNCATE ? FILTER_NO_TRUNCATE_RIGHT : 0) |
 	       (setup_brokers_tcp(setup) ? FILTER_BROKERS_TCP : 0) |
 	       (setup_own_network(setup) && publishes ? FILTER_PUBLISHES : 0);
 }

@@ -1,6 +1,7 @@
 #include "lib/supervisor/gaps.h"
 
 #include "lib/sandbox/landlock.h"
+#include "lib/sandbox/setup.h"
 
 /* docs/sandbox.md names the test that pins each. */
 static const struct gap {

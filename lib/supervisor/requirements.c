@@ -74,8 +74,7 @@ unsigned sandbox_downloads_max(void)
 							 : 0;
 }
 
-void host_restore_limits(void)
+struct rlimit requirements_callers_files(void)
 {
-	if (callers_files.rlim_max)
-		setrlimit(RLIMIT_NOFILE, &callers_files);
+	return callers_files;
 }

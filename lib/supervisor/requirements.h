@@ -1,5 +1,7 @@
 /* What the host must offer for any sandbox. See sandbox_check_host(). */
 #pragma once
 
-/* Give this process the limit on open files that nvx was started with. */
-void host_restore_limits(void);
+#include <sys/resource.h>
+
+/* The limit on open files that nvx was started with, if it has raised it; else zero. */
+struct rlimit requirements_callers_files(void);

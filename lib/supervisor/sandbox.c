@@ -3,21 +3,27 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
+#include "lib/base/process.h"
 #include "lib/base/str.h"
-#include "lib/init/namespaces.h"
-#include "lib/init/reaper.h"
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/landlock.h"
 #include "lib/supervisor/gateway_sockets.h"
 #include "lib/supervisor/ports.h"
 #include "lib/supervisor/relocate.h"
+#include "lib/supervisor/requirements.h"
 #include "lib/supervisor/sandbox_private.h"
 #include "lib/supervisor/signals.h"
+#include "lib/supervisor/start_init.h"
+
+bool sandbox_inside(void)
+{
+	return prctl(INSIDE_OPTION, 0, 0, 0, 0) < 0 && errno == INSIDE_ERRNO;
+}
 
 static int make_caches(const struct sandbox_plan *plan, struct error *err)
 {
@@ -49,32 +55,18 @@ static void stop(struct sandbox *sandbox)
 	cleanup_fd(&sandbox->requests);
 	cleanup_fd(&sandbox->events);
 	if (sandbox->child > 0)
-		TEMP_FAILURE_RETRY(waitpid(sandbox->child, NULL, 0));
+		process_wait(sandbox->child);
 	sandbox->child = 0;
 }
 
 /* Start the processes of @tier. After a failure, *@denied says whether the host forbids it. */
 static int start(struct sandbox *sandbox, enum tier tier, bool *denied, struct error *err)
 {
-	struct setup *setup = &sandbox->setup;
-	autoclose int requests = -1;
-	autoclose int events = -1;
 	struct packet ready;
 
-	if (channel_open(&sandbox->requests, &requests, err) < 0 ||
-	    channel_open(&sandbox->events, &events, err) < 0)
+	sandbox->setup.tier = tier;
+	if (start_init(sandbox, denied, err) < 0)
 		return -1;
-	setup->tier = tier;
-	setup->requests = requests;
-	setup->events = events;
-	sandbox->child = tier == TIER_NAMESPACES ? namespaces_start(setup, err)
-						 : reaper_start(setup, sandbox->relocation, err);
-	if (sandbox->child < 0) {
-		*denied = namespaces_denied(err->code);
-		return -1;
-	}
-	cleanup_fd(&requests);
-	cleanup_fd(&events);
 	if (channel_receive(sandbox->events, &ready, &sandbox->home, err) < 0) {
 		*denied = ready.word == SAY_DENIED;
 		return -1;
@@ -94,6 +86,7 @@ static int start_landlock(struct sandbox *sandbox, struct error *err)
 	if (!(sandbox->relocation = relocate(sandbox->plan, err)))
 		return -1;
 	sandbox->setup.plan = &sandbox->relocation->plan;
+	sandbox->setup.folder = sandbox->relocation->path;
 	if (start(sandbox, TIER_LANDLOCK, &denied, err) < 0)
 		return -1;
 	sandbox->home = take_fd(&sandbox->relocation->home);
@@ -159,11 +152,14 @@ struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 	struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
 	struct error cause = { 0 };
 
-	*sandbox = (struct sandbox){
-		plan,		options,      .setup = { plan, .stdio = options->stdio },
-		.requests = -1, .events = -1, .home = -1
+	*sandbox = (struct sandbox){ plan, options, .requests = -1, .events = -1, .home = -1 };
+	sandbox->setup = (struct setup){
+		.plan = plan,
+		.landlock_abi = landlock_abi(),
+		.uid = geteuid(),
+		.gid = getegid(),
+		.open_files = requirements_callers_files(),
 	};
-	landlock_abi();
 	signals_hold(&sandbox->setup);
 	if (make_caches(plan, &cause) == 0 && start_first_tier_that_works(sandbox, &cause) == 0 &&
 	    gateway_sockets_open(sandbox, &cause) == 0 &&

@@ -28,6 +28,9 @@ struct sandbox_options {
 /* Whether this process runs inside an nvx sandbox. One system call. */
 bool sandbox_inside(void);
 
+/* The path of nvx-init, which the caller frees. */
+char *sandbox_init_program(void);
+
 /*
  * Before a contained run is planned: fail if the kernel or the limit on open files rules it out,
  * and else raise that limit as far as it goes. The command gets the caller's own again.

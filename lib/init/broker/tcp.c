@@ -50,8 +50,7 @@ static int wait_for_ports(const struct call *call)
 {
 	struct packet packet = { SAY_PORTS, .id = call->held.id };
 
-	return channel_send(call->broker->setup->events, &packet, -1) < 0 ? CALL_PROCEED
-									  : CALL_WAIT;
+	return channel_send(INIT_EVENTS, &packet, -1) < 0 ? CALL_PROCEED : CALL_WAIT;
 }
 
 static bool started_inside(const struct broker *broker, ino_t inode)
@@ -163,7 +162,7 @@ static int hand_over(const struct setup *setup, const struct gateway_socket *gat
 	autoclose int other = pair_up(fd, to);
 	int index = (int)(gateway_socket - setup->plan->gateway_sockets);
 
-	return other < 0 || channel_say(setup->events, SAY_CONNECTION, index, other) < 0
+	return other < 0 || channel_say(INIT_EVENTS, SAY_CONNECTION, index, other) < 0
 		       ? -ECONNREFUSED
 		       : 0;
 }

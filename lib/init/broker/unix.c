@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #include "lib/base/mem.h"
+#include "lib/base/process.h"
 #include "lib/init/broker/handlers.h"
 #include "lib/init/command.h"
 #include "lib/init/descendants.h"
@@ -73,7 +74,7 @@ static int connect_to_file(int fd, int file)
 static int bind_as_caller(const struct call *call, int fd, const struct socket_address *address)
 {
 	autoclose int cwd = call_open(call, AT_FDCWD);
-	pid_t child = fork();
+	pid_t child = process_fork(NULL, NULL);
 	int status;
 
 	if (child == 0) {
@@ -83,7 +84,7 @@ static int bind_as_caller(const struct call *call, int fd, const struct socket_a
 			_exit(EACCES);
 		_exit(bind(fd, &address->any, address->len) < 0 ? errno : 0);
 	}
-	if (child < 0 || waitpid(child, &status, 0) < 0)
+	if (child < 0 || (status = process_wait(child)) < 0)
 		return -errno;
 	return WIFEXITED(status) ? -WEXITSTATUS(status) : -EINTR;
 }

@@ -1,0 +1,150 @@
+#include "lib/init/plan_ruleset.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/base/tree.h"
+#include "lib/sandbox/landlock.h"
+
+#define DEVICE (FS_READ_FILE | FS_READ_DIR | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV)
+
+struct plan_ruleset {
+	struct ruleset set;
+	const struct sandbox_plan *plan;
+};
+
+struct path_rule {
+	const char *path;
+	uint64_t access;
+};
+
+static const struct path_rule in_own_root[] = { { "/", FS_READ }, { "/dev", DEVICE } };
+
+/* Not /dev/pts, which holds the user's other terminals. */
+static const struct path_rule on_host[] = {
+	{ "/proc", FS_READ },	 { "/dev/null", DEVICE },   { "/dev/zero", DEVICE },
+	{ "/dev/full", DEVICE }, { "/dev/random", DEVICE }, { "/dev/urandom", DEVICE },
+	{ "/dev/tty", DEVICE },
+};
+
+static int allow(const struct plan_ruleset *rules, const char *path, uint64_t access,
+		 struct error *err)
+{
+	autoclose int fd =
+		file_open_exact(path, O_PATH | (access == FS_WRITE ? 0 : O_NOFOLLOW), err);
+
+	if (fd < 0)
+		return -1;
+	return landlock_allow(&rules->set, fd, access) < 0 ? error_errno(err, "allow %s", path) : 0;
+}
+
+/* Rules only grant, so a folder with something hidden in it is allowed entry by entry. */
+static int allow_reading(const struct plan_ruleset *rules, const char *path, struct error *err)
+{
+	autoclear(strv) names = { 0 };
+	bool holds_hidden = false;
+
+	array_each(mount, rules->plan->mounts, rules->plan->mount_count) {
+		const char *rest =
+			mount->kind == MOUNT_HIDE ? path_below(mount->target, path) : NULL;
+
+		if (rest && !*rest)
+			return 0;
+		holds_hidden |= rest != NULL;
+	}
+	if (!holds_hidden)
+		return allow(rules, path, FS_READ, err);
+	if (allow(rules, path, FS_READ_DIR, err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
+		return -1;
+	strv_each(name, &names) {
+		autofree char *entry = path_join(path, name);
+
+		if (allow_reading(rules, entry, err) < 0 && err->code != ENOENT)
+			return -1;
+	}
+	return 0;
+}
+
+static bool holds_read_only(const struct sandbox_plan *plan, const char *path)
+{
+	array_each(mount, plan->mounts, plan->mount_count)
+		if (!mount_writes_host(mount) && path_within(mount->target, path) &&
+		    sandbox_plan_find(plan, mount->target) == mount)
+			return true;
+	return false;
+}
+
+/* The same for writing. Such a folder itself stays as it is: it gains and loses no entry. */
+static int allow_writing_around(const struct plan_ruleset *rules, const char *path,
+				struct error *err)
+{
+	autoclear(strv) names = { 0 };
+
+	if (!mount_writes_host(sandbox_plan_find(rules->plan, path)))
+		return 0;
+	if (!holds_read_only(rules->plan, path))
+		return allow(rules, path, FS_WRITE, err);
+	if (allow(rules, path, FS_READ_DIR, err) < 0 || tree_list(AT_FDCWD, path, &names, err) < 0)
+		return -1;
+	strv_each(name, &names) {
+		autofree char *entry = path_join(path, name);
+
+		if (allow_writing_around(rules, entry, err) < 0 && err->code != ENOENT &&
+		    err->code != ELOOP)
+			return -1;
+	}
+	return 0;
+}
+
+static int allow_mounts(const struct plan_ruleset *rules, enum tier tier, struct error *err)
+{
+	array_each(mount, rules->plan->mounts, rules->plan->mount_count) {
+		bool writable = mount_writes_host(mount) || mount->kind == MOUNT_SCRATCH;
+
+		if (writable && sandbox_plan_find(rules->plan, mount->target) == mount &&
+		    (tier == TIER_LANDLOCK && rules->plan->keep_read_only
+			     ? allow_writing_around(rules, mount->target, err)
+			     : allow(rules, mount->target, FS_WRITE, err)) < 0)
+			return -1;
+		if (mount->kind == MOUNT_READ && tier == TIER_LANDLOCK &&
+		    allow_reading(rules, mount->target, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* For /dev/stdout and the like. Pipes and sockets take no rule, and need none. */
+static void allow_streams(const struct plan_ruleset *rules)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		int mode = fcntl(fd, F_GETFL);
+		struct stat st;
+
+		if (fstat(fd, &st) < 0 || S_ISDIR(st.st_mode) || (mode & O_PATH))
+			continue;
+		mode &= O_ACCMODE;
+		landlock_allow(&rules->set, fd,
+			       FS_IOCTL_DEV | (mode == O_WRONLY ? 0 : FS_READ_FILE) |
+				       (mode == O_RDONLY ? 0 : FS_WRITE_FILE | FS_TRUNCATE));
+	}
+}
+
+int plan_ruleset_build(const struct setup *setup, struct error *err)
+{
+	bool own_root = setup->tier == TIER_NAMESPACES;
+	const struct path_rule *places = own_root ? in_own_root : on_host;
+	struct plan_ruleset rules = { .plan = setup->plan };
+	autoclose int fd =
+		landlock_create(&rules.set, setup->landlock_abi, setup_brokers_tcp(setup), err);
+
+	if (fd < 0)
+		return -1;
+	array_each(place, places, own_root ? ARRAY_LEN(in_own_root) : ARRAY_LEN(on_host))
+		if (allow(&rules, place->path, place->access, err) < 0 && err->code != ENOENT)
+			return -1;
+	allow_streams(&rules);
+	return allow_mounts(&rules, setup->tier, err) < 0 ? -1 : take_fd(&fd);
+}
