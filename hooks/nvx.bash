@@ -28,9 +28,15 @@ nvx_prompt() {
 	return "$status"
 }
 
-# `bash -c` shows no prompt, so a trap stands in for one, once, when the startup files are done.
-if [[ -n ${BASH_EXECUTION_STRING:-} && -z $(trap -p DEBUG) ]]; then
-	trap '[[ -n ${BASH_SOURCE:-} ]] || { nvx_prompt || :; trap - DEBUG; }' DEBUG
+# `bash -c` and `bash -l SCRIPT` show no prompt, so a trap stands in for one, once, when the startup
+# files are done. -T passes it on to a first command that is a subshell.
+if { [[ -n ${BASH_EXECUTION_STRING:-} ]] || { [[ $- != *i* ]] && shopt -q login_shell; }; } &&
+	[[ -z $(trap -p DEBUG) ]]; then
+	[[ $- == *T* ]] && nvx_tracing=-T || nvx_tracing=+T
+	# shellcheck disable=SC2064 # The option is put back as it is now.
+	trap '[[ ${BASH_SOURCE:-$0} != "$0" ]] || { nvx_prompt || :; set '"$nvx_tracing"'; trap - DEBUG; }' DEBUG
+	unset nvx_tracing
+	set -T
 fi
 
 if [[ $- == *i* ]]; then

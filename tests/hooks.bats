@@ -88,6 +88,23 @@ type_into() {
 	done
 }
 
+@test "with a later line that changes PATH, a login bash finds the shims in a subshell and a script" {
+	local ask='(command -v npm); echo "options $-"; trap'
+
+	echo "$ask" >script
+	echo "PATH=$OTHER:\$PATH" >"$HOME/.profile"
+	run fresh bash -l script
+	assert_line "$OTHER/npm"
+	rm "$HOME/.profile"
+	nvx setup
+	echo "later() { PATH=$OTHER:\$PATH; }; later" >>"$HOME/.profile"
+	for way in '-c "$0"' script '<script'; do
+		run -0 fresh sh -c "bash -l $way" "$ask"
+		assert_equal "$way: ${lines[0]}" "$way: $SHIMS/npm"
+		refute_output --regexp 'DEBUG|options [a-zA-Z]*T'
+	done
+}
+
 @test "the hook wins over a prompt hook that is added after it" {
 	nvx setup
 	echo "PROMPT_COMMAND='PATH=$OTHER:\$PATH'" >>"$HOME/.bashrc"
