@@ -27,7 +27,7 @@ without_call() {
 	make_package nosy 1.0.0 --script postinstall \
 		"echo kept >~/.note; cat ~/.note $secret >seen 2>/dev/null; true"
 
-	for home in / /nonexistent /dev/null; do
+	for home in / /nonexistent /dev/null /bin/; do
 		rm -rf node_modules bun.lock
 		HOME=$home NPM_CONFIG_REGISTRY=$REGISTRY/ run -0 bun add --trust nosy
 		refute_output --partial nvx:

@@ -29,7 +29,7 @@ int dirs_init(struct error *err)
 		given_home = user ? user->pw_dir : NULL;
 	}
 	/* "/" is what container engines give a user with no name. */
-	if (!str_starts(given_home, "/") || str_in(given_home, no_homes))
+	if (!str_starts(given_home, "/"))
 		given_home = "/";
 	/* A direct command runs without /proc, as in a chroot. */
 	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0 &&
@@ -40,6 +40,8 @@ int dirs_init(struct error *err)
 	array_each(path, known, ARRAY_LEN(known))
 		free(take_ptr(*path));
 	home = dirs_resolve(given_home);
+	if (str_in(home, no_homes))
+		home[1] = '\0';
 	self = xstrdup(program);
 	return 0;
 }
