@@ -1,8 +1,8 @@
 /*
- * Settings in INI form. inih splits a long line in two, takes an indented one for more of the last
- * value, and knows neither quotes nor "#" after a value. So it is given headings and keys only,
- * one trimmed line at a time, and each value is read here.
+ * Settings in INI form. inih finds the comments, sections and keys. It cuts a line at 200 bytes and
+ * knows neither quotes nor "#" after a value, so each value is read here, from the whole line.
  */
+#include <ctype.h>
 #include <ini.h>
 
 #include "lib/base/mem.h"
@@ -15,9 +15,9 @@
 struct ini_reader {
 	struct policy_file *source;
 	char *rest; /* What is not read yet, or NULL. */
-	char *value; /* Of the line that inih has. */
+	char *text; /* The line that inih has. */
 	unsigned line;
-	bool failed;
+	bool failed; /* On the last line that was read. */
 	struct error *err;
 };
 
@@ -79,7 +79,7 @@ static int add_item(struct ini_reader *reader, const struct policy_key *key, cha
 static int read_value(struct ini_reader *reader, const struct policy_key *key)
 {
 	bool list = key->type == KEY_LIST;
-	char *at = skip_blanks(reader->value);
+	char *at = skip_blanks(strpbrk(reader->text, "=:") + 1);
 
 	if (at_end(at) && !list)
 		return error_set(reader->err, "%s has no value", key->name);
@@ -103,60 +103,50 @@ static int read_value(struct ini_reader *reader, const struct policy_key *key)
 	return 0;
 }
 
-static int on_key(void *context, const char *section, const char *leaf, const char *unused)
+static int on_key(void *context, const char *section, const char *leaf, const char *cut_value)
 {
 	struct ini_reader *reader = context;
-	autofree char *name = *section ? xasprintf("%s.%s", section, leaf) : xstrdup(leaf);
+
+	if (!cut_value || !*leaf || strpbrk(leaf, ";#"))
+		return false;
+	autofree char *heading = xstrdup(section);
+	autofree char *name = xasprintf("%s%s%s", str_trim(heading), *section ? "." : "", leaf);
 	const struct policy_key *key = policy_file_key(str_lower(name), reader->err);
 
-	(void)unused;
 	reader->failed = !key || read_value(reader, key) < 0;
-	return !reader->failed;
+	return true;
 }
 
-static int pass_heading(struct ini_reader *reader, char *line, char *out, size_t size)
+/* inih ignores what follows a heading, and tells of none that has no key. */
+static int check_heading(const char *line, struct error *err)
 {
-	char *close = strchr(line, ']');
+	autofree char *copy = xstrdup(line + 1);
+	char *rest = copy, *name = str_lower(str_trim(strsep(&rest, "]")));
 
-	if (!close || !at_end(skip_blanks(close + 1)))
-		return error_set(reader->err, "a heading is [name], alone on its line");
-	*close = '\0';
-
-	const char *name = str_lower(str_trim(line + 1));
-
+	if (!rest || !at_end(skip_blanks(rest)))
+		return error_set(err, "a heading is [name], alone on its line");
 	if (!policy_file_is_section(name))
-		return error_set(reader->err,
-				 "unknown section [%.80s] (`nvx policy keys` lists them)", name);
-	return snprintf(out, size, "[%s]", name);
+		return error_set(err, "unknown section [%.80s] (`nvx policy keys` lists them)",
+				 name);
+	return 0;
 }
 
-static int pass_key(struct ini_reader *reader, char *line, char *out, size_t size)
-{
-	reader->value = line;
-
-	const char *key = str_trim(strsep(&reader->value, "=:"));
-
-	if (!*key || !reader->value || strlen(key) + 2 > size || strpbrk(key, ";#"))
-		return error_set(reader->err,
-				 "expected key = value (to go on with a list, repeat its key)");
-	return snprintf(out, size, "%s=", key);
-}
-
+/* Unindented, or inih would take it for more of the last value, and short enough to fit. */
 static char *next_line(char *out, int size, void *context)
 {
 	struct ini_reader *reader = context;
+	int len = 0;
 
-	while (!reader->failed && reader->rest) {
-		char *line = str_trim(strsep(&reader->rest, "\n\r"));
-
-		reader->line++;
-		if (at_end(line))
-			continue;
-		if ((*line == '[' ? pass_heading : pass_key)(reader, line, out, (size_t)size) >= 0)
-			return out;
-		reader->failed = true;
-	}
-	return NULL;
+	if (reader->failed || !reader->rest)
+		return NULL;
+	reader->text = str_trim(strsep(&reader->rest, "\n\r"));
+	reader->line++;
+	reader->failed = *reader->text == '[' && check_heading(reader->text, reader->err) < 0;
+	for (const char *c = reader->text; *c && len < size - 2; c++)
+		if (!isblank((unsigned char)c[0]) || !isblank((unsigned char)c[1]))
+			out[len++] = *c;
+	out[len] = '\0';
+	return reader->failed ? NULL : out;
 }
 
 int policy_file_parse_ini(struct policy_file *source, char *text, unsigned *line, struct error *err)
@@ -164,8 +154,13 @@ int policy_file_parse_ini(struct policy_file *source, char *text, unsigned *line
 	struct ini_reader reader = { .source = source, .err = err };
 
 	reader.rest = text;
-	if (ini_parse_stream(next_line, &reader, on_key, &reader) != 0 && !reader.failed)
-		reader.failed = error_set(err, "a line cannot be read") < 0;
-	*line = reader.line;
+
+	/* inih reads on past a line that it refuses, so that line comes before any other fault. */
+	int refused = ini_parse_stream(next_line, &reader, on_key, &reader);
+
+	*line = refused ? (unsigned)refused : reader.line;
+	if (refused)
+		return error_set(err,
+				 "expected key = value (to go on with a list, repeat its key)");
 	return reader.failed ? -1 : 0;
 }
