@@ -22,6 +22,21 @@ load helper
 	assert_equal "$(id -u)" 0
 }
 
+@test "the structure check names a wrong include, a repeated name or tag, and a stray fork" {
+	mkdir -p launcher lib/{base,init} shims/npm
+	printf '\t.name = "npm",\n' >shims/npm/npm.c
+	echo 'struct one {' >lib/base/path.h
+	echo '#include "lib/base/path.h"' | tee shims/npm/path.c lib/init/main.c >launcher/main.c
+	run -0 "$SOURCE/tests/harness/structure"
+
+	printf '%s\n' '#include "launcher/main.h"' 'struct one {' 'if ((*pid = fork()) < 0)' >lib/init/path.c
+	run -1 "$SOURCE/tests/harness/structure"
+	assert_line 'lib/init/path.c must not include launcher/main.h'
+	assert_line 'the file name path is in lib/base/path lib/init/path'
+	assert_line 'the tag one is in lib/base/path.h lib/init/path.c'
+	assert_line --partial 'lib/init/path.c:3 starts a process'
+}
+
 @test "bare npm installs from the registry mock over TLS, with its token only" {
 	make_package @corp/inner 1.0.0
 	make_package outer 1.0.0 --needs @corp/inner ^1 --script postinstall 'echo ran >ran' \

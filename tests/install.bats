@@ -32,6 +32,16 @@ prebuilt_source() {
 	assert_equal "$(find "$HOME" -maxdepth 1 -type f)" "$HOME/.bashrc"
 }
 
+@test "the manual lists the shims that are installed" {
+	local installed
+	installed=$(ls "$SHIMS")
+
+	assert_equal "$(sed -n 's/^The shims are `\([^`]*\)`.*/\1/p' "$SOURCE/docs/commands.md" |
+		xargs -n 1 | sort)" "$installed"
+	assert_equal "$(sed -n '/commands are shims/,/^\.Pp/s/^\.Ic \([a-z]*\).*/\1/p' \
+		"$SOURCE/docs/man/nvx.1" | sort)" "$installed"
+}
+
 @test "uninstall --purge also removes settings, state and caches, and nothing beside them" {
 	own_nvx
 	mkdir -p "$HOME"/.cache/{nvx/locked/in,other}

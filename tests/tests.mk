@@ -81,7 +81,10 @@ C_FILES = $(filter %.c %.h,$(F))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(F)) $(shell grep -lE '^$(HASH)!/bin/(ba)?sh' $(F)))
 HASH := \#
 
-lint: lint-format lint-shell lint-tidy lint-types
+lint: lint-format lint-shell lint-tidy lint-types lint-structure
+
+lint-structure:
+	@tests/harness/structure
 
 lint-format:
 	@echo $(C_FILES) | xargs -r clang-format --dry-run -Werror
@@ -101,7 +104,7 @@ lint-types:
 	done
 
 .PHONY: test-programs test sanitize-programs sanitize fuzz bench stress parity mutate test-vm test-arm64
-.PHONY: lint lint-format lint-shell lint-tidy lint-types
+.PHONY: lint lint-format lint-shell lint-tidy lint-types lint-structure
 .SECONDARY:
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
