@@ -13,7 +13,9 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
+#include "lib/project/layout.h"
 #include "lib/store/cache.h"
+#include "shims/manager.h"
 
 static const char *const health_names[] = { "fault", "warning", "ok" };
 
@@ -67,7 +69,8 @@ static int make_project(struct doctor *doctor, struct error *err)
 		return error_errno(err, "make a folder in %s", folder);
 	doctor->project = take_ptr(&path);
 
-	autofree char *manifest = path_join(doctor->project, "package.json");
+	/* An empty manifest of the first manager's makes it a project. */
+	autofree char *manifest = path_join(doctor->project, managers[0]->layout->manifest->name);
 
 	return file_replace(AT_FDCWD, manifest, "{}\n", 3, 0644, err);
 }
@@ -86,7 +89,7 @@ static void check_sandbox(struct doctor *doctor)
 		return;
 	}
 	doctor_check_canaries(doctor, &policy);
-	doctor_check_tier(doctor, &policy);
+	doctor_check_tier(doctor);
 }
 
 static size_t count_health(const struct doctor *doctor, enum health health)

@@ -15,6 +15,7 @@
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 #include "lib/base/url.h"
+#include "lib/supervisor/sandbox.h"
 
 #define VARIABLE "NVX_DOCTOR_CANARY"
 #define WAIT_MS 10000
@@ -171,7 +172,7 @@ static void judge(struct doctor *doctor, const struct policy *policy, const stru
 			   "the gateway starts, and refuses a host that is not allowed");
 	else
 		doctor_add(doctor, "gateway", HEALTH_FAULT,
-			   "nvx --verbose npm install   # shows why it does not start",
+			   "nvx --verbose COMMAND   # with an install, shows why it does not start",
 			   "the gateway did not answer a request for a host that is not allowed "
 			   "with a refusal");
 }
@@ -193,12 +194,8 @@ static int try_both(struct doctor *doctor, const struct policy *policy, const ch
 		if (canary->reached(&targets))
 			strv_add(&bare.lines, canary->name);
 	if (trial_run(&contained, doctor,
-		      WORDS("run", dirs_self(), "doctor", "--canaries", folder, port), err) < 0) {
-		doctor->namespaces_denied = strstr(err->text, "user namespaces are denied");
+		      WORDS("run", dirs_self(), "doctor", "--canaries", folder, port), err) < 0)
 		return -1;
-	}
-	doctor->namespaces_denied = strv_has(&contained.events, "landlock_tier");
-
 	bool landlock = policy->tier == TIER_LANDLOCK || doctor->namespaces_denied;
 
 	doctor->tier = tier_names[landlock ? TIER_LANDLOCK : TIER_NAMESPACES];
@@ -215,6 +212,7 @@ void doctor_check_canaries(struct doctor *doctor, const struct policy *policy)
 
 	if (!folder)
 		error_errno(&err, "make a folder for the canaries");
+	doctor->namespaces_denied = policy->tier != TIER_LANDLOCK && sandbox_namespaces_denied();
 	if (!folder || try_both(doctor, policy, folder, &err) < 0)
 		doctor_add(doctor, "sandbox", HEALTH_FAULT, NULL, "nothing can be contained: %s",
 			   err.text);

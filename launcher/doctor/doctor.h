@@ -19,7 +19,7 @@ struct doctor {
 	size_t count;
 	char *project; /* A throwaway one, for contained runs. */
 	const char *tier; /* The one that contained a run, or NULL. */
-	bool namespaces_denied;
+	bool namespaces_denied; /* And the settings do not accept that. */
 };
 
 PRINTF(5, 6)
@@ -36,7 +36,7 @@ void doctor_check_path(struct doctor *doctor);
 void doctor_check_canaries(struct doctor *doctor, const struct policy *policy);
 
 /* Why the tier is what it is, and what it leaves open. */
-void doctor_check_tier(struct doctor *doctor, const struct policy *policy);
+void doctor_check_tier(struct doctor *doctor);
 
 /* Each real tool, started in the sandbox if there is one. */
 void doctor_check_tools(struct doctor *doctor);
@@ -44,7 +44,6 @@ void doctor_check_tools(struct doctor *doctor);
 /* What a contained run printed. */
 struct trial {
 	struct strv lines; /* The command's own, from both streams. */
-	struct strv events; /* Of nvx's notices. */
 };
 
 /* Run `nvx @words` in the throwaway project. Fails, with the likeliest cause, unless it exits 0. */

@@ -26,16 +26,26 @@ static void order_clear(struct order *order)
 	free(order->ahead);
 }
 
+/* Whether @dir holds a manager's command that passes @test. */
+static bool holds_command(const char *dir, bool (*test)(const char *path))
+{
+	for (const struct manager *const *each = managers; *each; each++) {
+		autofree char *path = path_join(dir, (*each)->commands[0]);
+
+		if (test(path))
+			return true;
+	}
+	return false;
+}
+
 static bool holds_shims(const char *dir)
 {
-	autofree char *shim = path_join(dir, "npm");
-
-	return str_ends(dir, "/libexec/nvx/shims") || locate_is_nvx(shim);
+	return str_ends(dir, "/libexec/nvx/shims") || holds_command(dir, locate_is_nvx);
 }
 
 static void read_order(struct order *order, const char *path)
 {
-	autoclear(strv) dirs = { 0 }, settled = { 0 };
+	autoclear(strv) dirs = { 0 }, seen = { 0 };
 
 	strv_split(&dirs, path, ":");
 	strv_each(dir, &dirs) {
@@ -44,7 +54,7 @@ static void read_order(struct order *order, const char *path)
 			for (const char *const *name = (*each)->commands; *name; name++) {
 				autofree char *tool = path_join(dir, *name);
 
-				if (file_is_program(tool) && strv_add_new(&settled, *name) &&
+				if (file_is_program(tool) && strv_add_new(&seen, *name) &&
 				    !order->ahead && !locate_is_nvx(tool))
 					order->ahead = take_ptr(&tool);
 			}
@@ -55,9 +65,10 @@ static void read_order(struct order *order, const char *path)
 /* nvm goes to the front of a PATH that lacks it, but keeps its place in one that has it. */
 static bool is_added_at_startup(const char *dir)
 {
-	autofree char *npm = path_join(dir, "npm"), *real = dirs_resolve(dir);
+	autofree char *real = dirs_resolve(dir);
 
-	return holds_shims(dir) || (path_within(real, dirs_home()) && file_is_program(npm));
+	return holds_shims(dir) ||
+	       (path_within(real, dirs_home()) && holds_command(dir, file_is_program));
 }
 
 /* The PATH that @shell's startup files make of ours without those; NULL if it does not say. */

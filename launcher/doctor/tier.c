@@ -42,12 +42,12 @@ static void explain_fallback(struct doctor *doctor)
 	}
 }
 
-void doctor_check_tier(struct doctor *doctor, const struct policy *policy)
+void doctor_check_tier(struct doctor *doctor)
 {
 	int tier = str_index(doctor->tier, tier_names);
 	autoclear(notices) gaps = { 0 };
 
-	if (doctor->namespaces_denied && policy->tier != TIER_LANDLOCK)
+	if (doctor->namespaces_denied)
 		explain_fallback(doctor);
 	if (tier < 0)
 		return;

@@ -28,7 +28,8 @@ int trial_run(struct trial *trial, const struct doctor *doctor, const char *cons
 		autojson cJSON *notice = json_parse(line, strlen(line), NULL);
 		const char *event = json_string(notice, "event");
 
-		strv_add(event ? &trial->events : &trial->lines, event ? event : line);
+		if (!event)
+			strv_add(&trial->lines, line);
 		if (!cause && str_eq(event, "error"))
 			cause = xstrdup(json_string(notice, "message"));
 	}
@@ -44,5 +45,4 @@ int trial_run(struct trial *trial, const struct doctor *doctor, const char *cons
 void trial_clear(struct trial *trial)
 {
 	strv_clear(&trial->lines);
-	strv_clear(&trial->events);
 }

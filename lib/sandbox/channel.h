@@ -22,7 +22,7 @@ enum packet_type {
 	/* What init tells unasked. */
 	SAY_READY, /* With the home. @value: whether calls are supervised. */
 	SAY_STOPPED,
-	SAY_CONNECTION, /* With a connection to the gateway_socket @value. */
+	SAY_CONNECTION, /* With a connection to the gateway socket number @value. */
 	SAY_PORTS, /* The call @id waits until the ports are up to date. */
 	SAY_ENDED, /* Nothing is left, and the command ended with the wait status @value. */
 };

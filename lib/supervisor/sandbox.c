@@ -13,9 +13,9 @@
 #include "lib/sandbox/channel.h"
 #include "lib/sandbox/landlock.h"
 #include "lib/supervisor/gateway_sockets.h"
+#include "lib/supervisor/host_check.h"
 #include "lib/supervisor/ports.h"
 #include "lib/supervisor/relocate.h"
-#include "lib/supervisor/requirements.h"
 #include "lib/supervisor/sandbox_private.h"
 #include "lib/supervisor/signals.h"
 #include "lib/supervisor/start_init.h"
@@ -42,7 +42,7 @@ static int make_caches(const struct sandbox_plan *plan, struct error *err)
 
 void sandbox_kill(struct sandbox *sandbox)
 {
-	/* The keeper must live to do the killing, and does it when the channel ends. */
+	/* The reaper must live to do the killing, and does it when the channel ends. */
 	shutdown(sandbox->requests, SHUT_RDWR);
 	if (sandbox->child > 0 && sandbox->setup.tier == TIER_NAMESPACES)
 		kill(sandbox->child, SIGKILL);
@@ -146,11 +146,10 @@ static void tell_of_losses(const struct sandbox *sandbox)
 			   "the seccomp listener that nvx needs to supervise them");
 }
 
-struct sandbox *sandbox_create(const struct sandbox_plan *plan,
-			       const struct sandbox_options *options, struct error *err)
+static struct sandbox *sandbox_new(const struct sandbox_plan *plan,
+				   const struct sandbox_options *options)
 {
 	struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
-	struct error cause = { 0 };
 
 	*sandbox = (struct sandbox){ plan, options, .requests = -1, .events = -1, .home = -1 };
 	sandbox->setup = (struct setup){
@@ -158,9 +157,30 @@ struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 		.landlock_abi = landlock_abi(),
 		.uid = geteuid(),
 		.gid = getegid(),
-		.open_files = requirements_callers_files(),
+		.open_files = host_check_callers_files(),
 	};
 	signals_hold(&sandbox->setup);
+	return sandbox;
+}
+
+bool sandbox_namespaces_denied(void)
+{
+	const struct sandbox_plan empty = { .network = NETWORK_OFFLINE };
+	const struct sandbox_options options = { 0 };
+	struct sandbox *sandbox = sandbox_new(&empty, &options);
+	bool denied = false;
+
+	(void)start(sandbox, TIER_NAMESPACES, &denied, NULL);
+	sandbox_free(sandbox);
+	return denied;
+}
+
+struct sandbox *sandbox_create(const struct sandbox_plan *plan,
+			       const struct sandbox_options *options, struct error *err)
+{
+	struct sandbox *sandbox = sandbox_new(plan, options);
+	struct error cause = { 0 };
+
 	if (make_caches(plan, &cause) == 0 && start_first_tier_that_works(sandbox, &cause) == 0 &&
 	    gateway_sockets_open(sandbox, &cause) == 0 &&
 	    (sandbox->ports = ports_open(sandbox, &cause))) {
@@ -204,7 +224,7 @@ int sandbox_hide(struct sandbox *sandbox, const char *path, struct error *err)
 {
 	struct packet packet = { .word = ASK_HIDE };
 
-	if (sandbox_tier(sandbox) == TIER_LANDLOCK)
+	if (!sandbox_can(sandbox, SANDBOX_MOUNT))
 		return error_set(err, "the Landlock tier cannot hide %s", path);
 	if (strlen(path) >= sizeof(packet.text) - sizeof(uint64_t))
 		return error_set(err, "the path is too long to hide: %s", path);

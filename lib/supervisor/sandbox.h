@@ -16,12 +16,12 @@ struct sandbox_options {
 	void (*announce)(const struct notices *notices); /* For what cannot. May be NULL. */
 
 	/*
-	 * Something inside wants @gateway_socket. Takes @fd: the gateway_socket's own socket, given
+	 * Something inside wants the gateway at @address. Takes @fd: the listening socket, given
 	 * once, on the first traffic; or, where the host's network is shared (the Landlock tier,
 	 * and the open mode), one accepted connection, given for each. Signals are blocked during a
 	 * callback.
 	 */
-	void (*hand_over)(void *context, const struct sockaddr_in *gateway_socket, int fd);
+	void (*hand_over)(void *context, const struct sockaddr_in *address, int fd);
 	void *context;
 };
 
@@ -39,6 +39,9 @@ MUST_CHECK int sandbox_check_host(struct notices *notices, struct error *err);
 
 /* After that: how many downloads at once a low limit on open files has room for; 0 if ample. */
 unsigned sandbox_downloads_max(void);
+
+/* Whether this host forbids a step of the first tier, found by setting up an empty sandbox. */
+bool sandbox_namespaces_denied(void);
 
 /*
  * Set up all of @plan, in the first tier that it allows and that works, and hold the command.

@@ -1,4 +1,4 @@
-/* A sandbox as the supervisor holds it. Private to lib/sandbox. */
+/* A sandbox as the supervisor holds it. Private to lib/supervisor. */
 #pragma once
 
 #include "lib/sandbox/setup.h"
@@ -17,7 +17,7 @@ struct sandbox {
 	struct setup setup;
 	char *fallback_cause;
 
-	pid_t child; /* Init, or the Landlock tier's keeper. */
+	pid_t child; /* Init, or the Landlock tier's reaper. */
 	int requests;
 	int events;
 	int home;

@@ -1,4 +1,4 @@
-#include "lib/supervisor/requirements.h"
+#include "lib/supervisor/host_check.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -74,7 +74,7 @@ unsigned sandbox_downloads_max(void)
 							 : 0;
 }
 
-struct rlimit requirements_callers_files(void)
+struct rlimit host_check_callers_files(void)
 {
 	return callers_files;
 }

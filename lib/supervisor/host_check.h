@@ -4,4 +4,4 @@
 #include <sys/resource.h>
 
 /* The limit on open files that nvx was started with, if it has raised it; else zero. */
-struct rlimit requirements_callers_files(void);
+struct rlimit host_check_callers_files(void);
