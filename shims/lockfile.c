@@ -99,7 +99,7 @@ bool lockfile_add_file(struct lockfile *lockfile, enum ecosystem ecosystem, cons
 	target_identify(&target, ecosystem, &url, NULL);
 
 	/* A forge's archive of a tag has a version in its path too. */
-	bool usual = strstr(url.path, ecosystem == ECOSYSTEM_NPM ? "/-/" : ".whl") != NULL;
+	bool usual = strstr(url.path, protocol_of(ecosystem)->file_mark) != NULL;
 
 	return usual && lockfile_add(lockfile, ecosystem, target.name, target.version, text, NULL,
 				     NULL) == 0;

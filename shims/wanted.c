@@ -33,75 +33,18 @@ static void add(struct collection *all, const char *name, const char *range, boo
 		packages_add(all->wanted, all->ecosystem, name, ANY);
 }
 
-/* "NAME[@RANGE]", perhaps after "[ALIAS@]npm:". */
-static void add_npm_spec(struct collection *all, const char *spec, bool typed)
+static void add_pairs(struct collection *all, const struct strv *pairs, bool typed)
 {
-	const char *alias = strstr(spec, "npm:");
-	const char *real = alias ? alias + strlen("npm:") : spec;
-	size_t len = *real ? 1 + strcspn(real + 1, "@") : 0;
-	autofree char *name = xstrndup(real, len);
-
-	add(all, name, real + len + (real[len] == '@'), typed);
+	for (size_t i = 0; i + 1 < pairs->len; i += 2)
+		add(all, pairs->items[i], pairs->items[i + 1], typed);
 }
 
-/* "NAME[EXTRAS] RANGE; MARKER", or a runner's "NAME@VERSION". */
-static void add_python_spec(struct collection *all, const char *spec, bool typed)
+static void add_spec(struct collection *all, const char *spec, bool typed)
 {
-	size_t len = strcspn(spec, " [(<>=!~;@");
-	autofree char *name = xstrndup(spec, len);
-	const char *rest = spec + len + strspn(spec + len, " ");
+	autoclear(strv) pair = { 0 };
 
-	if (*rest == '[')
-		rest += strcspn(rest, "]");
-	rest += strspn(rest, "] (");
-
-	bool pinned = rest[0] == '@' && isdigit((unsigned char)rest[1]);
-	autofree char *range = xasprintf("%s%.*s", pinned ? "==" : "",
-					 (int)strcspn(rest + pinned, ";)"), rest + pinned);
-
-	add(all, name, range, typed);
-}
-
-static void add_package_json(struct collection *all, const cJSON *manifest)
-{
-	const cJSON *entry;
-
-	for (const char *const *kind = WORDS("dependencies", "devDependencies",
-					     "optionalDependencies", "peerDependencies");
-	     *kind; kind++) {
-		cJSON_ArrayForEach(entry, json_get(manifest, *kind)) {
-			const char *range = cJSON_GetStringValue(entry);
-
-			if (str_starts(range, "npm:") && !strchr("^~<>=*0123456789", range[4]))
-				add_npm_spec(all, range, false);
-			else if (range)
-				add(all, entry->string, range, false);
-		}
-	}
-}
-
-/* @list is an array of requirements, or a table of such arrays. */
-static void add_requirements(struct collection *all, const cJSON *list)
-{
-	const cJSON *entry;
-
-	cJSON_ArrayForEach(entry, list)
-		if (cJSON_IsString(entry))
-			add_python_spec(all, entry->valuestring, false);
-		else if (cJSON_IsArray(entry))
-			add_requirements(all, entry);
-}
-
-static void add_pyproject(struct collection *all, const cJSON *manifest)
-{
-	const cJSON *project = json_get(manifest, "project");
-
-	add_requirements(all, json_get(project, "dependencies"));
-	add_requirements(all, json_get(project, "optional-dependencies"));
-	add_requirements(all, json_get(manifest, "dependency-groups"));
-	add_requirements(all, json_get(json_get(manifest, "build-system"), "requires"));
-	add_requirements(all,
-			 json_get(json_get(json_get(manifest, "tool"), "uv"), "dev-dependencies"));
+	ecosystem_row(all->ecosystem)->read_spec(&pair, spec);
+	add_pairs(all, &pair, typed);
 }
 
 /* Lines that are options, comments or paths hold no valid name, and so add nothing. */
@@ -121,7 +64,7 @@ static void add_requirements_file(struct collection *all, const struct job *job,
 	strv_each(line, &lines) {
 		line[strcspn(line, "#\\")] = '\0';
 		if (isalnum((unsigned char)*str_trim(line)))
-			add_python_spec(all, str_trim(line), false);
+			add_spec(all, str_trim(line), false);
 	}
 }
 
@@ -138,18 +81,9 @@ static void add_requirements_files(struct collection *all, const struct job *job
 			add_requirements_file(all, job, operand);
 }
 
-static const struct manifest_reader {
-	void (*add_spec)(struct collection *all, const char *spec, bool typed);
-	void (*add_manifest)(struct collection *all, const cJSON *manifest);
-} dialects[] = {
-	[ECOSYSTEM_NPM] = { add_npm_spec, add_package_json },
-	[ECOSYSTEM_PYPI] = { add_python_spec, add_pyproject },
-};
-
 static void add_manifests(struct collection *all, const struct job *job)
 {
 	const struct manifest_format *format = job->cmdline.manager->layout->manifest;
-	const struct manifest_reader *dialect = &dialects[all->ecosystem];
 	const char *root = job->project.root;
 	autofree char *dir = xstrdup(job->project.cwd);
 	autoclear(strv) dirs = { 0 };
@@ -163,8 +97,10 @@ static void add_manifests(struct collection *all, const struct job *job)
 		autofree char *name =
 			*below ? path_join(below, format->name) : xstrdup(format->name);
 		autojson cJSON *manifest = layout_read(root, name, format->parse);
+		autoclear(strv) pairs = { 0 };
 
-		dialect->add_manifest(all, manifest);
+		ecosystem_row(all->ecosystem)->read_manifest(&pairs, manifest);
+		add_pairs(all, &pairs, false);
 	}
 }
 
@@ -178,8 +114,8 @@ void wanted_collect(struct packages *wanted, const struct job *job, bool with_ma
 	if (!all.ecosystem)
 		return;
 	strv_each(spec, &job->cmdline.packages)
-		dialects[all.ecosystem].add_spec(&all, spec, true);
-	if (all.ecosystem == ECOSYSTEM_PYPI)
+		add_spec(&all, spec, true);
+	if (ecosystem_row(all.ecosystem)->has_spec_files)
 		add_requirements_files(&all, job);
 	if (with_manifests && job->project.root)
 		add_manifests(&all, job);

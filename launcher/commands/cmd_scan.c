@@ -39,7 +39,7 @@ static cJSON *add_finding(struct scan_report *report, const struct package *pack
 	autofree char *label = package_label(package);
 
 	cJSON_AddStringToObject(item, "package", label);
-	cJSON_AddStringToObject(item, "ecosystem", ecosystem_names[package->ecosystem]);
+	cJSON_AddStringToObject(item, "ecosystem", ecosystem_row(package->ecosystem)->name);
 	cJSON_AddStringToObject(item, "name", package->name);
 	cJSON_AddStringToObject(item, "version", package->version);
 	cJSON_AddStringToObject(item, "kind", kind);

@@ -39,16 +39,10 @@ char *grant_words_value(const char *kind, const char *text, const char *cwd, str
 int grant_words_tool(struct grant *grant, char *text, struct error *err)
 {
 	char *colon = strchr(text, ':');
+	autofree char *prefix = colon ? xstrndup(text, (size_t)(colon - text)) : NULL;
 
-	grant->tool = text;
-	for (int ecosystem = ECOSYSTEM_NPM; colon && ecosystem_names[ecosystem]; ecosystem++) {
-		autofree char *prefix = xstrndup(text, (size_t)(colon - text));
-
-		if (str_eq_nocase(prefix, ecosystem_names[ecosystem])) {
-			grant->ecosystem = (enum ecosystem)ecosystem;
-			grant->tool = colon + 1;
-		}
-	}
+	grant->ecosystem = ecosystem_find(prefix);
+	grant->tool = grant->ecosystem ? colon + 1 : text;
 
 	autofree char *name = value_package(grant->tool, NULL, NULL);
 
@@ -64,7 +58,7 @@ char *grant_words_show(const struct grant *grant, bool global)
 {
 	autofree char *value = text_quote(grant->value);
 	autofree char *ecosystem =
-		str_lower(grant->ecosystem ? xasprintf("%s:", ecosystem_names[grant->ecosystem])
+		str_lower(grant->ecosystem ? xasprintf("%s:", ecosystem_row(grant->ecosystem)->name)
 					   : xstrdup(""));
 
 	return xasprintf("%s %s%s%s%s%s", grant->kind, value, grant->tool ? " --tool " : "",

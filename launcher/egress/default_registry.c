@@ -98,7 +98,7 @@ static void recall_entries(struct gateway_spec *spec, enum ecosystem ecosystem,
 		const char *url = built_in ?: json_string(entry, url_keys[PROBE_DEFAULT])
 					   ?: json_string(entry, url_keys[PROBE_LENDER]);
 		autofree char *line =
-			url ? xasprintf("%s %s", ecosystem_names[ecosystem], url) : NULL;
+			url ? xasprintf("%s %s", ecosystem_row(ecosystem)->name, url) : NULL;
 
 		if (url && !built_in && ecosystem == spec->ecosystem)
 			strv_add_new(&spec->defaults, url);
@@ -111,8 +111,8 @@ int default_registry_recall(struct plan *plan, struct error *err)
 {
 	struct gateway_spec *spec = &plan->gateway;
 
-	for (enum ecosystem each = ECOSYSTEM_NPM; ecosystem_names[each]; each++) {
-		autojson cJSON *record = record_read(KIND, ecosystem_names[each], err);
+	for (enum ecosystem each = ECOSYSTEM_FIRST; each < ECOSYSTEM_COUNT; each++) {
+		autojson cJSON *record = record_read(KIND, ecosystem_row(each)->name, err);
 
 		if (!record)
 			return -1;
@@ -130,7 +130,7 @@ static int remember(const struct probe *probe, const char *url, struct error *er
 	autofree char *stamp = tool_stamp(probe);
 	autofree char *key = entry_key(probe);
 
-	if (record_edit_begin(&edit, KIND, ecosystem_names[probe->manager->ecosystem], err) < 0)
+	if (record_edit_begin(&edit, KIND, ecosystem_row(probe->manager->ecosystem)->name, err) < 0)
 		return -1;
 	cJSON *tools = cJSON_CreateObject();
 	const cJSON *other;
@@ -179,7 +179,8 @@ static bool is_wanted(const struct probe *probe, enum learn_depth depth)
 static int ask_tool(struct plan *plan, const struct probe *probe, const char *certificate,
 		    char **url, struct error *err)
 {
-	autojson cJSON *record = record_read(KIND, ecosystem_names[probe->manager->ecosystem], err);
+	autojson cJSON *record =
+		record_read(KIND, ecosystem_row(probe->manager->ecosystem)->name, err);
 
 	if (!record || !is_due(record, probe))
 		return record ? 0 : -1;

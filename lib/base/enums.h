@@ -1,7 +1,9 @@
 /* The choices that policy, sandbox and gateway all speak of. Each name list ends in NULL. */
 #pragma once
 
-enum ecosystem { ECOSYSTEM_NONE, ECOSYSTEM_NPM, ECOSYSTEM_PYPI };
+/* Each has a row in lib/ecosystems. A program that is no package manager has none. */
+enum ecosystem { ECOSYSTEM_NONE, ECOSYSTEM_NPM, ECOSYSTEM_PYPI, ECOSYSTEM_COUNT };
+
 enum network_mode { NETWORK_OFFLINE, NETWORK_LOOPBACK, NETWORK_PROXY, NETWORK_OPEN };
 enum tier { TIER_NAMESPACES, TIER_AUTO, TIER_LANDLOCK };
 enum severity { SEVERITY_NONE, SEVERITY_LOW, SEVERITY_MODERATE, SEVERITY_HIGH, SEVERITY_CRITICAL };

@@ -5,14 +5,6 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 
-#define EMBED(symbol, file)                                                                        \
-	extern const char symbol[];                                                                \
-	__asm__(".pushsection .rodata." #symbol ",\"a\"\n" #symbol ":\n.incbin \"" file            \
-		"\"\n.byte 0\n.popsection")
-
-EMBED(popular_npm, "lib/ecosystems/names/npm.txt");
-EMBED(popular_pypi, "lib/ecosystems/names/pypi.txt");
-
 enum slip {
 	SLIP_NONE, /* More than one edit, or one that people make on purpose: "boto2". */
 	SLIP_ANY, /* Any other character, added or in place of one. */
@@ -32,11 +24,6 @@ static const struct typo_limit {
 	[SLIP_LIKELY] = { 1000, 5 },
 	[SLIP_SURE] = { 5000, 4 },
 };
-
-const char *lookalike_names(enum ecosystem ecosystem)
-{
-	return ecosystem == ECOSYSTEM_PYPI ? popular_pypi : popular_npm;
-}
 
 static bool both_in(const char *group, char a, char b)
 {
@@ -105,8 +92,8 @@ char *lookalike_meant(enum ecosystem ecosystem, const char *name)
 	const char *meant = NULL;
 	size_t name_len = strlen(name), rank = 0;
 
-	for (const char *at = lookalike_names(ecosystem), *end; (end = strchr(at, '\n'));
-	     at = end + 1, rank++) {
+	for (const char *at = ecosystem_row(ecosystem)->popular_names, *end;
+	     (end = strchr(at, '\n')); at = end + 1, rank++) {
 		size_t len = (size_t)(end - at);
 
 		if (len == name_len && memcmp(at, name, len) == 0)

@@ -1,10 +1,7 @@
 /* Names that are one slip away from a popular package's. Pure. */
 #pragma once
 
-#include "lib/base/enums.h"
-
-/* The shipped names of @ecosystem, the most used first, each with a newline after it. */
-const char *lookalike_names(enum ecosystem ecosystem);
+#include "lib/ecosystems/ecosystem.h"
 
 /*
  * The popular name that @name, as package_name() spells it, was probably meant to be. NULL when

@@ -1,55 +1,14 @@
 #include "lib/checks/package.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
 
-/* Printable ASCII with no space, so that it is safe as a field of a line. */
-static bool is_word(const char *text, size_t max)
-{
-	size_t len = 0;
-
-	while (text && text[len] > ' ' && text[len] < 0x7f)
-		len++;
-	return len && len <= max && !text[len];
-}
-
-/* PEP 503: case does not count, nor which run of "-", "_" and "." parts two words. */
-static char *fold_python_name(const char *name)
-{
-	struct buf out = { 0 };
-
-	for (size_t i = 0; name[i]; i++)
-		if (!strchr("-_.", name[i]))
-			buf_add_char(&out, (char)tolower((unsigned char)name[i]));
-		else if (!out.len || out.data[out.len - 1] != '-')
-			buf_add_char(&out, '-');
-	return buf_take(&out);
-}
-
-char *package_name(enum ecosystem ecosystem, const char *name)
-{
-	if (!is_word(name, PACKAGE_WORD_MAX) || strpbrk(name, "\"#%:?\\"))
-		return NULL;
-	if (ecosystem == ECOSYSTEM_PYPI)
-		return isalnum((unsigned char)*name) && !strpbrk(name, "/@")
-			       ? fold_python_name(name)
-			       : NULL;
-
-	const char *slash = strchr(name, '/');
-	const char *last = *name == '@' && slash ? slash + 1 : name;
-
-	if (ecosystem != ECOSYSTEM_NPM || strpbrk(last, "/@") || str_in(last, WORDS("", ".", "..")))
-		return NULL;
-	return xstrdup(name);
-}
-
 char *package_label(const struct package *package)
 {
-	return xasprintf("%s%s%s", package->name, package->ecosystem == ECOSYSTEM_PYPI ? "==" : "@",
+	return xasprintf("%s%s%s", package->name, ecosystem_row(package->ecosystem)->version_mark,
 			 package->version);
 }
 
@@ -64,10 +23,9 @@ bool package_in_scopes(const struct package *package, const struct strv *scopes)
 bool package_listed(const struct strv *patterns, enum ecosystem ecosystem, const char *name)
 {
 	strv_each(pattern, patterns) {
-		autofree char *folded =
-			ecosystem == ECOSYSTEM_PYPI ? fold_python_name(pattern) : NULL;
+		autofree char *folded = ecosystem_row(ecosystem)->fold(pattern);
 
-		if (fnmatch(folded ? folded : pattern, name, FNM_CASEFOLD) == 0)
+		if (fnmatch(folded, name, FNM_CASEFOLD) == 0)
 			return true;
 	}
 	return false;
@@ -78,10 +36,11 @@ struct package *packages_add(struct packages *set, enum ecosystem ecosystem, con
 {
 	autofree char *spelled = package_name(ecosystem, name);
 
-	if (!spelled || !is_word(version, PACKAGE_WORD_MAX))
+	if (!spelled || !ecosystem_is_word(version, ECOSYSTEM_WORD_MAX))
 		return NULL;
 
-	autofree char *key = xasprintf("%s %s %s", ecosystem_names[ecosystem], spelled, version);
+	autofree char *key =
+		xasprintf("%s %s %s", ecosystem_row(ecosystem)->name, spelled, version);
 	struct package *package = table_get(&set->table, key, sizeof(*package));
 
 	if (!package->name) {
@@ -98,7 +57,7 @@ const struct package *packages_find(const struct packages *set, enum ecosystem e
 	if (!version)
 		return NULL;
 
-	autofree char *key = xasprintf("%s %s %s", ecosystem_names[ecosystem], name, version);
+	autofree char *key = xasprintf("%s %s %s", ecosystem_row(ecosystem)->name, name, version);
 
 	return table_find(&set->table, key);
 }
@@ -115,7 +74,7 @@ static char *copy_url(const char *url)
 {
 	bool web = str_starts(url, "https://") || str_starts(url, "http://");
 
-	return web && is_word(url, URL_MAX) ? xstrndup(url, strcspn(url, "#")) : NULL;
+	return web && ecosystem_is_word(url, URL_MAX) ? xstrndup(url, strcspn(url, "#")) : NULL;
 }
 
 void package_locate(struct package *package, const char *url, const char *registry)
@@ -141,12 +100,11 @@ void packages_parse(struct packages *set, const char *text)
 	autofree char *copy = xstrdup(text);
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-		int ecosystem = str_index(strsep(&line, " "), ecosystem_names);
+		enum ecosystem ecosystem = ecosystem_find(strsep(&line, " "));
 		const char *name = strsep(&line, " ");
 		const char *version = strsep(&line, " ");
 		const char *url = strsep(&line, " ");
-		struct package *package =
-			ecosystem > 0 ? packages_add(set, ecosystem, name, version) : NULL;
+		struct package *package = packages_add(set, ecosystem, name, version);
 
 		if (!package)
 			continue;

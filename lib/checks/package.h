@@ -2,11 +2,10 @@
 #pragma once
 
 #include "lib/base/buf.h"
-#include "lib/base/enums.h"
 #include "lib/base/hash_table.h"
 #include "lib/base/strv.h"
+#include "lib/ecosystems/ecosystem.h"
 
-#define PACKAGE_WORD_MAX 256 /* Of a name or a version. */
 #define PACKAGE_PUBLIC "public" /* In a line, after the key: see struct package. */
 
 struct package {
@@ -25,9 +24,6 @@ struct packages {
 };
 
 #define packages_each(item, set) table_each(struct package, item, &(set)->table)
-
-/* The registry's own spelling of @name, or NULL if no package can have it. The caller frees it. */
-char *package_name(enum ecosystem ecosystem, const char *name);
 
 /* "name@version", or "name==version" for PyPI. The caller frees it. */
 char *package_label(const struct package *package);

@@ -1,10 +1,10 @@
 /* The npm registry's protocol. */
 #include "lib/base/clock.h"
+#include "lib/base/hash_table.h"
 #include "lib/base/json.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/checks/package.h"
-#include "lib/ecosystems/protocol.h"
+#include "lib/ecosystems/row.h"
 #include "lib/ecosystems/semver.h"
 
 /* The name that ends just before segment @end, with the scope before it if there is one. */
@@ -78,6 +78,14 @@ static void identify(struct target *target, const char *path, const char *below)
 	} else {
 		identify_file(target, path);
 	}
+}
+
+static enum file_claim claim(const struct url *url)
+{
+	autofree char *folder = xstrndup(url->path, strcspn(url->path, "?"));
+
+	*strrchr(folder, '/') = '\0';
+	return str_matches(folder, WORDS("*/-", "*/-/@*")) ? CLAIM_FOLDER : CLAIM_NONE;
 }
 
 static char *listing_path(const char *name)
@@ -240,20 +248,35 @@ static void write_listing(const struct listing *listing, struct buf *out)
 	buf_add_char(out, '}');
 }
 
-static int admits(const char *range, const char *text)
-{
-	struct version version;
-
-	return version_parse(&version, text) ? version_admitted(&version, range) : 0;
-}
-
-const struct protocol npm_protocol = {
-	.identify = identify,
-	.listing_path = listing_path,
-	.dated_type = "application/json",
-	.undated_type = "application/vnd.npm.install-v1+json",
-	.read = read_listing,
-	.date = date_listing,
-	.write = write_listing,
-	.admits = admits,
+static const char *const services[] = {
+	"-/ping",
+	"-/v1/search",
+	"-/npm/v1/keys",
+	"-/npm/v1/attestations/*",
+	"-/package/*/dist-tags",
+	NULL,
 };
+
+static const char *const queries[] = {
+	"-/npm/v1/security/advisories/bulk",
+	"-/npm/v1/security/audits",
+	"-/npm/v1/security/audits/quick",
+	NULL,
+};
+
+DEFINE_COMPLETE(struct protocol, npm_protocol,
+		{
+			.identify = identify,
+			.claim = claim,
+			.file_mark = "/-/",
+			.service_folder = "-/",
+			.services = services,
+			.queries = queries,
+			.relative_links = false,
+			.listing_path = listing_path,
+			.dated_type = "application/json",
+			.undated_type = "application/vnd.npm.install-v1+json",
+			.read = read_listing,
+			.date = date_listing,
+			.write = write_listing,
+		});

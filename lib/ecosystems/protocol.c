@@ -3,11 +3,6 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 
-const struct protocol *protocol_of(enum ecosystem ecosystem)
-{
-	return ecosystem == ECOSYSTEM_PYPI ? &pypi_protocol : &npm_protocol;
-}
-
 /* @path as a server reads it, so that no other spelling of a file's URL goes unjudged. */
 static char *plain_path(const char *path)
 {
@@ -36,6 +31,22 @@ void target_clear(struct target *target)
 	free(target->version);
 	free(target->id);
 	*target = (struct target){ 0 };
+}
+
+enum ecosystem target_claimant(const struct url *url, enum file_claim *claim)
+{
+	enum ecosystem claimant = ECOSYSTEM_NONE;
+
+	*claim = CLAIM_NONE;
+	for (enum ecosystem each = ECOSYSTEM_FIRST; each < ECOSYSTEM_COUNT; each++) {
+		enum file_claim own = protocol_of(each)->claim(url);
+
+		if (own > *claim) {
+			*claim = own;
+			claimant = each;
+		}
+	}
+	return claimant;
 }
 
 char *listing_url(enum ecosystem ecosystem, const char *registry, const char *name)

@@ -3,9 +3,9 @@
 
 #include <time.h>
 
-#include "lib/base/enums.h"
 #include "lib/base/json_span.h"
 #include "lib/base/url.h"
+#include "lib/ecosystems/ecosystem.h"
 
 /* Of one package, in one document. */
 #define LISTING_MAX_RELEASES 250000
@@ -58,9 +58,30 @@ struct listing {
 	time_t modified; /* No release is later than this. 0: unknown. */
 };
 
+/* How surely the path of a file shows its ecosystem. The surest claim stands. */
+enum file_claim {
+	CLAIM_NONE,
+	CLAIM_NAME, /* Anything could have such a name, so its host must serve the ecosystem. */
+	CLAIM_FOLDER,
+	CLAIM_FORMAT,
+};
+
 struct protocol {
 	/* Both paths are decoded and have no query. @below is NULL outside the registry's own. */
 	void (*identify)(struct target *target, const char *path, const char *below);
+
+	enum file_claim (*claim)(const struct url *url);
+
+	/* What the path of a registry's file has, and that of a forge's archive lacks. */
+	const char *file_mark;
+
+	/* The folder that has its services, or NULL; the patterns read there; what takes a POST. */
+	const char *service_folder;
+	const char *const *services;
+	const char *const *queries;
+
+	/* Its listings' links are relative, so a client must know where a redirect led. */
+	SLOT bool relative_links;
 
 	/* Where @name's listing is, below the registry. The caller frees it. */
 	char *(*listing_path)(const char *name);
@@ -77,19 +98,20 @@ struct protocol {
 
 	/* The text without its hidden releases, and with its tags as they now stand. */
 	void (*write)(const struct listing *listing, struct buf *out);
-
-	/* Whether @range admits @version: 1 or 0, or -1 for a range that is not understood. */
-	int (*admits)(const char *range, const char *version);
 };
 
-extern const struct protocol npm_protocol, pypi_protocol;
-
-const struct protocol *protocol_of(enum ecosystem ecosystem);
+static inline const struct protocol *protocol_of(enum ecosystem ecosystem)
+{
+	return ecosystem_row(ecosystem)->protocol;
+}
 
 /* What a registry of @ecosystem is asked for at @url. @below is as in struct inspection. */
 void target_identify(struct target *target, enum ecosystem ecosystem, const struct url *url,
 		     const char *below);
 void target_clear(struct target *target);
+
+/* The ecosystem with the surest *@claim to the file at @url, or ECOSYSTEM_NONE. */
+enum ecosystem target_claimant(const struct url *url, enum file_claim *claim);
 
 /* Where the registry at @registry has the listing of @name. The caller frees it. */
 char *listing_url(enum ecosystem ecosystem, const char *registry, const char *name);

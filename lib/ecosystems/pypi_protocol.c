@@ -6,8 +6,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-#include "lib/checks/package.h"
-#include "lib/ecosystems/protocol.h"
+#include "lib/ecosystems/row.h"
 
 static const char *const archives[] = {
 	".whl",	     ".tar.gz", ".zip", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar.lz",
@@ -62,6 +61,16 @@ static void identify(struct target *target, const char *path, const char *below)
 		return;
 	if ((target->name = package_name(ECOSYSTEM_PYPI, below)))
 		target->kind = TARGET_LISTING;
+}
+
+static enum file_claim claim(const struct url *url)
+{
+	autoclear(target) target = { 0 };
+
+	target_identify(&target, ECOSYSTEM_PYPI, url, NULL);
+	if (str_ends(target.id, ".whl"))
+		return CLAIM_FORMAT;
+	return target.name && !str_ends(target.id, ".tgz") ? CLAIM_NAME : CLAIM_NONE;
 }
 
 static char *listing_path(const char *name)
@@ -186,31 +195,19 @@ static void write_listing(const struct listing *listing, struct buf *out)
 	buf_add_char(out, '}');
 }
 
-/* The length of @version without a local part, or the zeros that "1.0" and "1.0.0" end in. */
-static size_t significant(const char *version)
-{
-	size_t len = strcspn(version, "+");
-
-	while (len > 2 && version[len - 2] == '.' && version[len - 1] == '0')
-		len -= 2;
-	return len;
-}
-
-static int admits(const char *range, const char *version)
-{
-	const char *exact = range + strspn(range, "=");
-
-	if (!str_starts(range, "==") || strpbrk(exact, ",*"))
-		return -1;
-	return significant(exact) == significant(version) &&
-	       strncasecmp(exact, version, significant(exact)) == 0;
-}
-
-const struct protocol pypi_protocol = {
-	.identify = identify,
-	.listing_path = listing_path,
-	.dated_type = "application/vnd.pypi.simple.v1+json, text/html;q=0.1",
-	.read = read_listing,
-	.write = write_listing,
-	.admits = admits,
-};
+DEFINE_COMPLETE(struct protocol, pypi_protocol,
+		{
+			.identify = identify,
+			.claim = claim,
+			.file_mark = ".whl",
+			.service_folder = NULL,
+			.services = NULL,
+			.queries = NULL,
+			.relative_links = true,
+			.listing_path = listing_path,
+			.dated_type = "application/vnd.pypi.simple.v1+json, text/html;q=0.1",
+			.undated_type = NULL,
+			.read = read_listing,
+			.date = NULL,
+			.write = write_listing,
+		});

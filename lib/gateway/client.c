@@ -102,10 +102,10 @@ static bool is_manager(const struct client *client)
 	return agent && str_starts(http_field(&client->request.fields, "user-agent"), agent);
 }
 
-/* To a Python manager, a 403 may mean that the next index is to be asked for the same name. */
 static int refusal_status(const struct client *client)
 {
-	return client->gateway->spec.ecosystem == ECOSYSTEM_PYPI && is_manager(client) ? 451 : 403;
+	return is_manager(client) ? ecosystem_row(client->gateway->spec.ecosystem)->refusal_status
+				  : 403;
 }
 
 static void route(void *context)

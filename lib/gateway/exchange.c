@@ -2,6 +2,7 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
+#include "lib/ecosystems/protocol.h"
 #include "lib/gateway/downloads.h"
 #include "lib/gateway/inspect.h"
 #include "lib/gateway/reads.h"
@@ -289,7 +290,7 @@ void inspection_refuse(struct inspection *inspection, const char *reason)
 	event_active(exchange->client->step, EV_TIMEOUT, 0);
 }
 
-/* A Python index gives links relative to where its page really is, so the client must know. */
+/* A client must know where a page really is, if the links in it are relative. */
 static bool send_moved(struct exchange *exchange)
 {
 	struct client *client = exchange->client;
@@ -299,8 +300,9 @@ static bool send_moved(struct exchange *exchange)
 	autofree char *found = url_format(url);
 	autoclear(strv) fields = { 0 };
 
-	if (str_eq(asked, found) || !registry || registry->ecosystem != ECOSYSTEM_PYPI ||
-	    !routes_below(registry, url) || !str_ends(found, "/"))
+	if (str_eq(asked, found) || !registry ||
+	    !protocol_of(registry->ecosystem)->relative_links || !routes_below(registry, url) ||
+	    !str_ends(found, "/"))
 		return false;
 	strv_addf(&fields, "location: %s", found);
 	reply_head(client, 302, &fields, 0);

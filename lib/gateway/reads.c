@@ -3,23 +3,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
-
-/* Below "-/", a registry of the npm protocol has its services. Any not listed here is refused. */
-static const char *const queries[] = {
-	"-/npm/v1/security/advisories/bulk",
-	"-/npm/v1/security/audits",
-	"-/npm/v1/security/audits/quick",
-	NULL,
-};
-
-static const char *const services[] = {
-	"-/ping",
-	"-/v1/search",
-	"-/npm/v1/keys",
-	"-/npm/v1/attestations/*",
-	"-/package/*/dist-tags",
-	NULL,
-};
+#include "lib/ecosystems/protocol.h"
 
 /* Refused wherever they lie on the host. */
 static const char *const accounts[] = {
@@ -53,6 +37,8 @@ static char *fold(const char *text)
 enum read_kind reads_judge(enum ecosystem ecosystem, const char *method, const char *path,
 			   const char *below)
 {
+	const struct protocol *protocol = protocol_of(ecosystem);
+	const char *folder = protocol->service_folder;
 	autofree char *whole = fold(path);
 	autofree char *route = xstrndup(below ? below : "", below ? strcspn(below, "?") : 0);
 	autofree char *folded = fold(route);
@@ -60,12 +46,13 @@ enum read_kind reads_judge(enum ecosystem ecosystem, const char *method, const c
 
 	if (str_matches(whole, accounts))
 		return READ_REFUSED;
-	if (ecosystem != ECOSYSTEM_NPM || !str_starts(folded + strspn(folded, "/"), "-/"))
+	if (!folder || !str_starts(folded + strspn(folded, "/"), folder))
 		return reads ? READ_PACKAGES : READ_REFUSED;
-	if (reads ? str_matches(route, services) : str_eq(method, "POST") && str_in(below, queries))
+	if (reads ? str_matches(route, protocol->services)
+		  : str_eq(method, "POST") && str_in(below, protocol->queries))
 		return READ_SERVICE;
-	/* The package called "-" has its files at "-/-/". */
-	return reads && str_starts(route, "-/-/") ? READ_PACKAGES : READ_REFUSED;
+	/* A package that is named like the folder has its files in it. */
+	return reads && str_starts(str_after(route, folder), folder) ? READ_PACKAGES : READ_REFUSED;
 }
 
 static enum body_kind body_for(const char *path)

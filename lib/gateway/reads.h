@@ -1,7 +1,7 @@
 /* Which requests only read from a registry. Pure. */
 #pragma once
 
-#include "lib/base/enums.h"
+#include "lib/ecosystems/ecosystem.h"
 #include "lib/gateway/bodies.h"
 #include "lib/gateway/http.h"
 

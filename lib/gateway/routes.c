@@ -85,8 +85,7 @@ static struct registry built_in(const char *line)
 {
 	autofree char *name = xstrndup(line, strcspn(line, " "));
 
-	return (struct registry){ .ecosystem = (enum ecosystem)str_index(name, ecosystem_names),
-				  .url = strchr(line, ' ') + 1 };
+	return (struct registry){ .ecosystem = ecosystem_find(name), .url = strchr(line, ' ') + 1 };
 }
 
 static const struct login *login_for(const struct gateway *gateway, const char *text)

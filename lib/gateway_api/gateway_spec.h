@@ -4,6 +4,7 @@
 #include "lib/base/enums.h"
 #include "lib/base/strv.h"
 #include "lib/checks/check_rules.h"
+#include "lib/ecosystems/ecosystem.h"
 
 /* In the sandbox: the gateway's CA with the user's own, and the same with the system's. */
 #define GATEWAY_CA_EXTRA "/etc/nvx-gateway/ca-extra.pem"

@@ -1,7 +1,5 @@
 #include "lib/store/grants.h"
 
-#include <ctype.h>
-
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 
@@ -32,17 +30,16 @@ static int decode(struct grants *grants, const char *root, const cJSON *record, 
 		const char *kind = json_string(item, "kind");
 		const char *value = json_string(item, "value");
 		const char *tool = json_string(item, "tool");
-		int ecosystem = json_get(item, "ecosystem")
-					? str_index(json_string(item, "ecosystem"), ecosystem_names)
-					: ECOSYSTEM_NONE;
+		enum ecosystem ecosystem = ecosystem_find(json_string(item, "ecosystem"));
 
-		if (!kind || !value || ecosystem < 0 || (!tool && json_get(item, "tool"))) {
+		if (!kind || !value || (!ecosystem && json_get(item, "ecosystem")) ||
+		    (!tool && json_get(item, "tool"))) {
 			autofree char *path = record_path(KIND, owner(root));
 
 			return error_exit(err, STATUS_BAD_CONFIG,
 					  "%s is damaged; mend or remove it", path);
 		}
-		add(grants, kind, value, tool, (enum ecosystem)ecosystem);
+		add(grants, kind, value, tool, ecosystem);
 	}
 	return 0;
 }
@@ -70,7 +67,7 @@ cJSON *grant_encode(const struct grant *grant)
 	if (grant->tool)
 		cJSON_AddStringToObject(item, "tool", grant->tool);
 	if (grant->ecosystem)
-		cJSON_AddStringToObject(item, "ecosystem", ecosystem_names[grant->ecosystem]);
+		cJSON_AddStringToObject(item, "ecosystem", ecosystem_row(grant->ecosystem)->name);
 	return item;
 }
 
@@ -108,31 +105,18 @@ void grants_clear(struct grants *grants)
 	record_edit_clear(&grants->edit);
 }
 
-/* Python's indexes ignore case, and take any run of "-", "_" and "." as the same. */
-static bool same_python_name(const char *a, const char *b)
-{
-	while (*a && *b) {
-		size_t gap_a = strspn(a, "-_."), gap_b = strspn(b, "-_.");
-
-		if (gap_a && gap_b) {
-			a += gap_a;
-			b += gap_b;
-		} else if (tolower((unsigned char)*a++) != tolower((unsigned char)*b++)) {
-			return false;
-		}
-	}
-	return *a == *b;
-}
-
 bool grant_is_for(const struct grant *grant, const char *tool, enum ecosystem ecosystem)
 {
 	if (!grant->tool || !tool)
 		return false;
 	if (grant->ecosystem && ecosystem && grant->ecosystem != ecosystem)
 		return false;
-	if (ecosystem == ECOSYSTEM_PYPI || grant->ecosystem == ECOSYSTEM_PYPI)
-		return same_python_name(grant->tool, tool);
-	return str_eq(grant->tool, tool);
+
+	const struct ecosystem_row *row = ecosystem_row(ecosystem ?: grant->ecosystem);
+	autofree char *granted = row->fold(grant->tool);
+	autofree char *asked = row->fold(tool);
+
+	return str_eq(granted, asked);
 }
 
 static bool bind_all(struct grants *grants, const char *tool, enum ecosystem ecosystem)

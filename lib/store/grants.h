@@ -3,6 +3,7 @@
 
 #include "lib/base/enums.h"
 #include "lib/base/error.h"
+#include "lib/ecosystems/ecosystem.h"
 #include "lib/store/record.h"
 
 struct grant {

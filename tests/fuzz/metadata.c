@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	autofree char *path = xstrndup((const char *)data, size);
 
-	for (int ecosystem = ECOSYSTEM_NPM; ecosystem <= ECOSYSTEM_PYPI; ecosystem++) {
+	for (enum ecosystem ecosystem = ECOSYSTEM_FIRST; ecosystem < ECOSYSTEM_COUNT; ecosystem++) {
 		autoclear(target) target = { 0 };
 
 		filter(ecosystem, (struct span){ (const char *)data, (const char *)data + size });

@@ -114,7 +114,7 @@ static void measure(enum ecosystem ecosystem, const char *file, size_t step)
 
 	assert_int_equal(file_read(AT_FDCWD, file, 1 << 20, &text, NULL), 0);
 	strv_split(&real, text.data, "\n");
-	strv_split(&popular, lookalike_names(ecosystem), "\n");
+	strv_split(&popular, ecosystem_row(ecosystem)->popular_names, "\n");
 	for (size_t i = 0; i < real.len; i += step, honest++) {
 		assert_false(strv_has(&popular, real.items[i]));
 		false_alarms += alarms(ecosystem, real.items[i]);
@@ -130,7 +130,7 @@ static void measure(enum ecosystem ecosystem, const char *file, size_t step)
 		}
 	}
 	printf("# | %s: %zu false alarms in %zu real names; %zu of %zu slips caught\n",
-	       ecosystem_names[ecosystem], false_alarms, honest, caught, tried);
+	       ecosystem_row(ecosystem)->name, false_alarms, honest, caught, tried);
 	assert_true(false_alarms * 1000 < honest * 2);
 	assert_true(caught * 10 > tried * 9);
 }

@@ -103,7 +103,7 @@ const struct release *age_obstacle(const struct age *age, const struct listing *
 	if (tag)
 		return tag->release ? NULL : tag->original;
 	array_each(release, listing->releases, listing->release_count) {
-		if (range && protocol_of(age->ecosystem)->admits(range, release->version) != 1)
+		if (range && ecosystem_row(age->ecosystem)->admits(range, release->version) != 1)
 			continue;
 		if (!release->hidden)
 			return NULL;
@@ -126,7 +126,7 @@ const struct release *age_missed(const struct age *age, const struct listing *li
 			continue;
 
 		int admitted =
-			range ? protocol_of(age->ecosystem)->admits(range, release->version) : -1;
+			range ? ecosystem_row(age->ecosystem)->admits(range, release->version) : -1;
 
 		/* Nightly builds are always young, and nobody misses them unasked. */
 		if (admitted > 0 || (admitted < 0 && !strpbrk(release->version, "-abcd")))

@@ -80,36 +80,35 @@ char *files_digest(const struct inspector *inspector, const struct target *targe
 	return digest ? xstrndup(digest, strcspn(digest, "\"")) : NULL;
 }
 
-/* One host can serve both kinds of registry, so a file's name counts for more than its folder. */
-static enum ecosystem ecosystem_by_name(const struct url *url)
+/* An ecosystem other than @own that @host serves, or ECOSYSTEM_NONE. */
+static enum ecosystem served_beside(struct gateway *gateway, const struct host *host,
+				    enum ecosystem own)
 {
-	autoclear(target) python = { 0 };
-	autofree char *folder = xstrndup(url->path, strcspn(url->path, "?"));
-
-	*strrchr(folder, '/') = '\0';
-	target_identify(&python, ECOSYSTEM_PYPI, url, NULL);
-	if (str_matches(folder, WORDS("*/-", "*/-/@*")) && !str_ends(python.id, ".whl"))
-		return ECOSYSTEM_NPM;
-	return python.name && !str_ends(python.id, ".tgz") ? ECOSYSTEM_PYPI : ECOSYSTEM_NONE;
+	for (enum ecosystem each = ECOSYSTEM_FIRST; each < ECOSYSTEM_COUNT; each++)
+		if (each != own && routes_home(gateway, host, each, NULL))
+			return each;
+	return ECOSYSTEM_NONE;
 }
 
-/* Fill in @target from @url alone, which lies with @registry, and return its ecosystem. */
+/*
+ * Fill in @target from @url alone, which lies with @registry, and return its ecosystem. One host
+ * can serve several, so what the file's own path shows counts for more than its registry.
+ */
 static enum ecosystem identify_path(struct gateway *gateway, const struct registry *registry,
 				    const struct url *url, struct target *target)
 {
 	enum ecosystem own = registry->ecosystem;
-	enum ecosystem other = own == ECOSYSTEM_NPM ? ECOSYSTEM_PYPI : ECOSYSTEM_NPM;
-	enum ecosystem named = ecosystem_by_name(url);
-	bool served = routes_home(gateway, &url->host, other, NULL);
+	enum file_claim claim;
+	enum ecosystem other = target_claimant(url, &claim);
 
 	target_identify(target, own, url, routes_below(registry, url));
-	if (target->kind == TARGET_LISTING || named == own ||
-	    (named != other && (target->name || !served)))
+	if (!other && !target->name)
+		other = served_beside(gateway, &url->host, own);
+	if (target->kind == TARGET_LISTING || !other || other == own)
 		return own;
 	target_clear(target);
 	target_identify(target, other, url, NULL);
-	/* Anything can be called NAME-VERSION.tar.gz. */
-	if (!served && other == ECOSYSTEM_PYPI && !str_ends(target->id, ".whl")) {
+	if (claim == CLAIM_NAME && !routes_home(gateway, &url->host, other, NULL)) {
 		target_clear(target);
 		target->kind = TARGET_FILE;
 	}

@@ -24,7 +24,7 @@ static struct age age_of(const struct visit *visit)
 
 static char *key_of(const struct visit *visit, const char *id)
 {
-	return xasprintf("%s %s %s", ecosystem_names[visit->ecosystem], visit->target.name, id);
+	return xasprintf("%s %s %s", ecosystem_row(visit->ecosystem)->name, visit->target.name, id);
 }
 
 static bool registry_trusted(const struct visit *visit)

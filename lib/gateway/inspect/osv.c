@@ -234,7 +234,8 @@ static void send_batch(struct batch *batch)
 		cJSON *about = cJSON_AddObjectToObject(query, "package");
 
 		cJSON_AddStringToObject(about, "name", package->name);
-		cJSON_AddStringToObject(about, "ecosystem", ecosystem_names[package->ecosystem]);
+		cJSON_AddStringToObject(about, "ecosystem",
+					ecosystem_row(package->ecosystem)->name);
 		cJSON_AddStringToObject(query, "version", package->version);
 		if ((*question)->page_token)
 			cJSON_AddStringToObject(query, "page_token", (*question)->page_token);

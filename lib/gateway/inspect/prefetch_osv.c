@@ -45,7 +45,7 @@ static struct choice *choose(const struct prospect *prospect, const char *range)
 	struct version version, highest;
 
 	array_each(choice, prospect->choices, prospect->choice_count) {
-		int admitted = protocol_of(prospect->ecosystem)->admits(range, choice->version);
+		int admitted = ecosystem_row(prospect->ecosystem)->admits(range, choice->version);
 
 		if (!admitted)
 			continue;
