@@ -65,17 +65,17 @@ static bool is_known(const struct gateway_spec *spec, const struct host *host)
 /* If this fails, as where no sandbox can be made, the defaults stay unknown. */
 static void learn_defaults(struct plan *plan)
 {
-	autoclear(buf) certificate = { 0 };
+	autoclear(ca_file) ca = { 0 };
 	struct error err;
 	pid_t child;
 
 	if (default_registry_recall(plan, &err) < 0 || !plan->gateway.can_learn)
 		return;
 
-	autoclose int authority = ca_file_open(&certificate, &err);
-	autoclose int done = authority < 0 ? -1
-					   : default_registry_learn(plan, authority,
-								    certificate.data, &child, &err);
+	autoclose int done =
+		ca_file_open(&ca, &err) < 0
+			? -1
+			: default_registry_learn(plan, ca.fd, ca.certificate.data, &child, &err);
 
 	if (done >= 0 && (TEMP_FAILURE_RETRY(waitpid(child, NULL, 0)) < 0 ||
 			  default_registry_recall(plan, &err) < 0))

@@ -64,11 +64,17 @@ static int make(struct buf *certificate, struct error *err)
 		      : fd;
 }
 
-int ca_file_open(struct buf *certificate, struct error *err)
+int ca_file_open(struct ca_file *ca, struct error *err)
 {
-	int fd = open_current(certificate);
-
-	if (fd < 0 && (fd = make(certificate, err)) < 0)
+	if ((ca->fd = open_current(&ca->certificate)) < 0 &&
+	    (ca->fd = make(&ca->certificate, err)) < 0)
 		return error_wrap(err, "cannot make the gateway's CA");
-	return fd;
+	return 0;
+}
+
+void ca_file_clear(struct ca_file *ca)
+{
+	if (ca->certificate.len)
+		cleanup_fd(&ca->fd);
+	buf_clear(&ca->certificate);
 }

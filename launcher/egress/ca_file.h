@@ -4,5 +4,12 @@
 #include "lib/base/buf.h"
 #include "lib/base/error.h"
 
-/* Its file, with the key, open; made anew when it is missing, damaged or old. Appends the CA. */
-MUST_CHECK int ca_file_open(struct buf *certificate, struct error *err);
+/* The zero value is one that is not open. */
+struct ca_file {
+	int fd; /* With the key. */
+	struct buf certificate;
+};
+
+/* It is made anew when it is missing, damaged or old. */
+MUST_CHECK int ca_file_open(struct ca_file *ca, struct error *err);
+void ca_file_clear(struct ca_file *ca);

@@ -27,8 +27,7 @@ struct egress {
 	struct run *run;
 	struct notices *notices;
 	struct gateway_link link;
-	int authority;
-	struct buf certificate;
+	struct ca_file ca;
 	bool started;
 	bool ended; /* The gateway has said its last, or is lost. */
 	bool finishing; /* The sandbox is gone. */
@@ -165,9 +164,9 @@ static void learn(struct egress *egress, cJSON *message)
 
 	end_learning(egress);
 	if (host_parse(&query.host, host, strlen(host), 0, &err) == 0)
-		egress->learned =
-			default_registry_search(egress->run->plan, &query, egress->authority,
-						egress->certificate.data, &egress->learner, &err);
+		egress->learned = default_registry_search(egress->run->plan, &query, egress->ca.fd,
+							  egress->ca.certificate.data,
+							  &egress->learner, &err);
 	if (egress->learned < 0)
 		tell_defaults(egress, err.text);
 	else
@@ -219,7 +218,7 @@ static void start_gateway(struct egress *egress)
 		return;
 	egress->started = true;
 	if (default_registry_recall(plan, &err) < 0 ||
-	    gateway_link_start(&egress->link, &plan->gateway, egress->authority, &err) < 0)
+	    gateway_link_start(&egress->link, &plan->gateway, egress->ca.fd, &err) < 0)
 		lose(egress, err.text);
 	else
 		sandbox_watch(egress->run->sandbox, egress->link.socket, on_message, egress);
@@ -242,10 +241,9 @@ static int prepare_egress(struct run *run, void **state, struct error *err)
 	struct egress *egress = *state = xcalloc(1, sizeof(*egress));
 
 	*egress = (struct egress){ run, &run->job->notices, .learned = -1 };
-	egress->authority = ca_file_open(&egress->certificate, err);
-	if (egress->authority < 0)
+	if (ca_file_open(&egress->ca, err) < 0)
 		return -1;
-	proxy_trust(&run->plan->sandbox, egress->certificate.data, &run->plan->gateway,
+	proxy_trust(&run->plan->sandbox, egress->ca.certificate.data, &run->plan->gateway,
 		    egress->notices);
 	run->options.hand_over = on_traffic;
 	run->options.context = egress;
@@ -288,8 +286,7 @@ static void finish_egress(struct run *run, void *state)
 			lose(egress, "it stopped answering");
 	}
 	gateway_link_close(&egress->link);
-	cleanup_fd(&egress->authority);
-	buf_clear(&egress->certificate);
+	ca_file_clear(&egress->ca);
 	notices_clear(&egress->urgent);
 }
 

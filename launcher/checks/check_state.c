@@ -1,0 +1,9 @@
+#include "launcher/checks/check_state.h"
+
+void check_state_free(struct check_state *state)
+{
+	if (!state)
+		return;
+	answers_clear(&state->answers);
+	free(state);
+}
