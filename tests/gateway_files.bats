@@ -96,6 +96,44 @@ lock() {
 	assert_line '000/200 000/200'
 }
 
+@test "a mirror's downloads among the registry's services pass once listed, and get no login" {
+	start_web
+	printf '%s\n' "registry=$WEB/" "${WEB#http:}/:_authToken=secret" >"$HOME/.npmrc"
+	local headers=/-/binary/node/v20.0.0/node-v20.0.0-headers.tar.gz
+
+	run inside "$STATUS $WEB$headers"
+	assert_line 000/403
+	assert_output --partial 'vulnerabilities.unchecked_urls'
+
+	user_config '[vulnerabilities]' "unchecked_urls = $WEB/-/binary"
+	run -0 inside "{ $STATUS $WEB$headers; $STATUS -X PUT $WEB$headers; $STATUS $WEB/-/other; } | xargs"
+	assert_line '000/200 000/403 000/403'
+	assert_equal "$(mock_log web)" "GET $headers -"
+}
+
+@test "a file under a mirror's download folder is judged by its name" {
+	start_web
+	echo "registry=$WEB/" >"$HOME/.npmrc"
+
+	run -0 inside "curl -s $WEB/tiny/download/tiny-1.0.0.tgz $WEB/@corp/lib/download/@corp/lib-1.0.0.tgz"
+	assert_line 'hello from /@corp/lib/download/@corp/lib-1.0.0.tgz'
+	run -77 inside "curl -s $WEB/evil/download/evil-1.0.0.tgz"
+	assert_output --partial 'blocked_packages'
+}
+
+@test "a Python index's JSON API and attestations are read, but no archive in their place" {
+	start_web
+	export UV_INDEX_URL=$WEB/simple
+	local page
+	mock_rule web '^/pypi/adder/json$' zeros 100
+
+	for page in pypi/snake/json pypi/snake/1.0/json integrity/snake/1.0/snake-1.0.tar.gz/provenance; do
+		run -0 nvx run curl -s "$WEB/$page"
+		assert_output "hello from /$page"
+	done
+	run -77 nvx run curl -s "$WEB/pypi/adder/json"
+}
+
 @test "a file whose URL shows nothing is known by its metadata, and not by a lockfile's word" {
 	use_registry --odd-files
 	url_of() { curl -s "$REGISTRY/$1" | jq -r '.versions[].dist.tarball'; }

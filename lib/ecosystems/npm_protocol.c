@@ -33,7 +33,10 @@ static const char *version_in(const char *stem, const char *name)
 	return NULL;
 }
 
-/* ".../NAME/-/NAME-VERSION.tgz", or as some hosts have it, ".../NAME/[-/]VERSION[/...]". */
+/*
+ * ".../NAME/-/NAME-VERSION.tgz". Some hosts have "download" for that "-", and others have
+ * ".../NAME/[-/]VERSION[/...]".
+ */
 static void identify_file(struct target *target, const char *path)
 {
 	autoclear(strv) segments = { 0 };
@@ -44,13 +47,14 @@ static void identify_file(struct target *target, const char *path)
 		stem[strlen(stem) - strlen(str_ends(stem, ".tar.gz") ? ".tar.gz" : ".tgz")] = '\0';
 	strv_split(&segments, stem, "/");
 	for (size_t i = segments.len; i-- > 1 && !target->name;) {
-		const char *version = segments.items[i];
+		const char *version = segments.items[i], *file = segments.items[segments.len - 1];
 		size_t name_end =
 			i - (i > 1 && version_valid(version) && str_eq(segments.items[i - 1], "-"));
 
-		if (str_eq(version, "-"))
-			version =
-				version_in(segments.items[segments.len - 1], segments.items[i - 1]);
+		if (str_eq(version, "-") ||
+		    (archive && str_eq(version, "download") &&
+		     str_starts(str_after(file, segments.items[i - 1]), "-")))
+			version = version_in(file, segments.items[i - 1]);
 		if (version_valid(version) && (target->name = name_before(&segments, name_end))) {
 			target->version = xstrdup(version);
 			target->id = xstrdup(version);

@@ -17,6 +17,7 @@ enum target_kind {
 	TARGET_MANIFEST, /* One release, by its version or by a tag. */
 	TARGET_FILE, /* Its code. With no name: an archive of nobody knows what. */
 	TARGET_SIDECAR, /* What describes a file, and holds no code. */
+	TARGET_PAGE, /* Text about a package, which is passed on as it is. */
 };
 
 /* What a request asks for. */

@@ -57,6 +57,10 @@ static void identify(struct target *target, const char *path, const char *below)
 	identify_file(target, file);
 	if (sidecar && target->name)
 		target->kind = TARGET_SIDECAR;
+	/* The JSON API, which Poetry and pip-audit read, and attestations (PEP 740). */
+	if (str_matches(path, WORDS("*/pypi/*/json", "pypi/*/json", "*/integrity/*/provenance",
+				    "integrity/*/provenance")))
+		target->kind = TARGET_PAGE;
 	if (target->name || !below || strchr(below, '/'))
 		return;
 	if ((target->name = package_name(ECOSYSTEM_PYPI, below)))

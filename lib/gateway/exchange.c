@@ -213,6 +213,10 @@ static void ask_registry(struct exchange *exchange)
 		inspect(exchange, registry);
 	else if (kind == READ_SERVICE)
 		relay_read(exchange, routes_login(gateway, url), shown_fields);
+	else if (kind == READ_UNKNOWN && inspect_exempts(gateway->inspector, url))
+		relay_read(exchange, NULL, shown_fields);
+	else if (kind == READ_UNKNOWN)
+		refuse(exchange, refusals_unidentified(gateway, url));
 	else
 		refuse(exchange, refusals_write(gateway, method, url));
 }

@@ -52,16 +52,21 @@ static bool record(struct inspector *inspector, const struct package *package,
 	return true;
 }
 
-static bool may_go_unchecked(const struct visit *visit)
+bool inspect_exempts(const struct inspector *inspector, const struct url *url)
 {
-	strv_each(text, &visit->inspector->rules->unchecked_urls) {
+	strv_each(text, &inspector->rules->unchecked_urls) {
 		autoclear(url) prefix = { 0 };
 
-		if (url_parse(&prefix, text, NULL) == 0 &&
-		    url_below(visit->inspection->url, &prefix))
+		if (url_parse(&prefix, text, NULL) == 0 && url_below(url, &prefix))
 			return true;
 	}
-	return routes_files_only(visit->inspection->registry);
+	return false;
+}
+
+static bool may_go_unchecked(const struct visit *visit)
+{
+	return inspect_exempts(visit->inspector, visit->inspection->url) ||
+	       routes_files_only(visit->inspection->registry);
 }
 
 /* A path that looks like no file may be a tool's harmless question, so the command goes on. */
@@ -188,7 +193,7 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 	static const enum resource resources[] = {
 		[TARGET_OTHER] = RESOURCE_OTHER,       [TARGET_LISTING] = RESOURCE_METADATA,
 		[TARGET_MANIFEST] = RESOURCE_METADATA, [TARGET_FILE] = RESOURCE_FILE,
-		[TARGET_SIDECAR] = RESOURCE_FILE,
+		[TARGET_SIDECAR] = RESOURCE_FILE,      [TARGET_PAGE] = RESOURCE_METADATA,
 	};
 	struct visit *visit = inspection->state = xcalloc(1, sizeof(*visit));
 
@@ -288,9 +293,9 @@ void inspect_request(struct inspector *inspector, struct inspection *inspection)
 	} else if (kind == TARGET_LISTING || kind == TARGET_MANIFEST) {
 		look_ahead(inspector, visit);
 		request_metadata(visit);
-	} else if (kind == TARGET_OTHER && str_eq(inspection->below, "")) {
-		inspection_pass(
-			inspection); /* The registry's own page, which may be a list of links. */
+	} else if (kind == TARGET_PAGE || (kind == TARGET_OTHER && str_eq(inspection->below, ""))) {
+		/* The registry's own page may be a list of links. */
+		inspection_pass(inspection);
 	} else {
 		request_file(visit);
 	}
@@ -306,6 +311,8 @@ void inspect_document(struct inspector *inspector, struct inspection *inspection
 	/* Every archive holds a NUL, and no metadata does. */
 	if (memchr(buf_str(&document->body), '\0', document->body.len))
 		visit_unidentified(visit);
+	else if (visit->target.kind == TARGET_PAGE)
+		inspection_pass(inspection);
 	else
 		metadata_filter(visit);
 }

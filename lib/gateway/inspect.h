@@ -58,6 +58,9 @@ void inspect_end(struct inspector *inspector, struct inspection *inspection);
 void inspect_unknown_host(struct inspector *inspector, const struct host *host,
 			  void (*done)(void *context), void *context);
 
+/* Whether the user lets what is no known package pass at @url. */
+bool inspect_exempts(const struct inspector *inspector, const struct url *url);
+
 /* Whether the lockfile has a package on @host. */
 bool inspect_locks_host(const struct inspector *inspector, const struct host *host);
 

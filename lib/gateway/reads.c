@@ -51,8 +51,10 @@ enum read_kind reads_judge(enum ecosystem ecosystem, const char *method, const c
 	if (reads ? str_matches(route, protocol->services)
 		  : str_eq(method, "POST") && str_in(below, protocol->queries))
 		return READ_SERVICE;
+	if (!reads)
+		return READ_REFUSED;
 	/* A package that is named like the folder has its files in it. */
-	return reads && str_starts(str_after(route, folder), folder) ? READ_PACKAGES : READ_REFUSED;
+	return str_starts(str_after(route, folder), folder) ? READ_PACKAGES : READ_UNKNOWN;
 }
 
 static enum body_kind body_for(const char *path)

@@ -14,6 +14,7 @@ enum read_kind {
 	READ_REFUSED,
 	READ_PACKAGES, /* A GET or HEAD, for the inspector to judge. */
 	READ_SERVICE, /* A known route that is about no one package's contents: audits, keys. */
+	READ_UNKNOWN, /* A GET or HEAD among the services that is none of them. */
 };
 
 /* @path is plain, and @below is its part below the registry's own, or NULL. */

@@ -80,7 +80,7 @@ static bool recall_host(struct inspector *inspector, const struct host *host)
 }
 
 /* The listings that might name a host, which are read in turn until one does. */
-struct search {
+struct host_search {
 	struct inspector *inspector;
 	struct host host;
 	struct lead {
@@ -95,7 +95,7 @@ struct search {
 
 static void search_done(void *context, struct document *document);
 
-static void search_on(struct search *search)
+static void search_on(struct host_search *search)
 {
 	for (; search->next < search->count; search->next++) {
 		const struct lead *lead = &search->leads[search->next];
@@ -110,7 +110,7 @@ static void search_on(struct search *search)
 
 static void search_done(void *context, struct document *document)
 {
-	struct search *search = context;
+	struct host_search *search = context;
 	const struct lead *lead = &search->leads[search->next++];
 	autoclear(listing) listing = { 0 };
 
@@ -122,7 +122,7 @@ static void search_done(void *context, struct document *document)
 	search_on(search);
 }
 
-static void add_lead(struct search *search, const char *url, const struct package *package)
+static void add_lead(struct host_search *search, const char *url, const struct package *package)
 {
 	const struct registry *registry = hosts_registry(search->inspector->gateway, url);
 
@@ -141,9 +141,9 @@ void inspect_unknown_host(struct inspector *inspector, const struct host *host,
 		return;
 	}
 
-	struct search *search = xcalloc(1, sizeof(*search));
+	struct host_search *search = xcalloc(1, sizeof(*search));
 
-	*search = (struct search){ inspector, *host, .done = done, .context = context };
+	*search = (struct host_search){ inspector, *host, .done = done, .context = context };
 	packages_each(package, &inspector->locked) {
 		if (search->count == SEARCH_MAX || !routes_is_on(package->url, host))
 			continue;
