@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "launcher/invariants.h"
+#include "launcher/project/staging.h"
 #include "launcher/report.h"
 #include "launcher/run_audit.h"
 #include "lib/base/clock.h"
@@ -23,6 +24,7 @@ const struct stage_row contained_stages[] = {
 	STAGE(PHASE_SHOW, outputs, &grants_stage, &config_stage),
 	STAGE(PHASE_SHOW, absent_grants, &outputs_stage),
 	STAGE(PHASE_SHOW, global, &toolchain_stage, &config_stage),
+	STAGE(PHASE_SHOW, staging, &project_stage, &outputs_stage, &global_stage),
 
 	STAGE(PHASE_PROTECT, self_protect),
 	STAGE(PHASE_PROTECT, guard, &self_protect_stage),

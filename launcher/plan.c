@@ -264,4 +264,8 @@ void plan_clear(struct plan *plan)
 	array_each(inventory, plan->inventories, plan->inventory_count)
 		inventory_clear(inventory);
 	free(plan->inventories);
+	notices_clear(&plan->if_mounted);
+	free(plan->staging_folder);
+	free(plan->output_mirror);
+	free(plan->global_mirror);
 }

@@ -17,6 +17,10 @@ struct plan {
 	struct inventory
 		*inventories; /* Of the project, and of each granted one, that it can write. */
 	size_t inventory_count;
+	struct notices if_mounted; /* True only in a sandbox that can hide and hold files. */
+
+	/* Throwaway folders, or NULL. Planning names them, and their stages make them. */
+	char *staging_folder, *output_mirror, *global_mirror;
 };
 
 struct plan_request {

@@ -119,10 +119,10 @@ void report_announce(const struct notices *notices)
 	report_notices(notices, false);
 }
 
-void report_early(struct notices *notices, const char *event)
+void report_early(struct notices *notices)
 {
 	array_each(notice, notices->items, notices->len) {
-		if (notice->level > NOTICE_WARNING || !str_eq(notice->event, event))
+		if (notice->level > NOTICE_WARNING)
 			continue;
 		report_announce(&(struct notices){ notice, 1 });
 		notice->told = true;

@@ -19,8 +19,8 @@ void report_notices(const struct notices *notices, bool failed);
 /* Print at once, as for a command that has not failed. */
 void report_announce(const struct notices *notices);
 
-/* Print the warnings of @event now, and not again. */
-void report_early(struct notices *notices, const char *event);
+/* Print the warnings among them now, and not again. */
+void report_early(struct notices *notices);
 
 void report_error(const struct error *err);
 

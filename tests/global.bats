@@ -284,3 +284,20 @@ life_cycle() {
 	NPM_CONFIG_GLOBALCONFIG=$HOME/named npm install -g other
 	assert_equal "$("$HOME/right/bin/other")" other
 }
+
+@test "explain shows every mount of a global install and of a staged command, and stores nothing" {
+	fake_tool npm 'cut -d " " -f 5 /proc/self/mountinfo'
+	cp "$FAKE_BIN/npm" "$FAKE_BIN/npx"
+	export NPM_CONFIG_PREFIX=$HOME/prefix
+	cd /tmp
+	no_random() { sed -E 's/-[0-9a-f]{12}$/-RANDOM/' | sort -u; }
+
+	global=$(nvx explain --json -- npm update -g | jq -r '.sandbox.mounts[] | select(.kind == "write").target' | no_random)
+	staged=$(nvx explain --json -- npx tool | jq -r '.sandbox.mounts[] | select(.kind == "write").target' | no_random)
+	assert_equal "$global" "$HOME/.cache/nvx/tmp/global-RANDOM"
+	assert_equal "$staged" "$HOME/.cache/nvx/tmp/stage-RANDOM"
+	refute [ -e ~/.cache/nvx ]
+
+	assert_equal "$(npm update -g | grep nvx/tmp | no_random)" "$global"
+	assert_equal "$(npx tool | grep nvx/tmp | no_random)" "$staged"
+}

@@ -154,6 +154,7 @@ start_long_run() {
 }
 
 @test "a cache that cannot be written stops the command with the cause" {
+	mkdir -p "$CACHE"
 	run with_read_only_home npm install
 	assert_failure
 	assert_output --regexp 'cannot use the cache .*XDG_CACHE_HOME.*Read-only file system'

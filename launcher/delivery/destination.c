@@ -5,13 +5,14 @@
 #include "launcher/grants/writable_areas.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
+#include "lib/base/links.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/package_files.h"
 
 #define HANDED "outputs" /* In the slot, out of the sandbox's sight. */
 #define HANDED_MAX 256
-#define LINKS_MAX 40
 
 static const char *const system_places[] = {
 	"/bin/*", "/boot/*", "/etc/*",	     "/lib/*", "/lib[36][24]/*", "/run/*", "/sbin/*",
@@ -53,7 +54,6 @@ static bool is_below_xdg(const char *real, const char *variable)
 
 const char *place_hazard(const struct job *job, const char *real)
 {
-	autofree char *parent = path_parent(real);
 	autofree char *programs = path_join(dirs_prefix(), "libexec/nvx");
 	autofree char *hooks = path_join(dirs_prefix(), "share/nvx");
 	const char *below = path_below(real, dirs_home());
@@ -68,9 +68,7 @@ const char *place_hazard(const struct job *job, const char *real)
 	if (project_is_common_ground(real) || is_below_xdg(real, "XDG_CONFIG_HOME") ||
 	    (!below && str_matches(real, system_places) && !str_matches(real, application_places)))
 		return "is among settings or system files";
-	if (!path_within(real, job->project.root) &&
-	    (str_matches(real, WORDS("*/node_modules/*", "*/site-packages", "*/site-packages/*")) ||
-	     (str_ends(real, "/node_modules") && path_within(dirs_home(), parent))))
+	if (!path_within(real, job->project.root) && package_files_are_loaded(real))
 		return "is where other programs load packages from";
 	return NULL;
 }
@@ -139,28 +137,11 @@ char *place_resolve(const struct job *job, const char *path, char **planted)
 {
 	if (file_is_exact(path))
 		return xstrdup(path);
-	autofree char *todo = xstrdup(path);
-	char *done = xstrdup("/");
-	int links = 0;
+	autoclear(links) links = { 0 };
 
-	for (char *rest = todo; rest;) {
-		char *next = path_absolute(done, strsep(&rest, "/"));
-		char text[PATH_MAX] = "";
-
-		if (links == LINKS_MAX || readlink(next, text, sizeof(text) - 1) < 0) {
-			free(done);
-			done = next;
-			continue;
-		}
-		links++;
-		if (!*planted && may_be_planted(job, next))
-			*planted = take_ptr(&next);
-		free(next);
-		if (*text == '/')
-			done[1] = '\0';
-		rest = xasprintf("%s/%s", text, rest ?: ".");
-		free(todo);
-		todo = rest;
-	}
-	return done;
+	links_walk(&links, path);
+	strv_each(link, &links.paths)
+		if (!*planted && may_be_planted(job, link))
+			*planted = xstrdup(link);
+	return take_ptr(&links.end);
 }

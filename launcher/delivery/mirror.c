@@ -74,10 +74,11 @@ static int rewrite_file(int dir, const char *name, const char *const *pairs, str
 		       : 0;
 }
 
-int mirror_open(struct mirror *mirror, const char *label, struct error *err)
+int mirror_open(struct mirror *mirror, const char *path, struct error *err)
 {
-	if ((mirror->folder = scratch_open(label, &mirror->path, err)) < 0)
+	if ((mirror->folder = scratch_create(path, err)) < 0)
 		return -1;
+	mirror->path = xstrdup(path);
 	strv_add_all(&mirror->corrections, WORDS(mirror->path, ""));
 	return 0;
 }

@@ -16,8 +16,8 @@ struct mirror {
 	struct strv corrections; /* Pairs: a text as the command writes it, and as it should be. */
 };
 
-/* Make an empty one, whose name starts with @label. */
-MUST_CHECK int mirror_open(struct mirror *mirror, const char *label, struct error *err);
+/* Make an empty one at @path, from scratch_name(). */
+MUST_CHECK int mirror_open(struct mirror *mirror, const char *path, struct error *err);
 
 /* Have the text @inside become @outside in whatever is copied out. */
 void mirror_correct(struct mirror *mirror, const char *inside, const char *outside);

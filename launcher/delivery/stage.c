@@ -14,10 +14,12 @@
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/file.h"
+#include "lib/base/links.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
+#include "lib/store/scratch.h"
 
 struct delivery {
 	struct mirror mirror;
@@ -170,26 +172,60 @@ static void drop_stand_in(struct sandbox_plan *sandbox, const struct output *out
 			continue;
 		free(mount->target);
 		free(mount->source);
-		*mount = (struct mount){ MOUNT_WRITE, xstrdup(output->real), xstrdup(output->real),
-					 ROLE_OUTPUT };
+		*mount = (struct mount){ .kind = MOUNT_WRITE,
+					 .target = xstrdup(output->real),
+					 .source = xstrdup(output->real),
+					 .role = ROLE_OUTPUT };
 	}
 }
 
-static void hand_over(struct plan *plan, struct output *output)
+static int plan_copy(struct plan *plan, const struct output *output, struct error *err)
+{
+	if (!plan->output_mirror) {
+		if (!(plan->output_mirror = scratch_name("output", err)))
+			return -1;
+		sandbox_plan_mount(&plan->sandbox, MOUNT_WRITE, plan->output_mirror, NULL,
+				   ROLE_OUTPUT);
+	}
+	autofree char *copy =
+		mirror_path(&(struct mirror){ .path = plan->output_mirror }, output->real);
+
+	point(&plan->sandbox, output, copy);
+	notice_add(&plan->job.notices, NOTICE_VERBOSE, "output", output->real, NULL,
+		   "%s is written once the command has succeeded", output->real);
+	return 0;
+}
+
+/* A setting that the manager reads for itself may lead there by the user's links. */
+static void show_links(struct sandbox_plan *sandbox, const char *path)
+{
+	autoclear(links) links = { 0 };
+
+	links_walk(&links, path);
+	for (size_t i = 0; i < links.paths.len; i++) {
+		const struct mount *known = sandbox_plan_find(sandbox, links.paths.items[i]);
+
+		if (!known || !str_eq(known->target, links.paths.items[i]))
+			sandbox_plan_mount(sandbox, MOUNT_LINK, links.paths.items[i],
+					   links.texts.items[i], ROLE_OUTPUT);
+	}
+}
+
+static int hand_over(struct plan *plan, struct output *output, struct error *err)
 {
 	struct sandbox_plan *sandbox = &plan->sandbox;
 	enum output_kind kind = output->rule->kind;
 
 	output->way = kind >= OUTPUT_NEW_FOLDER ? WAY_COPIED : WAY_MOUNTED;
-	if (output->way == WAY_COPIED) {
-		notice_add(&plan->job.notices, NOTICE_VERBOSE, "output", output->real, NULL,
-			   "%s is written once the command has succeeded", output->real);
-		return;
-	}
+	if (output->way == WAY_COPIED)
+		return plan_copy(plan, output, err);
 	drop_stand_in(sandbox, output);
 	sandbox_plan_mount(sandbox, kind == OUTPUT_INPUT ? MOUNT_READ : MOUNT_WRITE, output->real,
 			   NULL, ROLE_OUTPUT);
 	point(sandbox, output, output->real);
+	if (output->path && !output->rule->derive)
+		show_links(sandbox, output->path);
+	return 0;
 }
 
 static int plan_temporary(struct plan *plan, struct output *output, struct error *err)
@@ -201,9 +237,8 @@ static int plan_temporary(struct plan *plan, struct output *output, struct error
 	if (getentropy(&random, sizeof(random)) < 0)
 		return error_errno(err, "getentropy");
 	output->real = xasprintf("%s/nvx-%016" PRIx64, folder, random);
-	hand_over(plan, output);
 	env_set(&plan->sandbox.env, "TMPDIR", output->real);
-	return 0;
+	return hand_over(plan, output, err);
 }
 
 static int plan_output(struct plan *plan, struct output *output, struct error *err)
@@ -238,10 +273,7 @@ static int plan_output(struct plan *plan, struct output *output, struct error *e
 			: NULL;
 	const char *why = is_allowed ? NULL : led ?: objection(plan, output);
 
-	if (why)
-		return refuse(job, output, why, planted, err);
-	hand_over(plan, output);
-	return 0;
+	return why ? refuse(job, output, why, planted, err) : hand_over(plan, output, err);
 }
 
 static int plan_outputs(struct plan *plan, struct error *err)
@@ -267,27 +299,13 @@ static int make_folder(struct delivery *delivery, const struct output *output, s
 static int prepare_output(struct run *run, struct delivery *delivery, const struct output *output,
 			  struct error *err)
 {
-	struct sandbox_plan *sandbox = &run->plan->sandbox;
 	struct mirror *mirror = &delivery->mirror;
 
-	if (output->way == WAY_MOUNTED) {
-		if (make_folder(delivery, output, err) < 0)
-			return -1;
-		/* A setting that the manager reads for itself may lead there by the user's links.
-		 */
-		if (!output->rule->derive && !str_eq(output->path, output->real))
-			sandbox_plan_expose(sandbox, sandbox_plan_find(sandbox, output->real)->kind,
-					    output->path, ROLE_OUTPUT);
-		return 0;
-	}
-	if ((!mirror->path && mirror_open(mirror, "output", err) < 0) ||
-	    copies_prepare(mirror, run->job, output, err) < 0)
+	if (output->way == WAY_MOUNTED)
+		return make_folder(delivery, output, err);
+	if (!mirror->path && mirror_open(mirror, run->plan->output_mirror, err) < 0)
 		return -1;
-	autofree char *copy = mirror_path(mirror, output->real);
-
-	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror->path, NULL, ROLE_OUTPUT);
-	point(sandbox, output, copy);
-	return 0;
+	return copies_prepare(mirror, run->job, output, err);
 }
 
 static int prepare(struct run *run, void **state, struct error *err)

@@ -9,6 +9,8 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/intent.h"
+#include "shims/package_files.h"
 
 #define SCRIPT_MAX (1 << 16)
 
@@ -19,7 +21,7 @@ bool bin_policy_is_its(const struct global_place *place, const struct global_pac
 	autofree char *path = path_join(place->bin, command);
 	autofree char *folder = path_join(place->store, package->dir);
 	autofree char *store = xasprintf("/%s/", path_name(place->store));
-	autofree char *mention = xasprintf("/node_modules/%s/", package->name);
+	autofree char *mention = xasprintf("/" PACKAGES_FOLDER "/%s/", package->name);
 	autoclear(buf) script = { 0 };
 	char text[PATH_MAX] = "";
 
@@ -48,12 +50,12 @@ static bool is_from_registry(const struct job *job, const char *package)
 		if (!name || (str_eq(name, package) && strpbrk(spec + strlen(name), ":/")))
 			return false;
 	}
-	return !str_eq(job->cmdline.verb, "link");
+	return !intent_links(&job->cmdline);
 }
 
 /* A manager's own package may supply its commands, which the shims then forward to. */
-static char *vet_manager(const struct job *job, const struct global_place *place,
-			 const char *package, const char *command)
+static char *manager_objection(const struct job *job, const struct global_place *place,
+			       const char *package, const char *command)
 {
 	const struct manager *manager = manager_find(command);
 	const char *const *own =
@@ -80,7 +82,7 @@ char *bin_policy_command(const struct job *job, const struct global_place *place
 	if (file_exists_in(place->bin, command))
 		return xasprintf("would replace %s/%s", place->bin, command);
 	if (manager_find(command))
-		return vet_manager(job, place, package, command);
+		return manager_objection(job, place, package, command);
 	autofree char *shadowed = shadowing_find(command, job->project.root);
 
 	if (str_starts(shadowed, "/"))

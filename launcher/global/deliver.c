@@ -13,6 +13,8 @@
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/base/tree.h"
+#include "shims/intent.h"
+#include "shims/package_files.h"
 
 static void choose_commands(struct global *global, const struct global_package *was,
 			    const struct global_package *is)
@@ -50,7 +52,7 @@ static bool leads_home(const struct global *global, const struct global_package 
 	autofree char *path = path_join(global->place.store, package->dir);
 	autofree char *copy = mirror_path(&global->mirror, path);
 	autofree char *led = dirs_resolve(copy);
-	autofree char *ending = xasprintf("/node_modules/%s", package->name);
+	autofree char *ending = xasprintf("/" PACKAGES_FOLDER "/%s", package->name);
 	autofree char *real = dirs_resolve(path);
 
 	return str_eq(led, copy) || strv_has(&global->folders, led) || str_eq(led, real) ||
@@ -84,10 +86,9 @@ static int choose(struct global *global, const char *name, struct error *err)
 	const struct cmdline *cmdline = &global->job->cmdline;
 	bool adds = cmdline->packages.len || global->folders.len;
 
-	if (!is && adds && !cmdline_has(cmdline, "dry-run help") &&
-	    !str_in(cmdline->verb, WORDS("uninstall", "unlink", "remove")))
+	if (!is && adds && !intent_is_dry_run(cmdline) && !intent_removes(cmdline))
 		return error_set(err, "the command did not leave %s there", name);
-	if (!is && (!was || cmdline_has(cmdline, "dry-run help")))
+	if (!is && (!was || intent_is_dry_run(cmdline)))
 		return 0;
 	autofree char *path = path_join(global->place.store, (is ?: was)->dir);
 	autofree char *copy = mirror_path(&global->mirror, path);

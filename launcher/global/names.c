@@ -8,6 +8,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "shims/direct.h"
+#include "shims/intent.h"
 
 static void read_source(struct global *global, const char *spec)
 {
@@ -42,17 +43,17 @@ static void read_spec(struct global *global, const char *spec)
 }
 
 /* With no operand, the package is the one that the command was typed in, or a member of that. */
-static void read_current(struct global *global)
+static void read_current(struct global *global, const struct implied_packages *implied)
 {
 	const struct job *job = global->job;
 	const struct manifest_format *format = job->cmdline.manager->layout->manifest;
-	const char *wanted = cmdline_option(&job->cmdline, "workspace");
+	const char *wanted = implied->member;
 	autofree char *dir = direct_nearest(job->project.cwd, format->name);
 	autofree char *wanted_dir = wanted ? path_absolute(job->cwd, wanted) : NULL;
 	autoclear(strv) members = { 0 };
 
-	if (!job->project.root || !(wanted || cmdline_has(&job->cmdline, "workspaces"))) {
-		read_source(global, cmdline_option(&job->cmdline, "editable") ?: dir ?: ".");
+	if (!job->project.root || !implied->members) {
+		read_source(global, implied->folder ?: dir ?: ".");
 		return;
 	}
 	layout_members(job->project.root, format, &members);
@@ -68,6 +69,7 @@ static void read_current(struct global *global)
 void names_read(struct global *global)
 {
 	const struct cmdline *cmdline = &global->job->cmdline;
+	const struct implied_packages implied = intent_implied(cmdline, global->place.shared);
 	autoclear(strv) specs = { 0 };
 
 	strv_each(operand, &cmdline->operands)
@@ -76,9 +78,8 @@ void names_read(struct global *global)
 		read_spec(global, spec);
 	if (specs.len)
 		return;
-	if (str_eq(cmdline->verb, "link") ||
-	    (str_in(cmdline->verb, WORDS("install", "tool install")) && !global->place.shared))
-		read_current(global);
+	if (implied.is_current)
+		read_current(global, &implied);
 	else
 		array_each(package, global->before.items, global->before.len)
 			strv_add(&global->names, package->name);

@@ -9,6 +9,7 @@
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 #include "lib/project/inventory.h"
+#include "shims/package_files.h"
 
 #define DEPTH_MAX 64
 
@@ -23,7 +24,6 @@ static bool touches(const struct global *global, const char *path)
 	return false;
 }
 
-/* Its dependencies are the manager's to move, and a native build may be run again. */
 static bool same_package(const char *real, const char *copy, int depth)
 {
 	autoclear(strv) names = { 0 };
@@ -37,8 +37,7 @@ static bool same_package(const char *real, const char *copy, int depth)
 		autofree char *copy_child = path_join(copy, name);
 
 		if ((i && str_eq(name, names.items[i - 1])) ||
-		    (!depth && (str_eq(name, "node_modules") ||
-				(str_eq(name, "build") && file_exists_in(real, "binding.gyp")))))
+		    (!depth && package_files_may_change(real, name)))
 			continue;
 		if (!tree_equal(AT_FDCWD, real_child, AT_FDCWD, copy_child) &&
 		    !same_package(real_child, copy_child, depth + 1))

@@ -158,7 +158,7 @@ int replica_lock(struct replica *replica, const char *store, struct notices *not
 	if (flock(lock, LOCK_EX | LOCK_NB) < 0) {
 		notice_add(notices, NOTICE_WARNING, "global_busy", store, NULL,
 			   "waiting for another install into %s", store);
-		report_early(notices, "global_busy");
+		report_early(&(struct notices){ notices->items + notices->len - 1, 1 });
 		if (flock(lock, LOCK_EX) < 0)
 			return error_errno(err, "lock %s", store);
 	}

@@ -1,5 +1,6 @@
 /* A global install runs in a mirror of the real folders, and its result is then moved out. */
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "launcher/delivery/swap.h"
@@ -10,18 +11,20 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/store/scratch.h"
+#include "shims/intent.h"
 
 static const struct global_layout *layout_of(const struct job *job)
 {
 	return job->cmdline.class == CLASS_GLOBAL ? job->cmdline.manager->global : NULL;
 }
 
-/* `npm link NAME` changes the project, and only reads the global folder. */
+/* To link a global package by its name changes the project, and only reads the global folder. */
 static bool links_into_project(const struct job *job)
 {
 	const struct cmdline *cmdline = &job->cmdline;
-	autofree char *name = str_eq(cmdline->verb, "link") && cmdline->operands.len
-				      ? global_name_node(cmdline->operands.items[0])
+	autofree char *name = intent_links(cmdline) && cmdline->operands.len
+				      ? intent_linked_package(cmdline->operands.items[0])
 				      : NULL;
 
 	return name;
@@ -52,19 +55,19 @@ static int show_linked(struct plan *plan, struct error *err)
 	if (place.shared)
 		return 0;
 	strv_each(spec, &job->cmdline.operands) {
-		autofree char *name = global_name_node(spec);
+		autofree char *name = intent_linked_package(spec);
 		autofree char *link = path_join(place.store, name ?: "");
 		autofree char *real = name ? realpath(link, NULL) : NULL;
 		autofree char *fix = real ? job_grant(job, "write", real) : NULL;
 
-		/* For Yarn 2+ the word is a folder. npm would install it globally. */
+		/* A manager with no global folder means a local one. Others would install it. */
 		if (!real && !layout_of(job))
 			return 0;
 		if (!real)
 			return error_exit(err, STATUS_REFUSED,
 					  "%s is not a global package: install it with -g, or run "
-					  "`npm link` in its folder, first",
-					  spec);
+					  "`%s link` in its folder, first",
+					  spec, job->cmdline.manager->name);
 		if (!str_eq(real, link) && !sandbox_plan_shows(&plan->sandbox, real))
 			return error_exit(err, STATUS_REFUSED,
 					  "%s lies outside the project; grant it with `%s`", name,
@@ -75,24 +78,89 @@ static int show_linked(struct plan *plan, struct error *err)
 	return 0;
 }
 
+static void point_options(const struct job *job, const char *mirror, struct strv *argv)
+{
+	for (const char *const *name = layout_of(job)->place_options; name && *name; name++) {
+		const char *value = cmdline_option(&job->cmdline, *name);
+		autofree char *joined = xasprintf("--%s=%s", *name, value ?: "");
+
+		for (size_t i = 1; value && i < argv->len; i++) {
+			bool is_alone = str_eq(argv->items[i], value) && *argv->items[i - 1] == '-';
+
+			if (!is_alone && !str_eq(argv->items[i], joined))
+				continue;
+			autofree char *real = path_expand(dirs_home(), job->cwd, value);
+
+			free(argv->items[i]);
+			argv->items[i] = is_alone ? xasprintf("%s%s", mirror, real)
+						  : xasprintf("--%s=%s%s", *name, mirror, real);
+		}
+	}
+}
+
+static int plan_mirror(struct plan *plan, const struct global_place *place, struct error *err)
+{
+	struct sandbox_plan *sandbox = &plan->sandbox;
+	const char *mirror = plan->global_mirror = scratch_name("global", err);
+
+	if (!mirror)
+		return -1;
+	/* Managers check that the folder of commands is on PATH. */
+	autofree char *path =
+		xasprintf("%s:%s%s", env_get(&sandbox->env, "PATH"), mirror, place->bin);
+
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, ROLE_GLOBAL);
+	env_set(&sandbox->env, "PATH", path);
+	point_options(&plan->job, mirror, &sandbox->argv);
+	point(place, mirror, sandbox);
+	notice_add(&plan->job.notices, NOTICE_VERBOSE, "global", place->store, NULL,
+		   "the packages go to %s and their commands to %s, once all has succeeded",
+		   place->store, place->bin);
+	return 0;
+}
+
+/* The lock file of a command that only reads, if it can be had; else NULL. The caller frees it. */
+static char *usable_lock(const struct job *job, const struct global_place *place)
+{
+	autofree char *store = dirs_resolve(place->store);
+	autofree char *lock = path_join(store, layout_of(job)->lock);
+	struct stat st;
+
+	/* Where it cannot, the manager says best what is wrong. */
+	return (lstat(lock, &st) == 0 ? S_ISREG(st.st_mode) : access(store, W_OK) == 0)
+		       ? take_ptr(&lock)
+		       : NULL;
+}
+
 static int plan_global(struct plan *plan, struct error *err)
 {
-	struct job *job = &plan->job;
+	const struct job *job = &plan->job;
 	autoclear(global_place) place = { 0 };
 
 	if (links_into_project(job))
 		return show_linked(plan, err);
 	if (layout_of(job))
 		layout_of(job)->locate(job, &place);
-	if (place.only_reads) {
-		sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, ROLE_GLOBAL);
-		point(&place, "", &plan->sandbox);
-	} else if (place.store) {
-		notice_add(&job->notices, NOTICE_VERBOSE, "global", place.store, NULL,
-			   "the packages go to %s and their commands to %s, once all has succeeded",
-			   place.store, place.bin);
-	}
+	if (!place.store || place.refusal)
+		return 0;
+	if (!place.only_reads)
+		return plan_mirror(plan, &place, err);
+	autofree char *lock = usable_lock(job, &place);
+
+	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, ROLE_GLOBAL);
+	if (lock)
+		sandbox_plan_mount(&plan->sandbox, MOUNT_WRITE, lock, NULL, ROLE_GLOBAL);
+	point(&place, "", &plan->sandbox);
 	return 0;
+}
+
+static int make_lock(const struct global *global, struct error *err)
+{
+	autofree char *lock = usable_lock(global->job, &global->place);
+	autoclose int file =
+		lock ? open(lock, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666) : -1;
+
+	return lock && file < 0 ? error_errno(err, "open %s", lock) : 0;
 }
 
 static int copy_package(const struct global *global, const char *path, struct error *err)
@@ -126,50 +194,6 @@ static int fill_mirror(struct global *global, struct error *err)
 	return bin < 0 ? -1 : 0;
 }
 
-static void point_options(const struct global *global, struct strv *argv)
-{
-	for (const char *const *name = global->layout->place_options; name && *name; name++) {
-		const char *value = cmdline_option(&global->job->cmdline, *name);
-		autofree char *joined = xasprintf("--%s=%s", *name, value ?: "");
-
-		for (size_t i = 1; value && i < argv->len; i++) {
-			bool is_alone = str_eq(argv->items[i], value) && *argv->items[i - 1] == '-';
-
-			if (!is_alone && !str_eq(argv->items[i], joined))
-				continue;
-			autofree char *real = path_expand(dirs_home(), global->job->cwd, value);
-
-			free(argv->items[i]);
-			argv->items[i] =
-				is_alone ? mirror_path(&global->mirror, real)
-					 : xasprintf("--%s=%s%s", *name, global->mirror.path, real);
-		}
-	}
-}
-
-static void point_at_mirror(const struct global *global, struct sandbox_plan *sandbox)
-{
-	const char *mirror = global->mirror.path;
-	/* Managers check that the folder of commands is on PATH. */
-	autofree char *path =
-		xasprintf("%s:%s%s", env_get(&sandbox->env, "PATH"), mirror, global->place.bin);
-
-	sandbox_plan_mount(sandbox, MOUNT_WRITE, mirror, NULL, ROLE_GLOBAL);
-	env_set(&sandbox->env, "PATH", path);
-	point_options(global, &sandbox->argv);
-	point(&global->place, mirror, sandbox);
-}
-
-/* The manager would make its lock file, and says best what is wrong if that cannot be done. */
-static void show_lock(const struct global *global, struct sandbox_plan *sandbox)
-{
-	autofree char *lock = path_join(global->place.store, global->layout->lock);
-	autoclose int file = open(lock, O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-
-	if (file >= 0)
-		sandbox_plan_expose(sandbox, MOUNT_WRITE, lock, ROLE_GLOBAL);
-}
-
 static int prepare(struct run *run, void **state, struct error *err)
 {
 	struct job *job = run->job;
@@ -182,10 +206,8 @@ static int prepare(struct run *run, void **state, struct error *err)
 	global->layout->locate(job, &global->place);
 	if (global->place.refusal)
 		return error_exit(err, STATUS_REFUSED, "%s", global->place.refusal);
-	if (global->place.only_reads)
-		show_lock(global, &run->plan->sandbox);
-	if (!global->place.store || global->place.only_reads)
-		return 0;
+	if (!run->plan->global_mirror)
+		return global->place.only_reads ? make_lock(global, err) : 0;
 	/* A shared tree is one project, so its installs take turns. */
 	if (global->place.shared &&
 	    replica_lock(&global->replica, global->place.store, &job->notices, err) < 0)
@@ -193,9 +215,9 @@ static int prepare(struct run *run, void **state, struct error *err)
 	swap_recover();
 	global->layout->list(global->place.store, global->place.shared, &global->before);
 	names_read(global);
-	if (mirror_open(&global->mirror, "global", err) < 0 || fill_mirror(global, err) < 0)
+	if (mirror_open(&global->mirror, run->plan->global_mirror, err) < 0 ||
+	    fill_mirror(global, err) < 0)
 		return error_wrap(err, "cannot prepare a copy of %s", global->place.store);
-	point_at_mirror(global, &run->plan->sandbox);
 	return 0;
 }
 

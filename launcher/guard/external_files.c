@@ -10,6 +10,8 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
+#include "shims/intent.h"
+#include "shims/package_files.h"
 
 static const char *const inherited_settings[] = {
 	".editorconfig",
@@ -56,8 +58,7 @@ static bool is_hidden(const struct plan *plan, const char *path)
 static bool is_package(const char *path)
 {
 	return !project_is_common_ground(path) && !project_is_private(path) &&
-	       (project_has_sign(path) || file_exists_in(path, "setup.py") ||
-		str_matches(path, WORDS("*.tgz", "*.tar.gz", "*.whl", "*.zip")));
+	       package_files_is_installable(path);
 }
 
 static void note_package(struct local_packages *search, const char *dir, const char *written)
@@ -109,7 +110,7 @@ static void note_members(struct local_packages *search)
 		autofree char *dir = path_join(inventory->root, below);
 
 		if (!strv_has(&search->inside, dir) && layout_covers(&members, below) &&
-		    !strstr(below, "node_modules") && file_exists_in(dir, format->name))
+		    !strstr(below, PACKAGES_FOLDER) && file_exists_in(dir, format->name))
 			note_package(search, inventory->root, below);
 	}
 }
@@ -135,8 +136,7 @@ int external_check_packages(struct plan *plan, struct error *err)
 		return 0;
 	const struct manifest_format *format = cmdline->manager->layout->manifest;
 	autoclear(local_packages) search = { plan, .format = format };
-	const struct strv *specs =
-		str_eq(cmdline->verb, "link") ? &cmdline->operands : &cmdline->packages;
+	const struct strv *specs = intent_links(cmdline) ? &cmdline->operands : &cmdline->packages;
 
 	strv_each(spec, specs) {
 		autofree char *path = format->spec_path(spec);
@@ -157,7 +157,8 @@ int external_check_packages(struct plan *plan, struct error *err)
 	return 0;
 }
 
-static void report_manifest(struct plan *plan, const struct baseline *before, const char *path,
+static void report_manifest(const struct plan *plan, struct notices *notices,
+			    const struct baseline *before, const char *path,
 			    const struct manifest_format *format)
 {
 	autofree char *dir = path_parent(path);
@@ -170,7 +171,7 @@ static void report_manifest(struct plan *plan, const struct baseline *before, co
 		autofree char *real = dirs_resolve(given);
 
 		if (is_hidden(plan, real))
-			notice_add(&plan->job.notices, NOTICE_WARNING, "file_changed", path, NULL,
+			notice_add(notices, NOTICE_WARNING, "file_changed", path, NULL,
 				   "during `%s`, %s was changed, and names %s, outside the project",
 				   before->command, shown, written);
 	}
@@ -185,7 +186,8 @@ static bool has_changed(const struct baseline *before, const struct baseline_fil
 	       !str_eq(buf_str(&now), buf_str(&file->bytes));
 }
 
-void external_report_packages(struct plan *plan, const struct baseline *before)
+void external_report_packages(const struct plan *plan, struct notices *notices,
+			      const struct baseline *before)
 {
 	array_each(file, before->files, before->count) {
 		for (const struct project_layout *const *each = manager_layouts(); *each; each++) {
@@ -197,7 +199,7 @@ void external_report_packages(struct plan *plan, const struct baseline *before)
 			autofree char *path = path_join(before->root, file->path);
 
 			if (has_changed(before, file))
-				report_manifest(plan, before, path, format);
+				report_manifest(plan, notices, before, path, format);
 			break;
 		}
 	}
@@ -223,13 +225,12 @@ static void show_setting(struct plan *plan, const char *path)
 		   shown);
 }
 
-/* uv looks for a workspace in each, and stops at one that Landlock lets it see but not read. */
-static void show_python_manifests(struct plan *plan)
+static void show_manifests_above(struct plan *plan, const char *name)
 {
 	autofree char *dir = xstrdup(plan->job.project.root);
 
 	while (path_up(dir)) {
-		autofree char *path = path_join(dir, "pyproject.toml");
+		autofree char *path = path_join(dir, name);
 		autoclear(buf) text = { 0 };
 
 		if (file_read(AT_FDCWD, path, MANIFEST_MAX, &text, NULL) == 0 &&
@@ -241,10 +242,11 @@ static void show_python_manifests(struct plan *plan)
 void external_show_settings(struct plan *plan)
 {
 	const struct job *job = &plan->job;
+	const struct manager *manager = job->cmdline.manager;
 	autofree char *dir = xstrdup(job->project.root);
 
-	if (plan->gateway.ecosystem == ECOSYSTEM_PYPI)
-		show_python_manifests(plan);
+	if (manager && manager->layout->manifest->read_above)
+		show_manifests_above(plan, manager->layout->manifest->name);
 	if (job->cmdline.class == CLASS_INSTALL || job->cmdline.class == CLASS_REBUILD)
 		return;
 	while (!str_eq(dir, dirs_home()) && path_up(dir) &&

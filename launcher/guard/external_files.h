@@ -8,7 +8,8 @@
 MUST_CHECK int external_check_packages(struct plan *plan, struct error *err);
 
 /* After a run: name each such package in a manifest that is no longer as in @before. */
-void external_report_packages(struct plan *plan, const struct baseline *before);
+void external_report_packages(const struct plan *plan, struct notices *notices,
+			      const struct baseline *before);
 
 /* Show a tool the formatters' and linters' settings in the folders above the project. */
 void external_show_settings(struct plan *plan);

@@ -1,5 +1,6 @@
 #include "launcher/guard/protect.h"
 
+#include "launcher/report.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -7,14 +8,9 @@
 #include "lib/base/str.h"
 #include "lib/project/link_targets.h"
 #include "shims/config.h"
+#include "shims/intent.h"
 
 #define MOUNTS_MAX 5000
-
-/* They read a .env, and go on without a word when it is empty. */
-static const char *const env_readers[] = {
-	"vite",	  "vitest",   "next",	"nuxt",	   "nuxi",	  "astro",	   "expo", "parcel",
-	"prisma", "wrangler", "vercel", "dotenv*", "drizzle-kit", "react-scripts", NULL,
-};
 
 char *protect_grant_in(const char *root, const char *given)
 {
@@ -41,24 +37,15 @@ bool protect_may_read(const struct job *job, const char *root, const char *path)
 	       protect_is_granted(&job->policy.allow_write, root, path);
 }
 
-bool protect_scaffolds(const struct job *job)
-{
-	return job->cmdline.class == CLASS_CREATE ||
-	       (job->cmdline.class == CLASS_EXEC &&
-		(!job->project.has_manifest ||
-		 str_matches(job->cmdline.tool, WORDS("create-*", "*/create*"))));
-}
-
 static void hide(struct plan *plan, const char *path, const struct mark *mark)
 {
 	struct job *job = &plan->job;
 	autofree char *fix = job_grant(job, "read", path);
-	bool is_wanted =
-		job->cmdline.class == CLASS_SCRIPT || str_matches(job->cmdline.tool, env_readers);
+	bool is_wanted = intent_reads_dotenv(&job->cmdline);
 
 	sandbox_plan_mount(&plan->sandbox, MOUNT_HIDE, path, NULL, ROLE_SECRET);
 	if (!mark->reached)
-		notice_add(&job->notices,
+		notice_add(&plan->if_mounted,
 			   is_wanted && !str_starts(path_name(path), ".envrc") ? NOTICE_WARNING
 									       : NOTICE_IF_FAILED,
 			   "secret_hidden", path, fix, "%s was hidden: it read as an empty file",
@@ -73,7 +60,7 @@ static void hold(struct plan *plan, const char *path, const struct mark *mark)
 
 	sandbox_plan_mount(&plan->sandbox, MOUNT_READ, path, NULL, ROLE_AUTORUN);
 	if (mark->rule->kind != MARK_POLICY && !mark->secret)
-		notice_add(&job->notices,
+		notice_add(&plan->if_mounted,
 			   is_tool && mark->rule == &rule_git ? NOTICE_IF_FAILED : NOTICE_VERBOSE,
 			   "read_only", path, fix, "%s was read-only", mark->path);
 	/* A grant may open one part of it. */
@@ -162,7 +149,7 @@ int protect_project(struct plan *plan, const char *root, struct error *err)
 					     (uintmax_t)(rules.hash ^ str_hash(root)));
 	if (inventory_take(&inventory, root, &rules,
 			   INVENTORY_MAY_BE_ABSENT |
-				   (protect_scaffolds(&plan->job) ? INVENTORY_FOLDERS : 0),
+				   (intent_scaffolds(&plan->job) ? INVENTORY_FOLDERS : 0),
 			   err) < 0)
 		return -1;
 	link_targets_links(&inventory);
@@ -197,16 +184,19 @@ static bool is_in_writable_project(const struct plan *plan, const char *path)
 	return false;
 }
 
-void protect_name_exposed(struct plan *plan)
+void protect_name_covered(const struct plan *plan, struct notices *notices)
 {
-	struct notices *notices = &plan->job.notices;
-	autoclear(notices) kept = { 0 };
+	if (!plan->if_mounted.len)
+		return;
+	size_t first = notices->len;
 
-	array_each(notice, notices->items, notices->len)
-		if (!str_in(notice->event, WORDS("secret_hidden", "read_only")))
-			notices_add_all(&kept, &(struct notices){ notice, 1 });
-	notices_clear(notices);
-	notices_add_all(notices, &kept);
+	notices_add_all(notices, &plan->if_mounted);
+	/* A dev server may run for the rest of the day. */
+	report_early(&(struct notices){ notices->items + first, notices->len - first });
+}
+
+void protect_name_exposed(const struct plan *plan, struct notices *notices)
+{
 	array_each(mount, plan->sandbox.mounts, plan->sandbox.mount_count) {
 		if (mount->role != ROLE_SECRET || !is_in_writable_project(plan, mount->target))
 			continue;

@@ -12,11 +12,11 @@ bool protect_is_granted(const struct strv *grants, const char *root, const char 
 /* Whether the user let @job read the secret at @path in @root. */
 bool protect_may_read(const struct job *job, const char *root, const char *path);
 
-/* Whether the job may fill a new or empty folder of the project as it likes. */
-bool protect_scaffolds(const struct job *job);
+/* Once the sandbox is known to have those mounts: add their notices, and print the warnings. */
+void protect_name_covered(const struct plan *plan, struct notices *notices);
 
-/* The Landlock tier hides nothing in a writable folder: name what it leaves readable. */
-void protect_name_exposed(struct plan *plan);
+/* Where it cannot have them: name what it leaves readable. */
+void protect_name_exposed(const struct plan *plan, struct notices *notices);
 
 /* The real place of the grant @given, if that is inside @root; else NULL. The caller frees it. */
 char *protect_grant_in(const char *root, const char *given);

@@ -11,6 +11,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
+#include "shims/intent.h"
 
 /* To close an inotify descriptor takes the kernel some 10 ms, which a short run is spared. */
 #define FIRST_TICK_NS 300000000
@@ -41,7 +42,7 @@ static void hide_if_new(struct secret_watch *watch, const char *folder, const ch
 
 	/* A scaffolder writes one of its own, and may come back to it. */
 	if (was ? !was_saved && was->inode == st.st_ino && was->changed == st.st_ctime
-		: protect_scaffolds(job))
+		: intent_scaffolds(job))
 		return;
 	if (sandbox_hide(watch->run->sandbox, path, &err) == 0) {
 		autofree char *fix = job_grant(job, "read", path);

@@ -4,7 +4,6 @@
 #include "launcher/guard/protect.h"
 #include "launcher/guard/rollback.h"
 #include "launcher/guard/secret_watch.h"
-#include "launcher/report.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
@@ -12,6 +11,7 @@
 #include "lib/base/str.h"
 #include "lib/project/hardlinks.h"
 #include "lib/store/quarantine.h"
+#include "shims/intent.h"
 
 /* The project comes first. */
 static void find_projects(const struct plan *plan, struct strv *roots)
@@ -52,7 +52,7 @@ static int plan_guard(struct plan *plan, struct error *err)
 
 static int prepare(struct run *run, void **state, struct error *err)
 {
-	struct plan *plan = run->plan;
+	const struct plan *plan = run->plan;
 
 	(void)state;
 	array_each(inventory, plan->inventories, plan->inventory_count) {
@@ -62,7 +62,7 @@ static int prepare(struct run *run, void **state, struct error *err)
 			return -1;
 		dir_cache_store(&inventory->dir_cache, inventory->dir_cache_path);
 		if (copied)
-			notice_add(&plan->job.notices, NOTICE_VERBOSE, "unshared", inventory->root,
+			notice_add(&run->job->notices, NOTICE_VERBOSE, "unshared", inventory->root,
 				   NULL,
 				   "%zd installed files were hard links to files outside the "
 				   "project, and are now copies",
@@ -76,7 +76,7 @@ static unsigned flags_of(const struct run *run)
 	const struct job *job = run->job;
 
 	return (!sandbox_can(run->sandbox, SANDBOX_MOUNT) ? BASELINE_WRITABLE : 0) |
-	       (protect_scaffolds(job) ? BASELINE_SCAFFOLDS : 0) |
+	       (intent_scaffolds(job) ? BASELINE_SCAFFOLDS : 0) |
 	       (job->cmdline.sets_up_manager ? BASELINE_SETS_UP : 0) |
 	       (run->plan->sandbox.publish_listeners ? BASELINE_MAY_SERVE : 0);
 }
@@ -117,17 +117,18 @@ static int begin(struct run *run, const struct inventory *inventory,
 
 static int start(struct run *run, void **state, struct error *err)
 {
-	struct plan *plan = run->plan;
+	const struct plan *plan = run->plan;
 
+	/* A project that is only read has no inventory, and either tier can hide in it. */
+	if (!plan->inventory_count || sandbox_can(run->sandbox, SANDBOX_MOUNT))
+		protect_name_covered(plan, &run->job->notices);
 	if (!plan->inventory_count)
 		return 0;
 	struct secret_watch *watch = *state = xcalloc(1, sizeof(*watch));
 
 	*watch = (struct secret_watch){ .run = run, .timer = -1, .changes = -1 };
 	if (!sandbox_can(run->sandbox, SANDBOX_MOUNT))
-		protect_name_exposed(plan);
-	/* A dev server may run for the rest of the day. */
-	report_early(&plan->job.notices, "secret_hidden");
+		protect_name_exposed(plan, &run->job->notices);
 	array_each(inventory, plan->inventories, plan->inventory_count)
 		if (begin(run, inventory, array_push(watch->projects, watch->count), err) < 0)
 			return -1;
@@ -150,7 +151,7 @@ static void finish(struct run *run, void *state)
 				&guarded->before, &guarded->journal,
 				run->plan->inventories[guarded - watch->projects].dir_cache_path,
 				job);
-			external_report_packages(run->plan, &guarded->before);
+			external_report_packages(run->plan, &job->notices, &guarded->before);
 		}
 		baseline_clear(&guarded->before);
 	}

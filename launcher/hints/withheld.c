@@ -53,7 +53,7 @@ static bool is_hidden(const struct sandbox_plan *sandbox, const char *path)
 	const struct mount *mount = sandbox_plan_find(sandbox, path);
 
 	return !str_eq(path, "/") && !path_within(path, "/dev") && !path_within(path, "/proc") &&
-	       (!mount || mount->kind == MOUNT_SCRATCH);
+	       (!mount || mount->kind == MOUNT_SCRATCH || mount->role == ROLE_STAGING);
 }
 
 static void note_path(struct plan *plan, const char *word)

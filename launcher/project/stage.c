@@ -9,23 +9,18 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/store/scratch.h"
-
-struct staging {
-	char *path; /* NULL when the sandbox's home is the staging folder. */
-	int folder;
-};
+#include "shims/intent.h"
+#include "shims/package_files.h"
 
 static bool names_local_package(const struct job *job)
 {
 	strv_each(spec, &job->cmdline.packages) {
 		autofree char *path = job->cmdline.manager->layout->manifest->spec_path(spec);
 
-		if (path || str_matches(spec, WORDS("*.tgz", "*.tar.gz", "*.whl")))
+		if (path || package_files_is_archive(spec))
 			return true;
 	}
-	return str_eq(job->cmdline.verb, "link") ||
-	       (!job->cmdline.operands.len &&
-		str_in(job->cmdline.verb, WORDS("install", "unlink", "uninstall")));
+	return intent_may_take_current(&job->cmdline);
 }
 
 static bool gets_project(const struct job *job)
@@ -119,11 +114,38 @@ static void list_mount_points(const struct sandbox_plan *sandbox, const char *di
 }
 
 /* The folder stands at the real path where nothing else must be shown there, else at its own. */
+static int plan_staging(struct plan *plan, struct error *err)
+{
+	struct sandbox_plan *sandbox = &plan->sandbox;
+	const char *dir = plan->job.project.cwd;
+	const struct mount *planned = sandbox_plan_find(sandbox, dir);
+	autoclear(strv) within = { 0 };
+
+	/* In the home, the sandbox's own serves. */
+	if (!is_staged(plan) || str_eq(dir, sandbox->home))
+		return 0;
+	if (!(plan->staging_folder = scratch_name("stage", err)))
+		return -1;
+	list_mount_points(sandbox, dir, &within);
+	if (planned && planned->role == ROLE_STAGING && !within.len) {
+		sandbox_plan_mount(sandbox, MOUNT_WRITE, dir, plan->staging_folder, ROLE_STAGING);
+		return 0;
+	}
+	if (plan->job.cmdline.dir)
+		return error_exit(err, STATUS_REFUSED,
+				  "%s is not a project, so it cannot be shown to the command; to "
+				  "install there, grant it with --allow-write",
+				  dir);
+	sandbox_plan_mount(sandbox, MOUNT_WRITE, plan->staging_folder, NULL, ROLE_STAGING);
+	free(sandbox->cwd);
+	sandbox->cwd = xstrdup(plan->staging_folder);
+	return 0;
+}
+
+/* The state is the open staging folder, or -1 where that is the sandbox's home. */
 static int prepare(struct run *run, void **state, struct error *err)
 {
-	struct sandbox_plan *sandbox = &run->plan->sandbox;
-	const char *dir = run->job->project.cwd;
-	autoclear(strv) within = { 0 };
+	const char *path = run->plan->staging_folder;
 
 	if (gets_project(run->job)) {
 		/* "--prefix" may name a folder that is still to be made. */
@@ -133,59 +155,37 @@ static int prepare(struct run *run, void **state, struct error *err)
 	}
 	if (!is_staged(run->plan))
 		return 0;
-	struct staging *staging = *state = xcalloc(1, sizeof(*staging));
+	int *folder = *state = xcalloc(1, sizeof(*folder));
 
-	staging->folder = -1;
-	if (str_eq(dir, sandbox->home))
-		return 0;
-	if ((staging->folder = scratch_open("stage", &staging->path, err)) < 0)
-		return -1;
-	const struct mount *planned = sandbox_plan_find(sandbox, dir);
-
-	list_mount_points(sandbox, dir, &within);
-	if (planned && planned->role == ROLE_STAGING && !within.len) {
-		sandbox_plan_mount(sandbox, MOUNT_WRITE, dir, staging->path, ROLE_STAGING);
-		return 0;
-	}
-	if (run->job->cmdline.dir)
-		return error_exit(err, STATUS_REFUSED,
-				  "%s is not a project, so it cannot be shown to the command; to "
-				  "install there, grant it with --allow-write",
-				  dir);
-	sandbox_plan_mount(sandbox, MOUNT_WRITE, staging->path, NULL, ROLE_STAGING);
-	free(sandbox->cwd);
-	sandbox->cwd = xstrdup(staging->path);
-	return 0;
+	*folder = path ? scratch_create(path, err) : -1;
+	return path && *folder < 0 ? -1 : 0;
 }
 
 static int start(struct run *run, void **state, struct error *err)
 {
-	const struct staging *staging = *state;
+	const int *folder = *state;
 
 	(void)err;
-	if (staging)
-		staging_prepare(run->job,
-				staging->path ? staging->folder : sandbox_home(run->sandbox));
+	if (folder)
+		staging_prepare(run->job, *folder >= 0 ? *folder : sandbox_home(run->sandbox));
 	return 0;
 }
 
 static void finish(struct run *run, void *state)
 {
-	autofree struct staging *staging = state;
-	struct plan *plan = run->plan;
+	autofree int *folder = state;
+	const struct plan *plan = run->plan;
 	autoclear(strv) mount_points = { 0 };
 	int status = 0;
 
-	if (!staging)
+	if (!folder)
 		return;
-	if (staging->path) {
-		status = staging_deliver(&plan->job, staging->folder, false, &mount_points);
-		scratch_remove(staging->folder, staging->path);
-		free(staging->path);
+	if (*folder >= 0) {
+		status = staging_deliver(run->job, *folder, false, &mount_points);
+		scratch_remove(*folder, plan->staging_folder);
 	} else if (run->wait_status >= 0 && sandbox_home(run->sandbox) >= 0) {
 		list_mount_points(&plan->sandbox, plan->sandbox.home, &mount_points);
-		status = staging_deliver(&plan->job, sandbox_home(run->sandbox), true,
-					 &mount_points);
+		status = staging_deliver(run->job, sandbox_home(run->sandbox), true, &mount_points);
 	}
 	run->refused |= status == STATUS_REFUSED;
 	if (status && run->wait_status == 0)
@@ -193,3 +193,4 @@ static void finish(struct run *run, void *state)
 }
 
 const struct stage project_stage = { plan_project, prepare, start, finish };
+const struct stage staging_stage = { .plan = plan_staging };

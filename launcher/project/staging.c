@@ -14,6 +14,7 @@
 #include "lib/base/tree.h"
 #include "lib/store/quarantine.h"
 #include "lib/store/scratch.h"
+#include "shims/package_files.h"
 
 static bool holds_path_entry(const char *folder)
 {
@@ -190,12 +191,12 @@ static int deliver(struct job *job, int staged, const char *dir, const char *nam
 
 	if (fstatat(staged, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
 		return 0;
-	if (str_eq(name, "node_modules")) {
+	if (str_eq(name, PACKAGES_FOLDER)) {
 		notice_add(
 			&job->notices, NOTICE_ALWAYS, "not_kept", target, NULL,
 			"nothing was installed, since %s is not a project: every project below it "
-			"would load from a node_modules there; run this in a project's folder",
-			dir);
+			"would load from a %s there; run this in a project's folder",
+			dir, name);
 		return job->cmdline.class == CLASS_INSTALL ? STATUS_REFUSED : 0;
 	}
 	/* A folder that exists is entered only on the user's word: any may hold code that they run.

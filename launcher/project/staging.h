@@ -17,3 +17,5 @@ MUST_CHECK int staging_sift(struct job *job, const char *folder, const char *tar
  * Returns 0, or the status to end with if what was asked for did not reach its place.
  */
 int staging_deliver(struct job *job, int staged, bool is_home, const struct strv *mount_points);
+
+extern const struct stage staging_stage; /* Where that folder stands, once all else is shown. */

@@ -13,6 +13,7 @@ struct manifest_format {
 	const char *name;
 	parse_fn *parse;
 	const char *workspace_file; /* Makes its folder the root for all below it; or NULL. */
+	bool read_above; /* Its manager reads each above the project, and stops if it may not. */
 
 	/* Add the patterns of the workspace members that the folder @dir declares. */
 	void (*members)(const char *dir, struct strv *patterns);

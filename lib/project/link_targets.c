@@ -1,16 +1,15 @@
 #include "lib/project/link_targets.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <sys/stat.h>
 
 #include "lib/base/file.h"
+#include "lib/base/links.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 
-#define LINKS_MAX 40
 #define FOLDER_DEPTH_MAX 3
 
 static void follow_links_in(struct inventory *inventory, const char *folder, int depth);
@@ -38,37 +37,18 @@ static bool mark_place(struct inventory *inventory, const char *path, const stru
  */
 static void follow(struct inventory *inventory, const char *path, const struct mark *like)
 {
-	autofree char *done = xstrdup("/");
-	autofree char *todo = xstrdup(path);
-	struct stat st = { 0 };
-	int links = 0;
+	autoclear(links) links = { 0 };
+	bool exists = links_walk(&links, path);
+	struct stat st;
 
-	for (char *rest = todo; rest;) {
-		autofree char *next = path_absolute(done, strsep(&rest, "/"));
-		char text[PATH_MAX] = "";
-
-		if (lstat(next, &st) < 0) {
-			if (errno == ENOENT)
-				mark_place(inventory, next, like, DT_UNKNOWN);
-			return;
-		}
-		if (!S_ISLNK(st.st_mode)) {
-			free(done);
-			done = take_ptr(&next);
-			continue;
-		}
-		if (links++ == LINKS_MAX || readlink(next, text, sizeof(text) - 1) < 0)
-			return;
-		mark_place(inventory, next, like, DT_LNK);
-		if (*text == '/')
-			done[1] = '\0';
-		rest = xasprintf("%s%s%s", text, rest ? "/" : "", rest ? rest : "");
-		free(todo);
-		todo = rest;
-	}
-	if (mark_place(inventory, done, like, IFTODT(st.st_mode)) && S_ISDIR(st.st_mode) &&
+	strv_each(link, &links.paths)
+		mark_place(inventory, link, like, DT_LNK);
+	if (links.code == ENOENT)
+		mark_place(inventory, links.unreached, like, DT_UNKNOWN);
+	if (exists && lstat(links.end, &st) == 0 &&
+	    mark_place(inventory, links.end, like, IFTODT(st.st_mode)) && S_ISDIR(st.st_mode) &&
 	    like->rule != &rule_git)
-		follow_links_in(inventory, done, 0);
+		follow_links_in(inventory, links.end, 0);
 }
 
 static void follow_links_in(struct inventory *inventory, const char *folder, int depth)

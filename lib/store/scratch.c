@@ -10,23 +10,33 @@
 #include "lib/base/tree.h"
 #include "lib/store/lease.h"
 
-int scratch_open(const char *label, char **path, struct error *err)
+char *scratch_name(const char *label, struct error *err)
 {
-	autofree char *area = path_join(dirs_cache(), SCRATCH_AREA);
-	autoclose int dir = file_make_dirs(area, 0700, err);
 	uint64_t random;
 
-	if (dir < 0)
-		return -1;
-	if (getentropy(&random, sizeof(random)) < 0)
-		return error_errno(err, "getentropy");
-
+	if (getentropy(&random, sizeof(random)) < 0) {
+		error_errno(err, "getentropy");
+		return NULL;
+	}
 	/* Short, since a Unix socket's path inside must fit in 108 bytes. */
-	autofree char *made = xasprintf("%s/%s-%012" PRIx64, area, label, random >> 16);
-	int fd = lease_take(AT_FDCWD, made, err);
+	return xasprintf("%s/" SCRATCH_AREA "/%s-%012" PRIx64, dirs_cache(), label, random >> 16);
+}
+
+int scratch_create(const char *path, struct error *err)
+{
+	autofree char *area = path_parent(path);
+	autoclose int dir = file_make_dirs(area, 0700, err);
+
+	return dir < 0 ? -1 : lease_take(AT_FDCWD, path, err);
+}
+
+int scratch_open(const char *label, char **path, struct error *err)
+{
+	autofree char *name = scratch_name(label, err);
+	int fd = name ? scratch_create(name, err) : -1;
 
 	if (fd >= 0)
-		*path = take_ptr(&made);
+		*path = take_ptr(&name);
 	return fd;
 }
 

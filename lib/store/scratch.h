@@ -5,10 +5,14 @@
 
 #define SCRATCH_AREA "tmp"
 
-/*
- * Make a private folder whose name starts with @label, and return it open. It is safe from
- * sweeping until the descriptor is closed. The caller frees *@path.
+/* A new path for one, whose name starts with @label; or NULL. Makes nothing. The caller frees it.
  */
+char *scratch_name(const char *label, struct error *err);
+
+/* Make the private folder @path, and return it open. Until it is closed, no sweep takes it. */
+MUST_CHECK int scratch_create(const char *path, struct error *err);
+
+/* Both at once. The caller frees *@path. */
 MUST_CHECK int scratch_open(const char *label, char **path, struct error *err);
 
 /* Remove the folder, and close @fd. Nothing happens when @fd is -1. */

@@ -11,6 +11,7 @@
 #include "lib/base/str.h"
 #include "lib/base/toml.h"
 #include "lib/base/tree.h"
+#include "lib/ecosystems/ecosystem.h"
 #include "shims/uv/uv.h"
 
 #define RECEIPT "uv-receipt.toml"
@@ -56,19 +57,15 @@ static void list(const char *store, bool shared, struct global_packages *package
 
 static char *name(const char *spec)
 {
-	autoclear(buf) plain = { 0 };
-	const char *at = spec;
+	const char *end = spec;
 
-	for (; isalnum((unsigned char)*at) || (at > spec && *at && strchr("._-", *at)); at++) {
-		if (isalnum((unsigned char)*at))
-			buf_add_char(&plain, (char)tolower((unsigned char)*at));
-		else if (!str_ends(plain.data, "-"))
-			buf_add_char(&plain, '-');
-	}
-	if (!plain.len || !strchr("@[=<>!~; ", *at) ||
-	    str_matches(spec, WORDS("*.whl", "*.tar.gz")))
+	while (isalnum((unsigned char)*end) || (*end && strchr("._-", *end)))
+		end++;
+	autofree char *written = xstrndup(spec, (size_t)(end - spec));
+
+	if (!strchr("@[=<>!~; ", *end) || str_matches(spec, WORDS("*.whl", "*.tar.gz")))
 		return NULL;
-	return buf_take(&plain);
+	return package_name(ECOSYSTEM_PYPI, written);
 }
 
 static char *name_in(const char *folder)

@@ -63,6 +63,7 @@ static void add_local_paths(const char *dir, struct strv *paths)
 static const struct manifest_format pyproject_format = {
 	.name = MANIFEST,
 	.parse = toml_parse,
+	.read_above = true,
 	.members = add_members,
 	.local_paths = add_local_paths,
 	.spec_path = spec_path,

@@ -1,0 +1,67 @@
+#include "shims/intent.h"
+
+#include "lib/base/str.h"
+#include "shims/global.h"
+
+static const char *const dotenv_readers[] = {
+	"vite",	  "vitest",   "next",	"nuxt",	   "nuxi",	  "astro",	   "expo", "parcel",
+	"prisma", "wrangler", "vercel", "dotenv*", "drizzle-kit", "react-scripts", NULL,
+};
+
+bool intent_links(const struct cmdline *cmdline)
+{
+	return str_eq(cmdline->verb, "link");
+}
+
+char *intent_linked_package(const char *spec)
+{
+	return global_name_node(spec);
+}
+
+bool intent_removes(const struct cmdline *cmdline)
+{
+	return str_in(cmdline->verb, WORDS("uninstall", "unlink", "remove"));
+}
+
+bool intent_is_dry_run(const struct cmdline *cmdline)
+{
+	return cmdline_has(cmdline, "dry-run help");
+}
+
+bool intent_skips_scripts(const struct cmdline *cmdline)
+{
+	return cmdline_has(cmdline, "ignore-scripts");
+}
+
+bool intent_may_take_current(const struct cmdline *cmdline)
+{
+	return intent_links(cmdline) ||
+	       (!cmdline->operands.len &&
+		str_in(cmdline->verb, WORDS("install", "unlink", "uninstall")));
+}
+
+struct implied_packages intent_implied(const struct cmdline *cmdline, bool shared)
+{
+	const char *member = cmdline_option(cmdline, "workspace");
+
+	return (struct implied_packages){
+		.is_current = intent_links(cmdline) ||
+			      (!shared && str_in(cmdline->verb, WORDS("install", "tool install"))),
+		.members = member || cmdline_has(cmdline, "workspaces"),
+		.member = member,
+		.folder = cmdline_option(cmdline, "editable"),
+	};
+}
+
+bool intent_scaffolds(const struct job *job)
+{
+	return job->cmdline.class == CLASS_CREATE ||
+	       (job->cmdline.class == CLASS_EXEC &&
+		(!job->project.has_manifest ||
+		 str_matches(job->cmdline.tool, WORDS("create-*", "*/create*"))));
+}
+
+bool intent_reads_dotenv(const struct cmdline *cmdline)
+{
+	return cmdline->class == CLASS_SCRIPT || str_matches(cmdline->tool, dotenv_readers);
+}

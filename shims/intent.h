@@ -1,0 +1,37 @@
+/* What a command means, where that takes knowing the managers' verbs, options and tools. Pure. */
+#pragma once
+
+#include "shims/job.h"
+
+/* It links a package's folder, where other commands copy or fetch one. */
+bool intent_links(const struct cmdline *cmdline);
+
+/* The global package that @spec names for `link`, or NULL for a folder. The caller frees it. */
+char *intent_linked_package(const char *spec);
+
+bool intent_removes(const struct cmdline *cmdline);
+
+/* It only says what it would do. */
+bool intent_is_dry_run(const struct cmdline *cmdline);
+
+bool intent_skips_scripts(const struct cmdline *cmdline);
+
+/* A global command that may work on the package of the folder that it was typed in. */
+bool intent_may_take_current(const struct cmdline *cmdline);
+
+/* Which packages a global command with no operand is about. */
+struct implied_packages {
+	bool is_current; /* That of its folder, or what follows. Else all that are installed. */
+	bool members; /* The workspace's members. */
+	const char *member; /* Only this one, by name or by path; or NULL. */
+	const char *folder; /* Another folder that an option names, or NULL. */
+};
+
+/* @shared: the manager keeps its global packages as one project. */
+struct implied_packages intent_implied(const struct cmdline *cmdline, bool shared);
+
+/* It makes a new project. */
+bool intent_scaffolds(const struct job *job);
+
+/* It reads a .env, and goes on without a word when that is empty. */
+bool intent_reads_dotenv(const struct cmdline *cmdline);
