@@ -7,6 +7,7 @@
 #include "launcher/report.h"
 #include "launcher/run_audit.h"
 #include "lib/base/clock.h"
+#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/store/cache.h"
 #include "lib/store/sweep.h"
@@ -23,6 +24,7 @@ const struct stage_row contained_stages[] = {
 	STAGE(PHASE_SHOW, config, &toolchain_stage, &environment_stage, &grants_stage),
 	STAGE(PHASE_SHOW, outputs, &grants_stage, &config_stage),
 	STAGE(PHASE_SHOW, absent_grants, &outputs_stage),
+	STAGE(PHASE_SHOW, cache_move, &config_stage, &outputs_stage),
 	STAGE(PHASE_SHOW, global, &toolchain_stage, &config_stage),
 	STAGE(PHASE_SHOW, staging, &project_stage, &outputs_stage, &global_stage),
 
@@ -42,6 +44,7 @@ struct progress {
 	const struct stage_row *stages;
 	void **states;
 	size_t reached;
+	struct sandbox_plan sandbox; /* Shares all but its env with the plan's. */
 };
 
 static bool has_what_it_needs(const struct stage_row *first, const struct stage_row *row)
@@ -70,6 +73,16 @@ int phases_plan(struct plan *plan, const struct stage_row *stages, struct error 
 	return invariants_check(plan, &plan->sandbox, err);
 }
 
+static void choose_sandbox(struct sandbox_plan *sandbox, const struct run *run)
+{
+	*sandbox = run->plan->sandbox;
+	sandbox->env = (struct strv){ 0 };
+	strv_add_all(&sandbox->env, strv_words(&run->plan->sandbox.env));
+	if (run->cache_moved)
+		strv_each(assignment, &run->plan->moved_cache_env)
+			env_put(&sandbox->env, assignment);
+}
+
 static int advance(struct run *run, struct progress *progress, struct error *err)
 {
 	run->cache = cache_open(run->job->cache_owner, err);
@@ -83,7 +96,8 @@ static int advance(struct run *run, struct progress *progress, struct error *err
 		    progress->stages[i].stage->prepare(run, &progress->states[i], err) < 0)
 			return -1;
 	}
-	run->sandbox = sandbox_create(&run->plan->sandbox, &run->options, err);
+	choose_sandbox(&progress->sandbox, run);
+	run->sandbox = sandbox_create(&progress->sandbox, &run->options, err);
 	if (!run->sandbox)
 		return -1;
 	for (size_t i = 0; i < progress->reached; i++)
@@ -102,7 +116,7 @@ int phases_run(struct plan *plan, const struct stage_row *stages, const int *std
 		count++;
 
 	autofree void **states = xcalloc(count, sizeof(*states));
-	struct progress progress = { stages, states, 0 };
+	struct progress progress = { stages, .states = states };
 	struct run run = {
 		.plan = plan,
 		.job = &plan->job,
@@ -128,6 +142,7 @@ int phases_run(struct plan *plan, const struct stage_row *stages, const int *std
 		      run.duration_ms);
 	if (run.sandbox)
 		sandbox_free(run.sandbox);
+	strv_clear(&progress.sandbox.env);
 	cleanup_fd(&run.cache);
 	return run.wait_status;
 }

@@ -260,6 +260,7 @@ void plan_clear(struct plan *plan)
 	job_clear(&plan->job);
 	direct_plan_clear(&plan->direct);
 	sandbox_plan_clear(&plan->sandbox);
+	strv_clear(&plan->moved_cache_env);
 	gateway_spec_clear(&plan->gateway);
 	array_each(inventory, plan->inventories, plan->inventory_count)
 		inventory_clear(inventory);

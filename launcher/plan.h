@@ -13,6 +13,8 @@ struct plan {
 	const char *refusal; /* Static: why it will not run at all, or NULL. */
 	struct direct_plan direct; /* When it is not contained. */
 	struct sandbox_plan sandbox; /* When it is. */
+	struct strv
+		moved_cache_env; /* On top of its env, if the cache can move into the project. */
 	struct gateway_spec gateway;
 	struct inventory
 		*inventories; /* Of the project, and of each granted one, that it can write. */

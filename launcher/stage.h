@@ -9,6 +9,7 @@ struct run {
 	struct plan *plan; /* Finished: no step below may change it. */
 	struct job *job; /* The plan's, for its notices. */
 	int cache; /* The job's slot, open. */
+	bool cache_moved; /* The plan's moved_cache_env applies. */
 	struct sandbox_options options;
 	struct sandbox *sandbox; /* NULL until it is set up. */
 	int wait_status; /* -1 when the command did not run. */
@@ -46,6 +47,7 @@ extern const struct stage grants_stage; /* Granted paths. */
 extern const struct stage config_stage; /* The manager's settings, registries and caches. */
 extern const struct stage outputs_stage; /* Places outside that it is told to write to. */
 extern const struct stage absent_grants_stage; /* Granted paths that nothing will make. */
+extern const struct stage cache_move_stage; /* A cache that must lie in the project. */
 extern const struct stage global_stage; /* A staged global prefix, and its commands. */
 extern const struct stage
 	self_protect_stage; /* nvx's own files, wherever a mount would reach them. */

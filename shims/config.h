@@ -16,12 +16,14 @@ struct config_reader;
 /* One contained run, for the steps that work on the disk. */
 struct config_run {
 	struct job *job;
-	struct sandbox_plan *sandbox;
+	const struct sandbox_plan *sandbox;
 	int slot;
-	enum tier tier; /* Known from the start step on. */
+	bool can_mount; /* Each mount is at its target. Known from the start step on. */
 	time_t began;
 	bool failed; /* Known in the finish step. */
 	struct cache_move cache_move;
+	const char
+		*moved_cache; /* Where this run had the manager's cache in the project, or NULL. */
 };
 
 /* A folder that lasts from run to run. A table ends with a NULL name. */
@@ -44,8 +46,8 @@ struct manager_config {
 	const char *sentinel_manifest; /* What the manifest must hold, if it needs one. */
 	const char *const *runners; /* Its commands that take just the package's name. */
 
-	/* Its cache is lent to the project for an install, and these variables name it. */
-	const char *const *lent_variables;
+	/* Its cache is moved into the project for an install, and these variables name it. */
+	const char *const *moved_cache_variables;
 
 	/* Whether the version that runs passes over @finding, a setting that is no registry's. */
 	bool (*ignores)(const struct config_reader *reading, const struct config_finding *finding);

@@ -29,35 +29,44 @@ static bool owns_project(const struct job *job)
 	return str_eq(job->cache_owner, job->project.root);
 }
 
-/* Where it cannot be lent, the cache is a mount of its own, and the tool copies from it. */
-static void lend_cache(struct config_run *run)
+/* Only a cache that nvx provides is moved, not one that the user has named. */
+static int plan_cache_move(struct plan *plan, struct error *err)
 {
-	struct job *job = run->job;
+	const struct job *job = &plan->job;
 	const struct manager *manager = job->cmdline.manager;
-	const char *const *variables = manager ? manager->config->lent_variables : NULL;
-	const char *planned = variables ? env_get(&run->sandbox->env, *variables) : NULL;
-	const struct mount *mount = planned ? sandbox_plan_find(run->sandbox, planned) : NULL;
-	struct error err = { 0 };
+	const char *const *variables = manager ? manager->config->moved_cache_variables : NULL;
+	const char *planned = variables ? env_get(&plan->sandbox.env, *variables) : NULL;
+	const struct mount *mount = planned ? sandbox_plan_find(&plan->sandbox, planned) : NULL;
 
-	if (!mount || mount->kind != MOUNT_CACHE ||
+	(void)err;
+	if (!mount || mount->kind != MOUNT_CACHE || !owns_project(job) ||
 	    (job->cmdline.class != CLASS_INSTALL && job->cmdline.class != CLASS_REBUILD &&
 	     job->cmdline.class != CLASS_INFO))
-		return;
-	if (cache_move_take(&run->cache_move, run->slot, job->project.root, &err) < 0) {
-		autofree char *stale = path_join(job->project.root, CACHE_MOVE_FOLDER);
-		autofree char *fix =
-			err.code == EEXIST ? text_command(WORDS("rm", "-rf", stale)) : NULL;
-
-		notice_add(&job->notices, fix ? NOTICE_WARNING : NOTICE_VERBOSE, "cache_not_lent",
-			   NULL, fix, "%s copies packages instead of linking them: %s",
-			   manager->name, err.text);
-		return;
-	}
+		return 0;
 	autofree char *path =
 		xasprintf("%s/" CACHE_MOVE_CONTENTS "/%s", job->project.root, manager->name);
 
 	for (; *variables; variables++)
-		env_set(&run->sandbox->env, *variables, path);
+		env_set(&plan->moved_cache_env, *variables, path);
+	return 0;
+}
+
+/* Where it cannot be moved, the cache is a mount of its own, and the tool copies from it. */
+static void move_cache(struct config_run *run, const struct strv *env)
+{
+	struct job *job = run->job;
+	const struct manager *manager = job->cmdline.manager;
+	struct error err = { 0 };
+
+	if (cache_move_take(&run->cache_move, run->slot, job->project.root, &err) == 0) {
+		run->moved_cache = env_get(env, *manager->config->moved_cache_variables);
+		return;
+	}
+	autofree char *stale = path_join(job->project.root, CACHE_MOVE_FOLDER);
+	autofree char *fix = err.code == EEXIST ? text_command(WORDS("rm", "-rf", stale)) : NULL;
+
+	notice_add(&job->notices, fix ? NOTICE_WARNING : NOTICE_VERBOSE, "cache_not_lent", NULL,
+		   fix, "%s copies packages instead of linking them: %s", manager->name, err.text);
 }
 
 static int prepare_config(struct run *run, void **state, struct error *err)
@@ -72,8 +81,9 @@ static int prepare_config(struct run *run, void **state, struct error *err)
 		.began = time(NULL),
 	};
 	*state = config;
-	if (owns_project(config->job))
-		lend_cache(config);
+	if (run->plan->moved_cache_env.len)
+		move_cache(config, &run->plan->moved_cache_env);
+	run->cache_moved = config->cache_move.held;
 	if (owns_project(config->job) && !config->cache_move.held)
 		cache_move_return(&config->cache_move, config->slot, config->job->project.root);
 	browsers_prepare(config);
@@ -86,11 +96,11 @@ static int start_config(struct run *run, void **state, struct error *err)
 	struct config_run *config = *state;
 
 	(void)err;
-	config->tier = sandbox_tier(run->sandbox);
+	config->can_mount = sandbox_can(run->sandbox, SANDBOX_MOUNT);
 	array_each(mount, config->sandbox->mounts, config->sandbox->mount_count) {
 		const char *name = path_below(mount->target, config->job->project.root);
 
-		if (config->tier == TIER_LANDLOCK && name && mount->role == ROLE_TOKEN)
+		if (!config->can_mount && name && mount->role == ROLE_TOKEN)
 			notice_add(
 				&config->job->notices, NOTICE_ALWAYS, "token_exposed",
 				mount->target, NULL,
@@ -119,3 +129,5 @@ const struct stage config_stage = {
 	.start = start_config,
 	.finish = finish_config,
 };
+
+const struct stage cache_move_stage = { .plan = plan_cache_move };

@@ -64,6 +64,6 @@ const struct manager_config bun_config = {
 	.agent = "Bun/",
 	.sentinel = WORDS("add", SENTINEL_PACKAGE),
 	.runners = WORDS("bunx"),
-	.lent_variables = WORDS(CACHE_VARIABLE),
+	.moved_cache_variables = WORDS(CACHE_VARIABLE),
 	.plan = plan,
 };

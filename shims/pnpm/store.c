@@ -52,7 +52,7 @@ void store_plan(struct config_reader *reading)
 					store);
 }
 
-static char *lent_store_at_rest(const char *slot)
+static char *moved_store_at_rest(const char *slot)
 {
 	return path_join(slot, LOAN_HOME "/node_modules/pnpm");
 }
@@ -68,16 +68,16 @@ char *store_private(const struct job *job, const char *package)
 
 	if (real)
 		return path_within(real, mounted)     ? path_join(slot, "data/" STORE)
-		       : path_within(real, real_slot) ? lent_store_at_rest(slot)
+		       : path_within(real, real_slot) ? moved_store_at_rest(slot)
 						      : NULL;
 	if (chosen.value && (chosen.author == AUTHOR_PROJECT || chosen.kind == SOURCE_FLAGS ||
 			     path_within(chosen.path, job->project.root)))
 		return NULL;
-	/* Across file systems nothing is lent. */
+	/* Across file systems nothing is moved. */
 	if (stat(job->project.root, &project) == 0 && stat(dirs_cache(), &cache) == 0 &&
 	    project.st_dev != cache.st_dev)
 		return path_join(slot, "data/" STORE);
-	return lent_store_at_rest(slot);
+	return moved_store_at_rest(slot);
 }
 
 struct notes {
@@ -189,14 +189,14 @@ static const struct mount *store_mount(const struct config_run *run)
 	return NULL;
 }
 
-static bool is_lent_path(const char *store)
+static const char *moved_store(const struct config_run *run)
 {
-	return str_ends(store, "/" CACHE_MOVE_CONTENTS "/pnpm");
+	return run->job->cmdline.manager == &pnpm_manager ? run->moved_cache : NULL;
 }
 
 static bool is_private(const char *store)
 {
-	return path_within(store, dirs_cache()) || is_lent_path(store);
+	return path_within(store, dirs_cache()) || str_ends(store, "/" CACHE_MOVE_CONTENTS "/pnpm");
 }
 
 /* Lead the links in the project's @folder to the store at @to, if the one at @now has the package.
@@ -262,12 +262,10 @@ void store_start(struct config_run *run)
 	if (!mount || (!run->cache_move.held && cache_move_is_out(run->slot)))
 		return;
 
-	bool is_lent = run->cache_move.held && run->job->cmdline.manager == &pnpm_manager;
-	const char *inside = is_lent ? env_get(&run->sandbox->env, STORE_VARIABLE)
-			     : run->tier == TIER_LANDLOCK ? mount->source
-							  : mount->target;
+	const char *moved = moved_store(run);
+	const char *inside = moved ?: run->can_mount ? mount->target : mount->source;
 
-	relink_config_dependencies(run, is_lent ? inside : mount->source, inside);
+	relink_config_dependencies(run, moved ?: mount->source, inside);
 	list_modules(run, true, &folders);
 
 	bool found = false;
@@ -342,9 +340,8 @@ void store_finish(struct config_run *run)
 	if (!mount || cache_move_is_out(run->slot))
 		return;
 
-	autofree char *at_rest = is_lent_path(env_get(&run->sandbox->env, STORE_VARIABLE))
-					 ? lent_store_at_rest(run->job->cache)
-					 : xstrdup(mount->source);
+	autofree char *at_rest =
+		moved_store(run) ? moved_store_at_rest(run->job->cache) : xstrdup(mount->source);
 
 	relink_config_dependencies(run, at_rest, at_rest);
 	list_modules(run, false, &folders);

@@ -117,7 +117,8 @@ static void plan_classic_cache(struct config_reader *reading)
 	env_set(&reading->sandbox->env, "YARN_CACHE_FOLDER", folder);
 }
 
-/* These link packages from the global folder, so it is lent to the project as pnpm's store is. */
+/* These link packages from the global folder, so it is moved into the project as pnpm's store is.
+ */
 static void plan_hard_links(struct config_reader *reading)
 {
 	if (!is_set_to(reading, "nodelinker", WORDS("pnpm")) &&
@@ -136,7 +137,7 @@ static void plan(struct config_reader *reading)
 	plan_archives(reading);
 	plan_classic_cache(reading);
 	plan_hard_links(reading);
-	above_plan(reading);
+	parent_folders_plan(reading);
 }
 
 static void finish(struct config_run *run)
@@ -170,7 +171,7 @@ const struct manager_config yarn_config = {
 	.agent = "yarn/",
 	.sentinel = WORDS("add", SENTINEL_PACKAGE),
 	.sentinel_manifest = "{}\n",
-	.lent_variables = WORDS(GLOBAL_VARIABLE),
+	.moved_cache_variables = WORDS(GLOBAL_VARIABLE),
 	.plan = plan,
 	.finish = finish,
 };

@@ -20,13 +20,11 @@ static const char preload[] =
 	"    real.call(self, pick(path, instead), ...rest) });\n"
 	"}\n";
 
-void above_plan(struct config_reader *reading)
+void parent_folders_plan(struct config_reader *reading)
 {
 	struct sandbox_plan *sandbox = reading->sandbox;
 	autofree char *path = path_join(sandbox->home, ".nvx/unreadable-settings.cjs");
 
-	if (sandbox->tier == TIER_NAMESPACES)
-		return;
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, path, preload, ROLE_SETTINGS);
 	strv_addf(&sandbox->landlock_env, "NODE_OPTIONS=--require \"%s\" %s", path,
 		  env_get(&sandbox->env, "NODE_OPTIONS") ?: "");

@@ -8,4 +8,4 @@
 
 /* In that tier, have Node take such a file for empty or absent. The scratch home has the user's
  * settings. */
-void above_plan(struct config_reader *reading);
+void parent_folders_plan(struct config_reader *reading);
