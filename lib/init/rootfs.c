@@ -28,31 +28,56 @@ static const char *const links[][2] = {
 	{ "dev/ptmx", "pts/ptmx" },
 };
 
-/* Open @path in the root, and make it as a @type if it is missing. Nothing is made on the host. */
-static int reach(const struct root *root, const char *path, mode_t type, struct error *err)
+static void leave_folder(struct root *root)
 {
-	int fd = file_open_beneath(root->top, path + 1, O_PATH | O_NOFOLLOW, 0, NULL);
+	cleanup_fd(&root->folder);
+	free(take_ptr(&root->folder_path));
+}
 
-	if (fd >= 0 || errno != ENOENT)
-		return fd < 0 ? error_errno(err, "open %s", path) : fd;
+static int reach(struct root *root, const char *path, mode_t type, struct error *err);
 
+/* Make @root->folder the one that holds @path. The next mount is often in the same one. */
+static int enter_parent(struct root *root, const char *path, struct error *err)
+{
 	autofree char *parent = path_parent(path);
-	autoclose int dir = reach(root, parent, S_IFDIR, err);
-	const char *name = path_name(path);
 	struct stat st;
 
-	if (dir < 0)
+	if (str_eq(parent, root->folder_path))
+		return 0;
+	autoclose int dir = file_open_beneath(root->top, parent + 1, O_PATH | O_NOFOLLOW, 0, NULL);
+
+	if (dir < 0 && errno == ENOENT && (dir = reach(root, parent, S_IFDIR, err)) < 0)
 		return -1;
-	if (fstat(dir, &st) < 0 || st.st_dev != root->device)
-		return error_set(err, "%s does not exist", path);
-	if ((type == S_IFDIR ? mkdirat(dir, name, 0755) : mknodat(dir, name, S_IFREG | 0444, 0)) <
-	    0)
+	if (dir < 0 || fstat(dir, &st) < 0)
+		return error_errno(err, "open %s", path);
+	leave_folder(root);
+	root->folder = take_fd(&dir);
+	root->folder_path = take_ptr(&parent);
+	root->folder_in_store = st.st_dev == root->device;
+	return 0;
+}
+
+/* Open @path in the root, and make it as a @type if it is missing. Nothing is made on the host. */
+static int reach(struct root *root, const char *path, mode_t type, struct error *err)
+{
+	const char *name = path_name(path);
+
+	if (enter_parent(root, path, err) < 0)
+		return -1;
+	if (root->folder_in_store &&
+	    (type == S_IFDIR ? mkdirat(root->folder, name, 0755)
+			     : mknodat(root->folder, name, S_IFREG | 0444, 0)) < 0 &&
+	    errno != EEXIST)
 		return error_errno(err, "create %s", path);
-	return file_open_beneath(dir, name, O_PATH | O_NOFOLLOW, 0, err);
+	int fd = file_open_beneath(root->folder, name, O_PATH | O_NOFOLLOW, 0, NULL);
+
+	if (fd < 0 && errno == ENOENT)
+		return error_set(err, "%s does not exist", path);
+	return fd < 0 ? error_errno(err, "open %s", path) : fd;
 }
 
 /* Mount @tree, which is -1 after a failure, at @path in the root. */
-static int place(const struct root *root, int tree, const char *path, struct error *err)
+static int place(struct root *root, int tree, const char *path, struct error *err)
 {
 	if (tree < 0)
 		return -1;
@@ -61,21 +86,22 @@ static int place(const struct root *root, int tree, const char *path, struct err
 	return point < 0 ? -1 : mount_api_attach(tree, point, err);
 }
 
-/* A new entry of the store: a file that holds @text, or for NULL a folder. */
-static int store_entry(struct root *root, const char *text, mode_t mode, struct error *err)
+/* A new entry of the store: a file that holds the mount @text, or for NULL a folder. */
+static int store_entry(struct root *root, const struct mount *text, mode_t mode, struct error *err)
 {
 	autofree char *name = xasprintf("%u", root->entries++);
 	autoclose int fd = -1;
 
 	if (text)
 		fd = openat(root->store, name, O_WRONLY | O_CREAT | O_CLOEXEC, mode);
-	if (text ? fd < 0 || file_write_all(fd, text, strlen(text)) < 0
+	if (text ? fd < 0 || mount_write_text(text, text->source, fd) < 0
 		 : mkdirat(root->store, name, mode) < 0)
 		return error_errno(err, "write to the sandbox's memory");
 	return file_open_beneath(root->store, name, text ? O_PATH : O_RDONLY, 0, err);
 }
 
-static int store_tree(struct root *root, const char *text, unsigned flags, struct error *err)
+static int store_tree(struct root *root, const struct mount *text, unsigned flags,
+		      struct error *err)
 {
 	autoclose int entry = store_entry(root, text, text ? 0444 : 0755, err);
 
@@ -110,8 +136,7 @@ static int make_store(struct root *root, struct error *err)
 	return mount_api_attach(root->top, root->home, err);
 }
 
-static int add_device(const struct root *root, const char *source, const char *target,
-		      struct error *err)
+static int add_device(struct root *root, const char *source, const char *target, struct error *err)
 {
 	autoclose int node = file_open_exact(source, O_PATH, NULL);
 	autoclose int tree = node < 0 ? -1 : mount_api_copy(node, MOUNT_API_DEVICE, err);
@@ -119,7 +144,7 @@ static int add_device(const struct root *root, const char *source, const char *t
 	return node < 0 ? 0 : place(root, tree, target, err);
 }
 
-static int make_dev(const struct root *root, const char *terminal, struct error *err)
+static int make_dev(struct root *root, const char *terminal, struct error *err)
 {
 	autoclose int pts = mount_api_new("devpts", WORDS("ptmxmode", "0666", "mode", "0620"),
 					  MOUNT_API_NOSUID | MOUNT_API_NOEXEC, err);
@@ -142,7 +167,7 @@ int root_create(struct root *root, struct error *err)
 {
 	const char *terminal = NULL;
 
-	*root = (struct root){ .store = -1, .top = -1, .proc = -1, .home = -1 };
+	*root = (struct root){ .store = -1, .top = -1, .proc = -1, .home = -1, .folder = -1 };
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && !terminal; fd++)
 		terminal = ttyname(fd);
 	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
@@ -154,7 +179,7 @@ int root_create(struct root *root, struct error *err)
 	return make_dev(root, terminal, err);
 }
 
-static int add_bind(const struct root *root, const struct mount *mount, struct error *err)
+static int add_bind(struct root *root, const struct mount *mount, struct error *err)
 {
 	bool writable = mount_writes_host(mount);
 	autoclose int source =
@@ -181,22 +206,18 @@ static int add_scratch(struct root *root, const char *target, bool is_home, stru
 
 static int add_text(struct root *root, const struct mount *mount, struct error *err)
 {
-	autoclose int tree = store_tree(root, mount->source, MOUNT_API_READ, err);
+	autoclose int tree = store_tree(root, mount, MOUNT_API_READ, err);
 
 	return place(root, tree, mount->target, err);
 }
 
-static int add_link(const struct root *root, const struct mount *mount, struct error *err)
+static int add_link(struct root *root, const struct mount *mount, struct error *err)
 {
-	autofree char *parent = path_parent(mount->target);
-	autoclose int dir = reach(root, parent, S_IFDIR, err);
-	struct stat st;
-
-	if (dir < 0)
+	if (enter_parent(root, mount->target, err) < 0)
 		return -1;
 	/* A folder of the host has its own links. */
-	if (fstat(dir, &st) == 0 && st.st_dev == root->device &&
-	    symlinkat(mount->source, dir, path_name(mount->target)) < 0)
+	if (root->folder_in_store &&
+	    symlinkat(mount->source, root->folder, path_name(mount->target)) < 0)
 		return error_errno(err, "create the link");
 	return 0;
 }
@@ -204,13 +225,16 @@ static int add_link(const struct root *root, const struct mount *mount, struct e
 /* A folder's cover stays writable for the mounts inside it, until seal_cover(). */
 static int add_cover(struct root *root, const char *target, struct error *err)
 {
+	const struct mount empty = { .source = "" };
 	autoclose int point = file_open_beneath(root->top, target + 1, O_PATH | O_NOFOLLOW, 0, err);
 
 	if (point < 0)
 		return err->code == ENOENT ? 0 : -1;
-	autoclose int tree = mount_api_is_dir(point) ? store_tree(root, NULL, MOUNT_API_WRITE, err)
-						     : store_tree(root, "", MOUNT_API_READ, err);
+	autoclose int tree = mount_api_is_dir(point)
+				     ? store_tree(root, NULL, MOUNT_API_WRITE, err)
+				     : store_tree(root, &empty, MOUNT_API_READ, err);
 
+	leave_folder(root); /* It may be the one that is covered. */
 	return tree < 0 ? -1 : mount_api_attach(tree, point, err);
 }
 
@@ -323,6 +347,7 @@ int root_enter(struct root *root, struct error *err)
 	if (fchdir(root->top) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||
 	    umount2(".", MNT_DETACH) < 0 || chdir("/") < 0)
 		return error_errno(err, "enter the new root");
+	leave_folder(root);
 	cleanup_fd(&root->store);
 	cleanup_fd(&root->top);
 	cleanup_fd(&root->proc);

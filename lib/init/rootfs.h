@@ -10,6 +10,9 @@ struct root {
 	int top;
 	int proc; /* Writable until the root is entered. */
 	int home; /* The scratch home, without what is mounted in it. */
+	int folder; /* The one that holds the last mount point. */
+	char *folder_path;
+	bool folder_in_store;
 	dev_t device; /* The store's. */
 	unsigned entries; /* In the store. */
 	bool is_home; /* The home is "/", so the top stays writable. */

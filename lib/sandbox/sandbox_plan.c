@@ -1,6 +1,7 @@
 #include "lib/sandbox/sandbox_plan.h"
 
 #include <errno.h>
+#include <sys/sendfile.h>
 
 #include "lib/base/file.h"
 #include "lib/base/links.h"
@@ -60,6 +61,18 @@ bool mount_in_place(const struct mount *mount)
 	return mount_is_bind(mount) && str_eq(mount->source, mount->target);
 }
 
+int mount_write_text(const struct mount *mount, const char *text, int file)
+{
+	autoclose int more = mount->appended ? open(mount->appended, O_RDONLY | O_CLOEXEC) : -1;
+	ssize_t sent = 0;
+
+	if (file_write_all(file, text, strlen(text)) < 0)
+		return -1;
+	while (more >= 0 && (sent = sendfile(file, more, NULL, 1 << 30)) > 0)
+		continue;
+	return sent < 0 ? -1 : 0;
+}
+
 void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
 			const char *source, enum mount_role role)
 {
@@ -67,6 +80,13 @@ void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const c
 
 	mount.source = xstrdup(!source && mount_is_bind(&mount) ? target : source);
 	*array_push(plan->mounts, plan->mount_count) = mount;
+}
+
+void sandbox_plan_text_and_file(struct sandbox_plan *plan, const char *target, const char *text,
+				const char *appended, enum mount_role role)
+{
+	sandbox_plan_mount(plan, MOUNT_TEXT, target, text, role);
+	plan->mounts[plan->mount_count - 1].appended = appended;
 }
 
 bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,

@@ -57,6 +57,7 @@ struct mount {
 	char *target;
 	char *source;
 	enum mount_role role;
+	const char *appended; /* Static, or NULL: a public file of the system that ends a text. */
 };
 
 /* A place on the sandbox's own loopback whose traffic goes to the gateway. */
@@ -98,9 +99,16 @@ bool mount_is_bind(const struct mount *mount);
 bool mount_writes_host(const struct mount *mount);
 bool mount_in_place(const struct mount *mount);
 
+/* Write @text and what the text @mount has appended to @file. Returns -1 with errno set. */
+MUST_CHECK int mount_write_text(const struct mount *mount, const char *text, int file);
+
 /* Copies @target and @source. A NULL @source for a bind means the same path as @target. */
 void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
 			const char *source, enum mount_role role);
+
+/* A MOUNT_TEXT that goes on with the file @appended, which is too large to carry on every run. */
+void sandbox_plan_text_and_file(struct sandbox_plan *plan, const char *target, const char *text,
+				const char *appended, enum mount_role role);
 
 /*
  * Make the host's @path, which the user chose and which may hold links, appear inside as it does

@@ -78,6 +78,7 @@ static void carry_plan(struct setup_codec *codec, struct sandbox_plan *plan)
 		CARRY(codec, mount->kind);
 		carry_text(codec, &mount->target);
 		carry_text(codec, &mount->source);
+		carry_text(codec, (char **)&mount->appended);
 	}
 	CARRY_COUNT(codec, plan->gateway_sockets, plan->gateway_socket_count);
 	array_each(socket, plan->gateway_sockets, plan->gateway_socket_count) {

@@ -97,23 +97,24 @@ static char *choose_place(const struct mover *mover, const struct mount *mount)
 				    path_name(mount->target));
 }
 
-/* Make @path in the private folder: a folder, a file with @text, or a link to @text. */
-static int make(const struct relocation *to, const char *path, mode_t type, const char *text,
-		struct error *err)
+/* Make @path in the private folder as @mount's folder, as its file with @text, or as a link. */
+static int make(const struct relocation *to, const char *path, const struct mount *mount,
+		const char *text, struct error *err)
 {
-	autofree char *parent = type == S_IFDIR ? xstrdup(path) : path_parent(path);
+	bool is_folder = mount->kind == MOUNT_SCRATCH;
+	autofree char *parent = is_folder ? xstrdup(path) : path_parent(path);
 	autoclose int dir =
 		file_make_dirs_beneath(to->folder, path_below(parent, to->path), 0700, err);
 
-	if (dir < 0 || type == S_IFDIR)
+	if (dir < 0 || is_folder)
 		return dir < 0 ? -1 : 0;
-	if (type == S_IFLNK)
+	if (mount->kind != MOUNT_TEXT)
 		return symlinkat(text, dir, path_name(path)) < 0
 			       ? error_errno(err, "create %s", path)
 			       : 0;
 	autoclose int file = file_open_beneath(dir, path_name(path), O_WRONLY | O_CREAT, 0400, err);
 
-	if (file < 0 || file_write_all(file, text, strlen(text)) < 0)
+	if (file < 0 || mount_write_text(mount, text, file) < 0)
 		return error_errno(err, "write %s", path);
 	return 0;
 }
@@ -136,7 +137,7 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 	autofree char *name = name_in_scratch(mover, mount);
 
 	if (mount->kind == MOUNT_SCRATCH)
-		return make(mover->to, place, S_IFDIR, NULL, err);
+		return make(mover->to, place, mount, NULL, err);
 	if (mount->kind == MOUNT_TEXT && str_eq(place, mount->target)) {
 		sandbox_plan_expose(moved, MOUNT_READ, place, mount->role);
 		return 0;
@@ -145,13 +146,13 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 		/* The host's file stays out of reach where it can: in what is read-only. */
 		if (!name)
 			sandbox_plan_mount(moved, MOUNT_HIDE, mount->target, NULL, mount->role);
-		return make(mover->to, place, S_IFREG, text, err);
+		return make(mover->to, place, mount, text, err);
 	}
 	if (mount->kind == MOUNT_LINK)
-		return name ? make(mover->to, name, S_IFLNK, text, err) : 0;
+		return name ? make(mover->to, name, mount, text, err) : 0;
 	sandbox_plan_mount(moved, mount->kind == MOUNT_CACHE ? MOUNT_WRITE : mount->kind, place,
 			   NULL, mount->role);
-	return name && is_looked_for(mover, mount) ? make(mover->to, name, S_IFLNK, place, err) : 0;
+	return name && is_looked_for(mover, mount) ? make(mover->to, name, mount, place, err) : 0;
 }
 
 static void move_command(const struct mover *mover)
