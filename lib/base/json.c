@@ -9,6 +9,17 @@
 
 #define ESCAPE_LEN 6 /* \uXXXX */
 
+static void *allocate(size_t size)
+{
+	return xreallocarray(NULL, size, 1);
+}
+
+/* By itself cJSON leaves out what it has no memory for, and the rest is valid. This exits. */
+__attribute__((constructor)) static void use_our_allocator(void)
+{
+	cJSON_InitHooks(&(cJSON_Hooks){ allocate, free });
+}
+
 /* The code unit of the \u escape at @at, or -1. */
 static long escaped_unit(const char *at, const char *end)
 {

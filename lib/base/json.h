@@ -1,4 +1,4 @@
-/* cJSON, made to read a document as JavaScript does. */
+/* cJSON, made to read a document as JavaScript does, and to exit when memory runs out. */
 #pragma once
 
 #include <cjson/cJSON.h>
