@@ -8,6 +8,7 @@
 #include "shims/lock_graph.h"
 
 #define LOCKFILE_MAX ((size_t)128 << 20)
+#define LOCKFILE_VERB "install" /* A scan plans this command, for its settings. */
 
 struct locked_file {
 	const struct package *package;

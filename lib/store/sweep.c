@@ -12,6 +12,7 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/process.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 #include "lib/base/url.h"
@@ -315,13 +316,12 @@ static bool is_due(int stamp_fd)
 }
 
 /* It leaves the run's session, folder and descriptors, so that nothing waits for it or ends it. */
-static _Noreturn void sweep_apart(int lock, unsigned max_size_mb)
+static _Noreturn void sweep_apart(unsigned max_size_mb)
 {
 	struct sweep sweep = { .max_size_mb = max_size_mb };
 
-	if (setsid() < 0 || chdir("/") < 0 || dup2(lock, 0) < 0 || fork() != 0)
+	if (process_fork(NULL, NULL) != 0)
 		_exit(0);
-	closefrom(1);
 	setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
 	if (is_due(0))
 		_exit(sweep_cache(&sweep, false, NULL) < 0);
@@ -342,10 +342,11 @@ void sweep_some(unsigned max_size_mb)
 	    flock(lock, LOCK_EX | LOCK_NB) < 0)
 		return;
 
-	pid_t child = fork();
+	pid_t child = process_fork(
+		&(struct process){ PROCESS_FDS(lock), .cwd = "/", .own_session = true }, NULL);
 
 	if (child == 0)
-		sweep_apart(lock, max_size_mb);
+		sweep_apart(max_size_mb);
 	if (child > 0)
-		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+		process_wait(child);
 }
