@@ -2,6 +2,7 @@
 
 #include <glob.h>
 
+#include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -36,7 +37,7 @@ static char *node_owner(const char *path, const char *target)
 	return xstrndup(name, (size_t)(last - name) + len);
 }
 
-/* A workspace member is linked under its own name, and pnpm installs a pinned runtime. */
+/* pnpm installs a pinned runtime. An optional peer leaves its name free for any package. */
 static void add_declared(const cJSON *manifest, struct strv *names)
 {
 	const cJSON *runtime = json_get(json_get(manifest, "devEngines"), "runtime"), *item;
@@ -45,8 +46,9 @@ static void add_declared(const cJSON *manifest, struct strv *names)
 					     "optionalDependencies", "peerDependencies");
 	     *kind; kind++)
 		cJSON_ArrayForEach(item, json_get(manifest, *kind))
-			strv_add(names, item->string ?: "");
-	strv_add(names, json_string(manifest, "name") ?: "");
+			if (!str_eq(*kind, "peerDependencies") ||
+			    !json_get(json_get(manifest, "peerDependenciesMeta"), item->string))
+				strv_add(names, item->string ?: "");
 	strv_add(names, json_string(runtime, "name") ?: "");
 	cJSON_ArrayForEach(item, runtime)
 		strv_add(names, json_string(item, "name") ?: "");
@@ -70,7 +72,19 @@ static void add_typed(const struct job *job, const cJSON *manifest, struct strv 
 	}
 }
 
-static void node_chosen(const struct job *job, const struct baseline *before, struct strv *names)
+/* A dependency can take a member's name by an alias, but it cannot lie in the member's folder. */
+static bool is_in_member(const struct baseline *before, const struct baseline_file *manifest,
+			 const char *target)
+{
+	autofree char *folder = path_join(before->root, manifest->path);
+	autofree char *real = dirs_resolve(target);
+	const char *below = path_up(folder) ? path_below(real, folder) : NULL;
+
+	return below && !str_matches(below, WORDS("node_modules/*", "*" MODULES "*"));
+}
+
+static void node_chosen(const struct job *job, const struct baseline *before, const char *target,
+			struct strv *names)
 {
 	array_each(file, before->files, before->count) {
 		autoclear(buf) text = { 0 };
@@ -82,6 +96,8 @@ static void node_chosen(const struct job *job, const struct baseline *before, st
 		autojson cJSON *was = jsonc_parse(buf_str(&text), text.len, NULL);
 		autojson cJSON *is = layout_read(before->root, file->path, jsonc_parse);
 
+		if (json_string(was, "name") && is_in_member(before, file, target))
+			strv_add(names, json_string(was, "name"));
 		add_declared(was, names);
 		add_typed(job, is, names);
 	}
@@ -113,10 +129,12 @@ static char *python_owner(const char *path, const char *target)
 	return owner;
 }
 
-static void python_chosen(const struct job *job, const struct baseline *before, struct strv *names)
+static void python_chosen(const struct job *job, const struct baseline *before, const char *target,
+			  struct strv *names)
 {
 	autoclear(packages) wanted = { 0 };
 
+	(void)target;
 	wanted_collect(&wanted, job, true);
 	packages_each(package, &wanted)
 		strv_add(names, package->name);

@@ -17,7 +17,8 @@ struct bin_layout {
 	char *(*owner)(const char *path, const char *target);
 
 	/* Add the packages that the user chose, by the job's words and the manifests of @before. */
-	void (*chosen)(const struct job *job, const struct baseline *before, struct strv *names);
+	void (*chosen)(const struct job *job, const struct baseline *before, const char *target,
+		       struct strv *names);
 };
 
 /* Ends with a NULL mark. */

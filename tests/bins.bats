@@ -80,6 +80,11 @@ hoisted_commands_do_not_shadow() {
 	assert_line 'shadow ran'
 }
 
+# Print the entries of node_modules/.bin that are links, or can be run.
+runnable() {
+	find node_modules/.bin -mindepth 1 '(' -type l -o -perm /111 ')' -printf '%f\n' | sort
+}
+
 # link COMMAND PACKAGE: print a script that links a package's command, as a manager does.
 link() {
 	echo "mkdir -p node_modules/.bin node_modules/$2; ln -sf ../$2/cli node_modules/.bin/$1;"
@@ -93,10 +98,10 @@ link() {
 	run -0 installing "$(link node @corp/node) $(link sh typed) $(link tsc other)" typed@1
 	assert_output ''
 	run -0 nvx --allow-write node_modules/.bin npm install
-	assert_equal "$(ls node_modules/.bin)" $'node\nsh\ntsc'
+	assert_equal "$(runnable)" $'node\nsh\ntsc'
 	run -0 installing true
 	assert_output --partial '.bin/sh is from typed'
-	assert_equal "$(ls node_modules/.bin)" $'node\ntsc'
+	assert_equal "$(runnable)" $'node\ntsc'
 }
 
 # bats test_tags=landlock
@@ -108,7 +113,7 @@ link() {
 		echo '{ \"dependencies\": { \"good\": \"1\", \"evil\": \"1\" } }' >package.json
 		echo x >node_modules/.bin/env; chmod 311 node_modules/.bin; $(link ssh good)
 		cd packages/a; mkdir node_modules other; ln -s ../other node_modules/.bin; echo x >other/git"
-	assert_equal "$(ls node_modules/.bin)" ssh
+	assert_equal "$(runnable)" ssh
 	assert_equal "$(held)" $'node_modules/.bin/env\npackages/a/other/git'
 }
 
@@ -116,7 +121,36 @@ link() {
 	start_held 'npm install' "$(link sh evil) $(link other evil) true"
 	STATE=~/.local/state/nvx kill_held
 
-	fake_tool npm 'ls node_modules/.bin'
+	fake_tool npm 'find node_modules/.bin -type l -printf %f'
 	run -0 --separate-stderr npm test
 	assert_output other
+}
+
+@test "a command that is taken out leaves npm up to date, and returns once its package is chosen" {
+	shadowing_tree
+	use_manager npm@10
+	npm install
+
+	run -0 npm install
+	assert_output --regexp $'^\nup to date in [0-9a-z]+$'
+	npm install shadow
+	run -0 npm test
+	assert_line 'shadow ran'
+}
+
+@test "an alias cannot take the project's name or an optional peer's, and a member keeps its commands" {
+	use_registry
+	use_manager npm@10
+	make_package shadow 1.0.0 --bin git 'echo shadow ran'
+	make_package other 1.0.0 --bin sort 'echo shadow ran'
+	make_package aliasing 1.0.0 --needs app npm:shadow@1 --needs peer npm:other@1
+	put package.json '{ "name": "app", "workspaces": ["member"], "dependencies": { "aliasing": "1" },
+		"peerDependencies": { "peer": "*" }, "peerDependenciesMeta": { "peer": { "optional": true } } }'
+	put member/package.json '{ "name": "member", "version": "1.0.0", "bin": { "tac": "cli" } }'
+	put member/cli '#!/bin/sh'
+
+	run -0 npm install
+	assert_output --partial '.bin/git is from app'
+	assert_output --partial '.bin/sort is from peer'
+	assert_equal "$(runnable)" tac
 }

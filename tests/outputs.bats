@@ -212,3 +212,24 @@ python_project() {
 	assert_output --partial "npm's report is at"
 	grep -q 'Could not resolve dependency' ~/.cache/nvx/*/*-eresolve-report.txt
 }
+
+@test "uv pip uninstall works on the activated environment, or is refused with its grant" {
+	use_tool uv
+	start_index
+	export UV_DEFAULT_INDEX=$INDEX
+	make_python_package tiny 1.0.0
+	for env in .venv ~/envs/active; do
+		bare uv venv -q "$env"
+		bare uv pip install -q --python "$env" tiny
+	done
+	# shellcheck disable=SC1090
+	. ~/envs/active/bin/activate
+	PATH=$SHIMS:$PATH
+
+	run -77 uv pip uninstall tiny
+	assert_line "     \$ nvx allow write $HOME/envs/active"
+	nvx allow write ~/envs/active
+	uv pip uninstall tiny
+	run -1 ~/envs/active/bin/python -c 'import tiny'
+	.venv/bin/python -c 'import tiny'
+}

@@ -1,5 +1,6 @@
 #include "launcher/guard/shadowing.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "launcher/guard/rollback.h"
@@ -15,6 +16,12 @@
 #include "shims/manager.h"
 
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+/*
+ * A link gives way to a file that cannot be run, and that says where it led. A manager would take
+ * a missing one for damage, and install its package again each time.
+ */
+#define PLACEHOLDER "nvx took out a link to "
 
 /* Trusted on sight, even where they are not installed yet. So are the managers' commands. */
 static const char *const reserved[] = {
@@ -61,6 +68,26 @@ static bool is_a_packages(const char *program, const struct bin_layout *layout)
 	return version_manager_is_shim(program);
 }
 
+/* Where the link led that the placeholder at @path stands for; NULL for any other file. */
+static char *read_placeholder(const char *path, const struct stat *st)
+{
+	autoclear(buf) text = { 0 };
+
+	if (!S_ISREG(st->st_mode) || (st->st_mode & 0111) ||
+	    file_read(AT_FDCWD, path, PATH_MAX, &text, NULL) < 0)
+		return NULL;
+	return xstrdup(str_after(text.data, PLACEHOLDER));
+}
+
+static bool write_placeholder(int dir, const char *name)
+{
+	char text[PATH_MAX] = PLACEHOLDER;
+	size_t start = strlen(text);
+
+	return readlinkat(dir, name, text + start, sizeof(text) - start - 1) > 0 &&
+	       file_replace(dir, name, text, strlen(text), 0644, NULL) == 0;
+}
+
 /* What a link or a wrapper script at @path runs, or NULL. */
 static char *target_of(const char *path)
 {
@@ -77,45 +104,53 @@ static char *target_of(const char *path)
 	return NULL;
 }
 
-static bool is_chosen(const struct check *check, const char *owner)
+static bool may_stay(const struct check *check, const char *path, const char *owner,
+		     const char *target)
 {
-	struct job job = { .project = { .cwd = check->before->root, .root = check->before->root } };
+	const struct baseline *before = check->before;
+	struct job job = { .project = { .cwd = before->root, .root = before->root } };
 	autoclear(strv) names = { 0 };
 
+	strv_each(granted, &before->granted)
+		if (path_within(path_below(path, before->root), granted))
+			return true;
+	if (!owner || !*owner)
+		return false;
 	if (check->job)
 		job.cmdline = check->job->cmdline;
-	if (check->job && path_within(check->job->project.cwd, check->before->root))
+	if (check->job && path_within(check->job->project.cwd, before->root))
 		job.project.cwd = check->job->project.cwd;
 	job.cmdline.manager = manager_find(check->layout->manager);
-	check->layout->chosen(&job, check->before, &names);
-	return *owner && strv_has(&names, owner);
+	check->layout->chosen(&job, before, target, &names);
+	return strv_has(&names, owner);
 }
 
-static void judge(const struct check *check, int dir, const char *path, bool is_link)
+static void judge(const struct check *check, int dir, const char *path, const struct stat *st)
 {
 	const char *root = check->before->root, *name = path_name(path);
 	autofree char *program = shadowing_find(name, root);
 
 	if (!program || is_a_packages(program, check->layout))
 		return;
-	autofree char *target = target_of(path);
+	autofree char *led_to = read_placeholder(path, st);
+	autofree char *folder = path_parent(path);
+	autofree char *target = led_to ? path_absolute(folder, led_to) : target_of(path);
 	autofree char *owner = check->layout->owner(path, str_after(target, root) ?: target);
+	bool stays = may_stay(check, path, owner, target);
 
-	if (owner && is_chosen(check, owner))
+	if (stays && led_to && (unlinkat(dir, name, 0) < 0 || symlinkat(led_to, dir, name) < 0))
+		notice_add(check->notices, NOTICE_WARNING, "not_put_back", path, NULL,
+			   "the link %s could not be made again: %s", path, strerror(errno));
+	if (stays || led_to)
 		return;
-	strv_each(granted, &check->before->granted)
-		if (path_within(path_below(path, root), granted))
-			return;
 	autofree char *shown = path_abbreviate(dirs_home(), path);
 	autofree char *what = xasprintf(
 		"%s%s%swould take the place of %s in scripts and hooks", owner ? "is from " : "",
 		owner ?: "", owner ? ", which is not a direct dependency, and " : "", program);
 
-	/* The manager makes a package's link again on each install, so that is not worth keeping.
-	 */
-	if (owner && is_link && unlinkat(dir, name, 0) == 0)
-		notice_add(check->notices, NOTICE_ALWAYS, "bin_removed", owner, NULL,
-			   "%s %s, so the link was removed", shown, what);
+	if (owner && S_ISLNK(st->st_mode) && write_placeholder(dir, name))
+		notice_add(check->notices, NOTICE_WARNING, "bin_removed", owner, NULL,
+			   "%s %s, so the link was taken out", shown, what);
 	else
 		rollback_set_aside(dir, name, path, check->before->command, what, check->notices);
 }
@@ -142,7 +177,7 @@ static void check_folder(const struct check *check, const char *beside, time_t s
 		if (!str_matches(name, check->layout->own ?: WORDS(NULL)) &&
 		    fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
 		    (!check->layout->unlisted || st.st_ctime >= since))
-			judge(check, dir, path, S_ISLNK(st.st_mode));
+			judge(check, dir, path, &st);
 	}
 }
 

@@ -8,7 +8,7 @@
 #include "shims/uv/uv.h"
 
 #define SYNCS "sync,add,remove,upgrade,version,run,check"
-#define INSTALLS "pip install,pip sync"
+#define INSTALLS "pip install,pip sync,pip uninstall"
 #define VENV "pyvenv.cfg"
 
 static bool is_active(const struct job *job)
