@@ -201,7 +201,7 @@ static char *cache_owner(const struct job *job)
 {
 	const struct cmdline *cmdline = &job->cmdline;
 	const char *root = job->project.root;
-	const char *ecosystem = ecosystem_names[ecosystem_of(job)];
+	const char *ecosystem = ecosystem_row(ecosystem_of(job))->name;
 
 	if (cmdline->tool && (job->apart || !root))
 		return xasprintf("tool:%s:%s", ecosystem, cmdline->tool);
@@ -262,6 +262,8 @@ void plan_clear(struct plan *plan)
 	sandbox_plan_clear(&plan->sandbox);
 	strv_clear(&plan->moved_cache_env);
 	gateway_spec_clear(&plan->gateway);
+	ca_file_clear(&plan->ca);
+	check_state_free(plan->checks);
 	array_each(inventory, plan->inventories, plan->inventory_count)
 		inventory_clear(inventory);
 	free(plan->inventories);

@@ -1,6 +1,8 @@
 /* Everything that one command will do, decided before any of it is done. */
 #pragma once
 
+#include "launcher/checks/check_state.h"
+#include "launcher/egress/ca_file.h"
 #include "lib/project/inventory.h"
 #include "shims/manager.h"
 
@@ -16,6 +18,9 @@ struct plan {
 	struct strv
 		moved_cache_env; /* On top of its env, if the cache can move into the project. */
 	struct gateway_spec gateway;
+	bool for_scan; /* Only the checks' rules are wanted, and no command follows. */
+	struct ca_file ca; /* The gateway's. Not open in a dry run or for a scan. */
+	struct check_state *checks; /* From checks_stage on. It is no part of what is planned. */
 	struct inventory
 		*inventories; /* Of the project, and of each granted one, that it can write. */
 	size_t inventory_count;

@@ -4,15 +4,20 @@
 #include "lib/base/text.h"
 #include "shims/outputs.h"
 
+void job_grant_flags(const struct job *job, struct strv *words)
+{
+	if (job->cmdline.tool)
+		strv_add_all(words, WORDS("--tool", job->cmdline.tool));
+	if (job->apart || !job->project.root)
+		strv_add(words, "--global");
+}
+
 char *job_grant(const struct job *job, const char *kind, const char *value)
 {
 	autoclear(strv) words = { 0 };
 
 	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
-	if (job->cmdline.tool)
-		strv_add_all(&words, WORDS("--tool", job->cmdline.tool));
-	if (job->apart || !job->project.root)
-		strv_add(&words, "--global");
+	job_grant_flags(job, &words);
 	return text_command(strv_words(&words));
 }
 
