@@ -2,7 +2,6 @@
 #pragma once
 
 #include "launcher/plan.h"
-#include "lib/checks/answers.h"
 #include "lib/supervisor/sandbox.h"
 
 struct run {
@@ -14,7 +13,6 @@ struct run {
 	struct sandbox *sandbox; /* NULL until it is set up. */
 	int wait_status; /* -1 when the command did not run. */
 	int64_t duration_ms;
-	struct answers answers; /* OSV's, from check_cache_stage on. */
 	bool refused; /* A check refused: exit 77, whatever the command's status. */
 };
 

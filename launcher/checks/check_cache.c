@@ -1,4 +1,5 @@
 /* Packages that are in the cache already, and so need not pass the gateway. */
+#include "launcher/checks/known.h"
 #include "launcher/checks/osv_query.h"
 #include "launcher/stage.h"
 #include "lib/base/mem.h"
@@ -7,6 +8,20 @@
 #include "lib/checks/served.h"
 #include "lib/checks/summary.h"
 #include "lib/store/cache.h"
+
+int check_cache_plan(struct plan *plan, struct error *err)
+{
+	const struct check_rules *rules = &plan->gateway.checks;
+	struct check_state *checks = plan->checks;
+
+	if (!plan->dry_run && served_read(rules->record_dir, &checks->served, err) < 0)
+		return error_wrap(err,
+				  "cannot tell what the cache holds (`nvx cleanup` may mend it)");
+	if (checks->served.table.len || *(rules->locked ?: ""))
+		answers_load(&checks->answers, rules);
+	osv_query(&plan->gateway, &checks->served, checks);
+	return 0;
+}
 
 /* Managers spread one package over many files, so all of the cache goes. */
 static int discard(struct run *run, const struct package *package, bool malware, struct error *err)
@@ -22,16 +37,17 @@ static int discard(struct run *run, const struct package *package, bool malware,
 	return 0;
 }
 
-static int judge_cache(struct run *run, const struct packages *served, struct answers *answers,
-		       struct error *err)
+static int prepare_check_cache(struct run *run, void **state, struct error *err)
 {
+	struct check_state *checks = run->plan->checks;
 	const struct check_rules *rules = &run->plan->gateway.checks;
 	autoclear(packages) unchecked = { 0 };
 
-	packages_each(package, served) {
+	(void)state;
+	packages_each(package, &checks->served) {
 		autoclear(judgement) judgement = { 0 };
 
-		judge_package(&judgement, rules, answers, package);
+		judge_package(&judgement, rules, &checks->answers, package);
 		if (judgement.refused)
 			return discard(run, package, judge_is_malware(&judgement), err);
 		if (judgement.unchecked)
@@ -41,35 +57,19 @@ static int judge_cache(struct run *run, const struct packages *served, struct an
 	packages_each(package, &unchecked) {
 		autofree char *label = package_label(package);
 
-		run->refused = judge_notice_unchecked(&run->job->notices, rules, label,
-						      rules->osv_trouble);
+		run->refused = judge_notice_unchecked(&run->job->notices, &checks->summary, rules,
+						      label, checks->osv_trouble);
 	}
 	return run->refused
 		       ? error_exit(err, STATUS_REFUSED, "%s was not run", run->job->argv.items[0])
 		       : 0;
 }
 
-static int prepare_recheck(struct run *run, void **state, struct error *err)
-{
-	struct gateway_spec *spec = &run->plan->gateway;
-	autoclear(packages) served = { 0 };
-
-	(void)state;
-	if (served_read(spec->checks.record_dir, &served, err) < 0)
-		return error_wrap(err,
-				  "cannot tell what the cache holds (`nvx cleanup` may mend it)");
-	if (!served.table.len && !*(spec->checks.locked ?: ""))
-		return 0;
-	answers_load(&run->answers, &spec->checks);
-	osv_query(spec, &served, &run->answers);
-	return judge_cache(run, &served, &run->answers, err);
-}
-
-static void finish_recheck(struct run *run, void *state)
+static void finish_check_cache(struct run *run, void *state)
 {
 	(void)state;
-	answers_clear(&run->answers);
-	summary_add(&run->job->notices, &run->plan->gateway.checks);
+	summary_report(&run->plan->checks->summary, &run->plan->gateway.checks, &run->job->notices);
 }
 
-const struct stage check_cache_stage = { .prepare = prepare_recheck, .finish = finish_recheck };
+const struct stage check_cache_stage = { .prepare = prepare_check_cache,
+					 .finish = finish_check_cache };

@@ -5,5 +5,8 @@ void check_state_free(struct check_state *state)
 	if (!state)
 		return;
 	answers_clear(&state->answers);
+	free(state->osv_trouble);
+	packages_clear(&state->served);
+	summary_clear(&state->summary);
 	free(state);
 }

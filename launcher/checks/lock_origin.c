@@ -1,11 +1,9 @@
 #include "launcher/checks/lock_origin.h"
 
-#include <errno.h>
-#include <sys/wait.h>
-
 #include "launcher/egress/ca_file.h"
 #include "launcher/egress/default_registry.h"
 #include "lib/base/mem.h"
+#include "lib/base/process.h"
 #include "lib/base/str.h"
 #include "lib/ecosystems/protocol.h"
 #include "lib/gateway_api/download_sources.h"
@@ -65,20 +63,21 @@ static bool is_known(const struct gateway_spec *spec, const struct host *host)
 /* If this fails, as where no sandbox can be made, the defaults stay unknown. */
 static void learn_defaults(struct plan *plan)
 {
-	autoclear(ca_file) ca = { 0 };
 	struct error err;
 	pid_t child;
 
-	if (default_registry_recall(plan, &err) < 0 || !plan->gateway.can_learn)
+	if (default_registry_recall(plan, &plan->gateway, &err) < 0 || !plan->gateway.can_learn)
 		return;
 
 	autoclose int done =
-		ca_file_open(&ca, &err) < 0
+		ca_file_open(&plan->ca, &err) < 0
 			? -1
-			: default_registry_learn(plan, ca.fd, ca.certificate.data, &child, &err);
+			: default_registry_search(
+				  plan, &plan->gateway,
+				  &(struct defaults_query){ .depth = LEARN_DEFAULT }, &child, &err);
 
-	if (done >= 0 && (TEMP_FAILURE_RETRY(waitpid(child, NULL, 0)) < 0 ||
-			  default_registry_recall(plan, &err) < 0))
+	if (done >= 0 &&
+	    (process_wait(child) < 0 || default_registry_recall(plan, &plan->gateway, &err) < 0))
 		strv_clear(&plan->gateway.defaults);
 }
 

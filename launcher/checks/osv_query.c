@@ -5,9 +5,9 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/checks/judge.h"
-#include "lib/gateway_api/messages.h"
+#include "lib/gateway_api/gateway_link.h"
 
-void ask_say_slow(const struct check_rules *rules)
+void osv_query_say_slow(const struct check_rules *rules)
 {
 	static bool said;
 	autoclear(notices) notices = { 0 };
@@ -26,33 +26,32 @@ void ask_say_slow(const struct check_rules *rules)
 static char *collect(const struct check_rules *rules, int socket, struct buf *lines)
 {
 	for (;;) {
-		autoclose int fd = -1;
-		autojson cJSON *message = message_receive(socket, &fd);
-		const char *type = json_string(message, "type");
+		autoclear(message) message = { 0 };
 
-		if (!message)
+		if (!message_receive(&message, TO_SUPERVISOR, socket, NULL))
 			return xstrdup("the gateway was lost");
-		if (str_eq(type, "answered"))
-			return xstrdup(json_string(message, "trouble"));
-		if (str_eq(type, "osv_slow"))
-			ask_say_slow(rules);
-		if (str_eq(type, "answers") && json_string(message, "text"))
-			buf_add_str(lines, json_string(message, "text"));
+		if (message.type == MESSAGE_ANSWERED)
+			return xstrdup(message.cause);
+		if (message.type == MESSAGE_OSV_SLOW)
+			osv_query_say_slow(rules);
+		if (message.type == MESSAGE_ANSWERS)
+			buf_add_str(lines, message.text);
 	}
 }
 
-void osv_query(struct gateway_spec *spec, const struct packages *packages, struct answers *answers)
+void osv_query(const struct gateway_spec *spec, const struct packages *packages,
+	       struct check_state *state)
 {
-	struct check_rules *rules = &spec->checks;
+	const struct check_rules *rules = &spec->checks;
 	autoclear(buf) questions = { 0 };
 	autoclear(buf) lines = { 0 };
 	struct gateway_link link = { 0 };
 	struct error err;
 
 	packages_each(package, packages)
-		if (!judge_private(rules, package) && answers_due(answers, package->key))
+		if (!judge_private(rules, package) && answers_due(&state->answers, package->key))
 			buf_addf(&questions, "%s\n", package->key);
-	if (!questions.len || rules->osv_rests)
+	if (!questions.len || state->osv_rests)
 		return;
 
 	/* It needs the way out, and no credential. */
@@ -71,11 +70,11 @@ void osv_query(struct gateway_spec *spec, const struct packages *packages, struc
 
 	int64_t started = clock_ms();
 
-	free(rules->osv_trouble);
-	rules->osv_trouble = gateway_link_start(&link, &asker, -1, &err) < 0
+	free(state->osv_trouble);
+	state->osv_trouble = gateway_link_start(&link, &asker, -1, &err) < 0
 				     ? xstrdup(err.text)
 				     : collect(rules, link.socket, &lines);
-	rules->osv_rests = rules->osv_trouble && check_rules_costly(rules, clock_ms() - started);
+	state->osv_rests = state->osv_trouble && check_rules_costly(rules, clock_ms() - started);
 	gateway_link_close(&link);
-	answers_parse(answers, buf_str(&lines), time(NULL));
+	answers_parse(&state->answers, buf_str(&lines), time(NULL));
 }

@@ -1,6 +1,7 @@
 /* What packages are judged by. The gateway does the judging, as each is asked for. */
 #include "launcher/stage.h"
 #include "launcher/checks/ignore_scripts.h"
+#include "launcher/checks/known.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -82,21 +83,26 @@ static int plan_checks(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
 	struct check_rules *rules = &plan->gateway.checks;
-	autofree char *grant = job_grant(job, "KIND", "VALUE");
+	struct check_state *checks = plan->checks = xcalloc(1, sizeof(*checks));
 
 	copy_settings(rules, &job->policy);
 	find_private_scopes(&plan->gateway);
-	rules->osv_trouble = osv_trouble(&job->policy);
-	rules->osv_rests = rules->osv_trouble != NULL;
-	rules->grant_flags = xstrdup(str_after(grant, "nvx allow KIND VALUE"));
+	checks->osv_trouble = osv_trouble(&job->policy);
+	checks->osv_rests = checks->osv_trouble != NULL;
+	job_grant_flags(job, &rules->grant_flags);
 	rules->answers_dir = path_join(dirs_cache(), sweep_folders[SWEEP_CHECKS]);
 	rules->record_dir = path_join(job->cache, RECORDS);
-	if (!job->cmdline.manager)
+	if (plan->for_scan)
 		return 0;
-	list_packages(rules, job);
-	return job->policy.enforce_ignore_scripts && !job->cmdline.direct
-		       ? scripts_forbid(plan, err)
-		       : 0;
+	if (job->cmdline.manager)
+		list_packages(rules, job);
+	if (job->cmdline.manager && job->policy.enforce_ignore_scripts && !job->cmdline.direct &&
+	    scripts_forbid(plan, err) < 0)
+		return -1;
+	if (check_cache_plan(plan, err) < 0)
+		return -1;
+	check_lockfile_plan(plan);
+	return 0;
 }
 
 const struct stage checks_stage = { .plan = plan_checks };

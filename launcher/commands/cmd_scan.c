@@ -104,11 +104,10 @@ static int load_all(struct scan_report *report, struct lockfile *lockfile,
 static int scan_manager(struct scan_report *report, const struct manager *manager,
 			const struct invocation *call, struct error *err)
 {
-	const struct plan_request request = { call->flags, WORDS(manager->name, "install"),
+	const struct plan_request request = { call->flags, WORDS(manager->name, LOCKFILE_VERB),
 					      .any_program = true, .dry_run = true };
 	autoclear(plan) plan = { 0 };
 	autoclear(lockfile) lockfile = { 0 };
-	autoclear(answers) answers = { 0 };
 	autoclear(packages) moved = { 0 };
 	struct check_rules *rules = &plan.gateway.checks;
 	const struct project *project = &plan.job.project;
@@ -121,23 +120,24 @@ static int scan_manager(struct scan_report *report, const struct manager *manage
 	if (!path)
 		return 0;
 	path_up(path);
+	plan.for_scan = true;
 	if (load_all(report, &lockfile, manager->lockfile, project->root, path, err) < 0 ||
 	    plan_sandbox(&plan, err) < 0)
 		return -1;
 	strv_add_all(&report->skipped, strv_words(&lockfile.foreign));
 	strv_add_all(&rules->private_scopes, strv_words(&rules->claimed_scopes));
-	if (!rules->osv_trouble && report->trouble) {
-		rules->osv_trouble = xstrdup(report->trouble);
-		rules->osv_rests = true;
+	if (!plan.checks->osv_trouble && report->trouble) {
+		plan.checks->osv_trouble = xstrdup(report->trouble);
+		plan.checks->osv_rests = true;
 	}
-	answers_load(&answers, rules);
-	osv_query(&plan.gateway, &lockfile.packages, &answers);
+	answers_load(&plan.checks->answers, rules);
+	osv_query(&plan.gateway, &lockfile.packages, plan.checks);
 	origin_find_moved(&plan, &lockfile, &moved);
 	packages_each(package, &lockfile.packages)
-		add_package(report, rules, &answers, package,
+		add_package(report, rules, &plan.checks->answers, package,
 			    table_find(&moved.table, package->key) != NULL);
 	free(report->trouble);
-	report->trouble = xstrdup(rules->osv_trouble);
+	report->trouble = xstrdup(plan.checks->osv_trouble);
 	return 0;
 }
 

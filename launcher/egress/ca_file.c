@@ -9,7 +9,7 @@
 #include "lib/base/spawn.h"
 #include "lib/base/str.h"
 #include "lib/gateway_api/ca_bundle.h"
-#include "lib/gateway_api/messages.h"
+#include "lib/gateway_api/gateway_spec.h"
 #include "lib/store/state.h"
 
 #define NAME "gateway-ca.pem"

@@ -1,7 +1,5 @@
 #include "launcher/egress/default_registry.h"
 
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include "launcher/egress/probe.h"
@@ -9,6 +7,7 @@
 #include "launcher/toolchain/version_managers.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
+#include "lib/base/process.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
 #include "lib/store/record.h"
@@ -67,9 +66,8 @@ static void list_own(struct probes *probes, const struct plan *plan)
 		probes_add_own(probes, &plan->job, plan->sandbox.program);
 }
 
-static void recall_own(struct plan *plan, const cJSON *record)
+static void recall_own(const struct plan *plan, struct gateway_spec *spec, const cJSON *record)
 {
-	struct gateway_spec *spec = &plan->gateway;
 	autoclear(probes) own = { 0 };
 
 	list_own(&own, plan);
@@ -107,10 +105,8 @@ static void recall_entries(struct gateway_spec *spec, enum ecosystem ecosystem,
 	}
 }
 
-int default_registry_recall(struct plan *plan, struct error *err)
+int default_registry_recall(const struct plan *plan, struct gateway_spec *spec, struct error *err)
 {
-	struct gateway_spec *spec = &plan->gateway;
-
 	for (enum ecosystem each = ECOSYSTEM_FIRST; each < ECOSYSTEM_COUNT; each++) {
 		autojson cJSON *record = record_read(KIND, ecosystem_row(each)->name, err);
 
@@ -119,7 +115,7 @@ int default_registry_recall(struct plan *plan, struct error *err)
 		recall_entries(spec, each, json_get(record, TOOLS));
 		recall_entries(spec, each, json_get(record, OTHERS));
 		if (each == spec->ecosystem)
-			recall_own(plan, record);
+			recall_own(plan, spec, record);
 	}
 	return 0;
 }
@@ -176,7 +172,7 @@ static bool is_wanted(const struct probe *probe, enum learn_depth depth)
 }
 
 /* Run @probe unless its answer is known. *@url is set only by a new answer. */
-static int ask_tool(struct plan *plan, const struct probe *probe, const char *certificate,
+static int ask_tool(const struct plan *plan, struct gateway_spec *spec, const struct probe *probe,
 		    char **url, struct error *err)
 {
 	autojson cJSON *record =
@@ -184,7 +180,7 @@ static int ask_tool(struct plan *plan, const struct probe *probe, const char *ce
 
 	if (!record || !is_due(record, probe))
 		return record ? 0 : -1;
-	if (probe_run(probe, plan, AUTHORITY, certificate, url, err) < 0)
+	if (probe_run(probe, plan, spec, url, err) < 0)
 		return -1;
 	if (!*url && probe->fetches && !probe->name)
 		return error_set(err, "%s could not be fetched and run", probe->argv.items[1]);
@@ -194,7 +190,7 @@ static int ask_tool(struct plan *plan, const struct probe *probe, const char *ce
 		member[strlen(member) - 1] = '\0';
 		*url = xasprintf("%.*s/*/", (int)(strrchr(member, '/') - member), member);
 	}
-	return remember(probe, *url, err) < 0 ? -1 : default_registry_recall(plan, err);
+	return remember(probe, *url, err) < 0 ? -1 : default_registry_recall(plan, spec, err);
 }
 
 static bool is_on(const char *text, const struct host *host)
@@ -205,8 +201,8 @@ static bool is_on(const char *text, const struct host *host)
 }
 
 /* A tool that fails is asked no more, and the others still are. */
-static int ask_tools(struct plan *plan, const struct defaults_query *query, const char *certificate,
-		     struct error *err)
+static int ask_tools(const struct plan *plan, struct gateway_spec *spec,
+		     const struct defaults_query *query, struct error *err)
 {
 	autoclear(probes) probes = { 0 };
 	const char *failed = NULL;
@@ -217,7 +213,7 @@ static int ask_tools(struct plan *plan, const struct defaults_query *query, cons
 
 		if (!is_wanted(probe, query->depth) || str_eq(probe->tool, failed))
 			continue;
-		if (ask_tool(plan, probe, certificate, &url, err) < 0)
+		if (ask_tool(plan, spec, probe, &url, err) < 0)
 			failed = probe->tool;
 		if (query->depth != LEARN_LOGIN && is_on(url, &query->host) &&
 		    probe->manager->ecosystem == plan->gateway.ecosystem)
@@ -226,26 +222,19 @@ static int ask_tools(struct plan *plan, const struct defaults_query *query, cons
 	return failed ? -1 : 0;
 }
 
-static _Noreturn void become_learner(struct plan plan, const struct defaults_query *query,
-				     pid_t parent, int done, int authority, const char *certificate)
+static _Noreturn void become_learner(struct plan plan, struct gateway_spec *spec,
+				     const struct defaults_query *query)
 {
 	struct error err = { 0 };
 
-	/* It must not hold the run's own channels open, nor hear the keyboard. */
-	done = fcntl(done, F_DUPFD, AUTHORITY + 1);
-	authority = fcntl(authority, F_DUPFD, AUTHORITY + 1);
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent || setsid() < 0 ||
-	    dup3(done, DONE, O_CLOEXEC) < 0 || dup3(authority, AUTHORITY, O_CLOEXEC) < 0)
-		_exit(STATUS_FAILED);
-	closefrom(AUTHORITY + 1);
-	_exit(ask_tools(&plan, query, certificate, &err) < 0 &&
+	plan.ca.fd = AUTHORITY;
+	_exit(ask_tools(&plan, spec, query, &err) < 0 &&
 	      file_write_all(DONE, err.text, strlen(err.text)) == 0);
 }
 
-int default_registry_search(const struct plan *plan, const struct defaults_query *query,
-			    int authority, const char *certificate, pid_t *child, struct error *err)
+int default_registry_search(const struct plan *plan, struct gateway_spec *spec,
+			    const struct defaults_query *query, pid_t *child, struct error *err)
 {
-	pid_t parent = getpid();
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
@@ -253,16 +242,16 @@ int default_registry_search(const struct plan *plan, const struct defaults_query
 	autoclose int ours = ends[0];
 	autoclose int theirs = ends[1];
 
-	if ((*child = fork()) < 0)
-		return error_errno(err, "start a process");
-	if (*child == 0)
-		become_learner(*plan, query, parent, theirs, authority, certificate);
-	return take_fd(&ours);
-}
+	/* It must not hold the run's own channels open, nor hear the keyboard. */
+	const struct process how = {
+		PROCESS_FDS(PROCESS_FD_SAME, PROCESS_FD_SAME, PROCESS_FD_SAME, theirs, plan->ca.fd),
+		.own_session = true,
+		.dies_with_parent = true,
+	};
 
-int default_registry_learn(const struct plan *plan, int authority, const char *certificate,
-			   pid_t *child, struct error *err)
-{
-	return default_registry_search(plan, &(struct defaults_query){ .depth = LEARN_DEFAULT },
-				       authority, certificate, child, err);
+	if ((*child = process_fork(&how, err)) < 0)
+		return -1;
+	if (*child == 0)
+		become_learner(*plan, spec, query);
+	return take_fd(&ours);
 }

@@ -3,11 +3,12 @@
 #include <fcntl.h>
 
 #include "launcher/egress/proxy.h"
+#include "launcher/invariants.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway_api/messages.h"
+#include "lib/gateway_api/gateway_link.h"
 #include "lib/supervisor/sandbox.h"
 #include "shims/config.h"
 
@@ -20,24 +21,24 @@ struct probe_watch {
 	char *url;
 };
 
-static void on_traffic(void *context, const struct sockaddr_in *gateway_socket, int fd)
+static void on_traffic(void *context, const struct sockaddr_in *address, int fd)
 {
 	struct probe_watch *watch = context;
 
-	(void)gateway_socket;
-	gateway_link_send(&watch->link, "door", NULL, fd);
+	(void)address;
+	gateway_link_send(&watch->link, &(struct message){ .type = MESSAGE_SOCKET }, fd);
 	close(fd);
 }
 
 static bool on_message(void *context)
 {
 	struct probe_watch *watch = context;
-	autoclose int fd = -1;
-	autojson cJSON *message = message_receive(watch->link.socket, &fd);
+	autoclear(message) message = { 0 };
 
-	if (message && !str_eq(json_string(message, "type"), "sentinel"))
+	if (message_receive(&message, TO_SUPERVISOR, watch->link.socket, NULL) &&
+	    message.type != MESSAGE_SENTINEL)
 		return true;
-	watch->url = xstrdup(json_string(message, "url"));
+	watch->url = xstrdup(message.text);
 	sandbox_kill(watch->sandbox);
 	return false;
 }
@@ -77,14 +78,14 @@ static struct gateway_spec fetching_spec(const struct gateway_spec *run)
 	return spec;
 }
 
-int probe_run(const struct probe *probe, const struct plan *plan, int authority,
-	      const char *certificate, char **url, struct error *err)
+int probe_run(const struct probe *probe, const struct plan *plan,
+	      const struct gateway_spec *run_spec, char **url, struct error *err)
 {
 	autoclear(sandbox_plan) empty = { 0 };
 	autoclear(strv) sentinels = { 0 };
 	autoclose int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	struct gateway_spec spec =
-		probe->fetches ? fetching_spec(&plan->gateway) : (struct gateway_spec){ 0 };
+		probe->fetches ? fetching_spec(run_spec) : (struct gateway_spec){ 0 };
 	struct probe_watch watch = { 0 };
 	const struct sandbox_options options = {
 		.stdio = (int[]){ nothing, nothing, nothing },
@@ -99,8 +100,9 @@ int probe_run(const struct probe *probe, const struct plan *plan, int authority,
 		strv_addf(&sentinels, "/%s/", probe->manager->name);
 	spec.sentinels = sentinels;
 	plan_empty(&empty, probe, &plan->sandbox);
-	proxy_trust(&empty, certificate, &spec, NULL);
-	if (gateway_link_start(&watch.link, &spec, authority, err) < 0)
+	proxy_trust(&empty, plan->ca.certificate.data, &spec, NULL);
+	if (invariants_check(plan, &empty, err) < 0 ||
+	    gateway_link_start(&watch.link, &spec, plan->ca.fd, err) < 0)
 		return -1;
 	if ((watch.sandbox = sandbox_create(&empty, &options, err)))
 		sandbox_watch(watch.sandbox, watch.link.socket, on_message, &watch);

@@ -6,7 +6,7 @@
 
 /*
  * Set *@url, which the caller frees, or leave it NULL if the tool asked for no sentinel. Nothing is
- * dialled but to fetch a manager. @authority and @certificate are the gateway's CA.
+ * dialled but to fetch a manager. That goes out as the run's gateway, of @run_spec, does.
  */
-MUST_CHECK int probe_run(const struct probe *probe, const struct plan *plan, int authority,
-			 const char *certificate, char **url, struct error *err);
+MUST_CHECK int probe_run(const struct probe *probe, const struct plan *plan,
+			 const struct gateway_spec *run_spec, char **url, struct error *err);

@@ -86,8 +86,8 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 	buf_add_str(&text, authority);
 	ca_bundle_add_user(&text, spec, notices);
 	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_EXTRA, text.data, ROLE_GATEWAY);
-	ca_bundle_add_system(&text);
-	sandbox_plan_mount(sandbox, MOUNT_TEXT, GATEWAY_CA_BUNDLE, text.data, ROLE_GATEWAY);
+	sandbox_plan_text_and_file(sandbox, GATEWAY_CA_BUNDLE, text.data, ca_bundle_system_path(),
+				   ROLE_GATEWAY);
 }
 
 /* Registries come first: of two hosts on one port, the stricter treatment stands. */
@@ -167,14 +167,14 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 			   "passwd: files\ngroup: files\nhosts: files dns\n", ROLE_GATEWAY);
 }
 
-char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *gateway_socket)
+char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *address)
 {
 	size_t count;
 	autofree struct host *hosts = loopback_hosts(spec, &count);
 
 	array_each(host, hosts, count)
-		if (gateway_socket->sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
-		    host->port == ntohs(gateway_socket->sin_port) && host->port != PROXY_PORT)
+		if (address->sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
+		    host->port == ntohs(address->sin_port) && host->port != PROXY_PORT)
 			return host_format(host, 0);
 	return NULL;
 }

@@ -5,7 +5,7 @@
 
 #include "launcher/plan.h"
 
-/* Add the gateway_socket to the gateway as a proxy, and the variables that name it and its CA. */
+/* Add the socket of the gateway as a proxy, and the variables that name it and its CA. */
 void proxy_plan(struct sandbox_plan *sandbox, const struct job *job);
 
 /* Add the files of those CA variables: @authority, with the CAs of @spec and of the system. */
@@ -16,8 +16,8 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
  * loopback. */
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec);
 
-/* The "HOST:PORT" that @gateway_socket leads to; NULL for the proxy and the name server. */
-char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *gateway_socket);
+/* The "HOST:PORT" that @address leads to; NULL for the proxy and the name server. */
+char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *address);
 
-/* After proxy_plan(), for a sandbox with no other gateway_socket: send everything to the proxy. */
+/* After proxy_plan(), for a sandbox with no other socket: send everything to the proxy. */
 void proxy_plan_only(struct sandbox_plan *sandbox);

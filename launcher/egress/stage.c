@@ -16,8 +16,9 @@
 #include "lib/base/host.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/process.h"
 #include "lib/base/str.h"
-#include "lib/gateway_api/messages.h"
+#include "lib/gateway_api/gateway_link.h"
 #include "lib/sandbox/listeners.h"
 #include "lib/store/sweep.h"
 
@@ -27,7 +28,8 @@ struct egress {
 	struct run *run;
 	struct notices *notices;
 	struct gateway_link link;
-	struct ca_file ca;
+	struct gateway_spec
+		spec; /* Borrows the plan's, and owns the lists that are filled in later. */
 	bool started;
 	bool ended; /* The gateway has said its last, or is lost. */
 	bool finishing; /* The sandbox is gone. */
@@ -40,29 +42,34 @@ static int plan_egress(struct plan *plan, struct error *err)
 {
 	struct gateway_spec *spec = &plan->gateway;
 
-	(void)err;
 	spec->download_dir = path_join(dirs_cache(), sweep_folders[SWEEP_DOWNLOADS]);
 	spec->download_max_mb = plan->job.policy.cache_max_mb;
 	proxy_plan(&plan->sandbox, &plan->job);
 	proxy_plan_bypass(&plan->sandbox, spec);
+	if (plan->for_scan)
+		return 0;
+	if (!plan->dry_run && ca_file_open(&plan->ca, err) < 0)
+		return -1;
+	proxy_trust(&plan->sandbox, buf_str(&plan->ca.certificate), spec, &plan->job.notices);
 	return 0;
 }
 
-static void take_notice(struct egress *egress, cJSON *message)
+static void take_notice(struct egress *egress, const struct message *message)
 {
-	const char *subject = json_string(message, "subject");
-
-	if (subject && str_eq(json_string(message, "fix"), "host")) {
-		autofree char *fix = job_grant(egress->run->job, "host", subject);
-
-		cJSON_ReplaceItemInObjectCaseSensitive(message, "fix", cJSON_CreateString(fix));
-	}
-	message_notice(message, egress->notices);
-	if (cJSON_IsTrue(json_get(message, "urgent")))
-		message_notice(message, &egress->urgent);
+	notice_add(egress->notices, message->level, message->event, message->subject, message->fix,
+		   "%s", message->text);
+	if (message->urgent)
+		notice_add(&egress->urgent, message->level, message->event, message->subject,
+			   message->fix, "%s", message->text);
 }
 
-static void take_refusal(struct egress *egress, cJSON *message)
+static void take_summary(struct egress *egress, const struct message *message)
+{
+	summary_note(&egress->run->plan->checks->summary, message->kind, message->text,
+		     message->cause);
+}
+
+static void take_refusal(struct egress *egress, const struct message *message)
 {
 	(void)message;
 	if (!egress->run->refused && !egress->finishing)
@@ -70,56 +77,51 @@ static void take_refusal(struct egress *egress, cJSON *message)
 	egress->run->refused = true;
 }
 
-static void take_end(struct egress *egress, cJSON *message)
+static void take_end(struct egress *egress, const struct message *message)
 {
 	(void)message;
 	egress->ended = true;
 }
 
-static void announce(struct egress *egress, cJSON *message)
+static void announce(struct egress *egress, const struct message *message)
 {
 	(void)message;
 	report_notices(&egress->urgent, true);
 	notices_clear(&egress->urgent);
 }
 
-static void say_slow(struct egress *egress, cJSON *message)
+static void say_slow(struct egress *egress, const struct message *message)
 {
 	(void)message;
-	ask_say_slow(&egress->run->plan->gateway.checks);
+	osv_query_say_slow(&egress->run->plan->gateway.checks);
 }
 
 /* The name server is about to answer with an address, where the gateway must listen by then. */
-static void open_socket(struct egress *egress, cJSON *message)
+static void open_socket(struct egress *egress, const struct message *message)
 {
-	const char *text = json_string(message, "host");
 	struct host host;
 
-	if (!text || host_parse(&host, text, strlen(text), 0, NULL) < 0)
+	if (host_parse(&host, message->host, strlen(message->host), 0, NULL) < 0)
 		return;
-	const struct sockaddr_in gateway_socket = {
+	const struct sockaddr_in address = {
 		.sin_family = AF_INET,
 		.sin_port = htons(host.port),
-		.sin_addr.s_addr =
-			htonl(RESOLVER_BASE + (uint16_t)json_number(message, "number", 0)),
+		.sin_addr.s_addr = htonl(RESOLVER_BASE + message->number),
 	};
 	autoclose int fd = sandbox_socket(egress->run->sandbox, AF_INET, SOCK_STREAM);
 
-	if (fd >= 0 &&
-	    (bind(fd, (const struct sockaddr *)&gateway_socket, sizeof(gateway_socket)) < 0 ||
-	     listen(fd, SOMAXCONN) < 0))
+	if (fd >= 0 && (bind(fd, (const struct sockaddr *)&address, sizeof(address)) < 0 ||
+			listen(fd, SOMAXCONN) < 0))
 		cleanup_fd(&fd);
-	cJSON *answer = cJSON_CreateObject();
-
-	cJSON_AddStringToObject(answer, "host", text);
-	gateway_link_send(&egress->link, "opened", answer, fd);
+	gateway_link_send(&egress->link, &(struct message){ MESSAGE_OPENED, .host = message->host },
+			  fd);
 }
 
 static void end_learning(struct egress *egress)
 {
 	if (egress->learner > 0) {
 		kill(egress->learner, SIGKILL);
-		TEMP_FAILURE_RETRY(waitpid(egress->learner, NULL, 0));
+		process_wait(egress->learner);
 	}
 	egress->learner = 0;
 	cleanup_fd(&egress->learned);
@@ -127,20 +129,21 @@ static void end_learning(struct egress *egress)
 
 static void tell_defaults(struct egress *egress, const char *trouble)
 {
-	struct plan *plan = egress->run->plan;
-	cJSON *answer = cJSON_CreateObject();
+	const struct plan *plan = egress->run->plan;
+	struct gateway_spec *spec = &egress->spec;
 	struct error err;
 
-	if (!trouble && default_registry_recall(plan, &err) < 0)
+	if (!trouble && default_registry_recall(plan, spec, &err) < 0)
 		trouble = err.text;
 	if (trouble)
 		notice_add(egress->notices, NOTICE_IF_FAILED, "default_unknown", NULL, NULL,
 			   "cannot learn the registries that %s may use: %s",
 			   plan->job.argv.items[0], trouble);
-	json_add_strings(answer, "defaults", &plan->gateway.defaults);
-	json_add_strings(answer, "built_in", &plan->gateway.built_in);
-	json_add_strings(answer, "login_loan", &plan->gateway.login_loan);
-	gateway_link_send(&egress->link, "learned", answer, -1);
+	gateway_link_send(&egress->link,
+			  &(struct message){ MESSAGE_LEARNED, .defaults = spec->defaults,
+					     .built_in = spec->built_in,
+					     .login_loan = spec->login_loan },
+			  -1);
 }
 
 static bool on_learned(void *context)
@@ -155,17 +158,14 @@ static bool on_learned(void *context)
 	return false;
 }
 
-static void learn(struct egress *egress, cJSON *message)
+static void learn(struct egress *egress, const struct message *message)
 {
-	const char *host = json_string(message, "host") ?: "";
-	struct defaults_query query = { .depth = (enum learn_depth)json_number(message, "depth",
-									       0) };
+	struct defaults_query query = { .depth = message->depth };
 	struct error err;
 
 	end_learning(egress);
-	if (host_parse(&query.host, host, strlen(host), 0, &err) == 0)
-		egress->learned = default_registry_search(egress->run->plan, &query, egress->ca.fd,
-							  egress->ca.certificate.data,
+	if (host_parse(&query.host, message->host, strlen(message->host), 0, &err) == 0)
+		egress->learned = default_registry_search(egress->run->plan, &egress->spec, &query,
 							  &egress->learner, &err);
 	if (egress->learned < 0)
 		tell_defaults(egress, err.text);
@@ -174,14 +174,13 @@ static void learn(struct egress *egress, cJSON *message)
 }
 
 static const struct handler {
-	const char *type;
-	void (*take)(struct egress *egress, cJSON *message);
+	void (*take)(struct egress *egress, const struct message *message);
 	bool needs_sandbox;
-} handlers[] = {
-	{ "notice", take_notice, false }, { "refused", take_refusal, false },
-	{ "end", take_end, false },	  { "overdue", announce, true },
-	{ "open", open_socket, true },	  { "learn", learn, true },
-	{ "osv_slow", say_slow, true },
+} handlers[MESSAGE_COUNT] = {
+	[MESSAGE_NOTICE] = { take_notice, false },   [MESSAGE_SUMMARY] = { take_summary, false },
+	[MESSAGE_REFUSED] = { take_refusal, false }, [MESSAGE_END] = { take_end, false },
+	[MESSAGE_OVERDUE] = { announce, true },	     [MESSAGE_OPEN] = { open_socket, true },
+	[MESSAGE_LEARN] = { learn, true },	     [MESSAGE_OSV_SLOW] = { say_slow, true },
 };
 
 static void lose(struct egress *egress, const char *cause)
@@ -194,45 +193,43 @@ static void lose(struct egress *egress, const char *cause)
 static bool on_message(void *context)
 {
 	struct egress *egress = context;
-	autoclose int fd = -1;
-	autojson cJSON *message = message_receive(egress->link.socket, &fd);
+	autoclear(message) message = { 0 };
 
-	if (!message) {
+	if (!message_receive(&message, TO_SUPERVISOR, egress->link.socket, NULL)) {
 		int status = gateway_link_close(&egress->link);
 
 		lose(egress, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it failed");
+		return false;
 	}
-	array_each(handler, handlers, ARRAY_LEN(handlers))
-		if (str_eq(handler->type, json_string(message, "type")) &&
-		    !(handler->needs_sandbox && egress->finishing))
-			handler->take(egress, message);
+	const struct handler *handler = &handlers[message.type];
+
+	if (handler->take && !(handler->needs_sandbox && egress->finishing))
+		handler->take(egress, &message);
 	return !egress->ended;
 }
 
 static void start_gateway(struct egress *egress)
 {
-	struct plan *plan = egress->run->plan;
+	const struct plan *plan = egress->run->plan;
 	struct error err;
 
 	if (egress->started)
 		return;
 	egress->started = true;
-	if (default_registry_recall(plan, &err) < 0 ||
-	    gateway_link_start(&egress->link, &plan->gateway, egress->ca.fd, &err) < 0)
+	if (default_registry_recall(plan, &egress->spec, &err) < 0 ||
+	    gateway_link_start(&egress->link, &egress->spec, plan->ca.fd, &err) < 0)
 		lose(egress, err.text);
 	else
 		sandbox_watch(egress->run->sandbox, egress->link.socket, on_message, egress);
 }
 
-static void on_traffic(void *context, const struct sockaddr_in *gateway_socket, int fd)
+static void on_traffic(void *context, const struct sockaddr_in *address, int fd)
 {
 	struct egress *egress = context;
-	autofree char *host = proxy_socket_host(&egress->run->plan->gateway, gateway_socket);
-	cJSON *message = cJSON_CreateObject();
+	autofree char *host = proxy_socket_host(&egress->run->plan->gateway, address);
 
 	start_gateway(egress);
-	cJSON_AddStringToObject(message, "host", host);
-	gateway_link_send(&egress->link, "door", message, fd);
+	gateway_link_send(&egress->link, &(struct message){ MESSAGE_SOCKET, .host = host }, fd);
 	close(fd);
 }
 
@@ -240,11 +237,11 @@ static int prepare_egress(struct run *run, void **state, struct error *err)
 {
 	struct egress *egress = *state = xcalloc(1, sizeof(*egress));
 
-	*egress = (struct egress){ run, &run->job->notices, .learned = -1 };
-	if (ca_file_open(&egress->ca, err) < 0)
-		return -1;
-	proxy_trust(&run->plan->sandbox, egress->ca.certificate.data, &run->plan->gateway,
-		    egress->notices);
+	(void)err;
+	*egress = (struct egress){ run, &run->job->notices, .spec = run->plan->gateway,
+				   .learned = -1 };
+	egress->spec.checks.osv_trouble = run->plan->checks->osv_trouble;
+	egress->spec.checks.osv_rests = run->plan->checks->osv_rests;
 	run->options.hand_over = on_traffic;
 	run->options.context = egress;
 	return 0;
@@ -262,11 +259,13 @@ static void note_local_servers(struct gateway_spec *spec)
 
 static int start_egress(struct run *run, void **state, struct error *err)
 {
+	struct egress *egress = *state;
+
 	(void)err;
 	if (!sandbox_can(run->sandbox, SANDBOX_OWN_NETWORK))
-		note_local_servers(&run->plan->gateway);
+		note_local_servers(&egress->spec);
 	if (run->plan->gateway.start_early)
-		start_gateway(*state);
+		start_gateway(egress);
 	return 0;
 }
 
@@ -286,7 +285,10 @@ static void finish_egress(struct run *run, void *state)
 			lose(egress, "it stopped answering");
 	}
 	gateway_link_close(&egress->link);
-	ca_file_clear(&egress->ca);
+	strv_clear(&egress->spec.defaults);
+	strv_clear(&egress->spec.built_in);
+	strv_clear(&egress->spec.login_loan);
+	strv_clear(&egress->spec.local_servers);
 	notices_clear(&egress->urgent);
 }
 

@@ -2,7 +2,6 @@
 
 #include <stddef.h>
 
-const char *const ecosystem_names[] = { "none", "npm", "PyPI", NULL };
 const char *const network_mode_names[] = { "offline", "loopback", "proxy", "open", NULL };
 const char *const tier_names[] = { "namespaces", "auto", "landlock", NULL };
 const char *const severity_names[] = { "none", "low", "moderate", "high", "critical", NULL };

@@ -21,7 +21,7 @@ static const struct field {
 	FIELD(NUMBER, min_severity),  FIELD(LIST, allowed_advisories),
 	FIELD(LIST, private_scopes),  FIELD(FLAG, refuse_unavailable),
 	FIELD(NUMBER, min_age_hours), FIELD(LIST, age_trusted),
-	FIELD(FLAG, installs_locked), FIELD(TEXT, grant_flags),
+	FIELD(FLAG, installs_locked), FIELD(LIST, grant_flags),
 	FIELD(FLAG, typosquatting),   FIELD(LIST, typo_trusted),
 	FIELD(TEXT, locked),	      FIELD(TEXT, wanted),
 	FIELD(TEXT, questions),	      FIELD(LIST, claimed_scopes),

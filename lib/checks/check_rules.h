@@ -30,7 +30,7 @@ struct check_rules {
 	char *wanted; /* What the command and the manifests ask for, a range for each version. */
 	char *questions; /* For a gateway that only asks OSV: about what. */
 
-	char *grant_flags; /* What ends an `nvx allow` command for this run; or NULL. */
+	struct strv grant_flags; /* What ends an `nvx allow` command for this run. */
 	char *answers_dir; /* Holds what OSV has said. */
 	char *record_dir; /* Holds the record of what this run's cache was served; or NULL. */
 };

@@ -95,9 +95,11 @@ bool judge_is_malware(const struct judgement *judgement)
 
 char *judge_grant(const struct check_rules *rules, const char *kind, const char *value)
 {
-	autofree char *command = text_command(WORDS("nvx", "allow", kind, value));
+	autoclear(strv) words = { 0 };
 
-	return xasprintf("%s%s", command, rules->grant_flags ? rules->grant_flags : "");
+	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
+	strv_add_all(&words, strv_words(&rules->grant_flags));
+	return text_command(strv_words(&words));
 }
 
 static void notice_blocked(struct notices *notices, const char *label)
@@ -126,19 +128,20 @@ void judge_name(struct notices *notices, const struct check_rules *rules, enum e
 			   "refused %s: it looks like a slip for the popular %s", name, meant);
 }
 
-bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
-			    const char *label, const char *trouble)
+bool judge_notice_unchecked(struct notices *notices, struct summary *summary,
+			    const struct check_rules *rules, const char *label, const char *trouble)
 {
-	array_each(notice, notices->items, notices->len)
-		if (str_eq(notice->subject, label) && str_eq(notice->event, "package_unchecked"))
-			return rules->refuse_unavailable;
-	notice_add(notices, NOTICE_VERBOSE, "package_unchecked", label, NULL,
-		   "%s was not checked: %s", label, trouble ? trouble : "OSV gave no answer");
+	const char *cause = trouble ?: "OSV gave no answer";
+
+	if (summary_note(summary, SUMMARY_UNCHECKED, label, cause))
+		notice_add(notices, NOTICE_VERBOSE, "package_unchecked", label, NULL,
+			   "%s was not checked: %s", label, cause);
 	return rules->refuse_unavailable;
 }
 
-static void notice_finding(struct notices *notices, const struct check_rules *rules,
-			   const struct finding *finding, const char *label)
+static void notice_finding(struct notices *notices, struct summary *summary,
+			   const struct check_rules *rules, const struct finding *finding,
+			   const char *label)
 {
 	const struct advisory *advisory = finding->advisory;
 	const char *severity = severity_names[finding->severity];
@@ -146,6 +149,7 @@ static void notice_finding(struct notices *notices, const struct check_rules *ru
 	autofree char *event = xasprintf("advisory_%s", severity);
 	autofree char *what = xasprintf("%s%s%s", advisory->id, advisory->summary ? ": " : "",
 					advisory->summary ? advisory->summary : "");
+	autofree char *line = xasprintf("%s (%s)", label, what);
 
 	if (finding->allowed)
 		notice_add(notices, NOTICE_VERBOSE, "advisory_allowed", label, NULL,
@@ -157,13 +161,13 @@ static void notice_finding(struct notices *notices, const struct check_rules *ru
 		notice_add(notices, NOTICE_ALWAYS, "advisory_refused", label, fix,
 			   "refused %s: %s advisory, at or over min_severity (%s)", label,
 			   advisory->severity ? severity : "unrated", what);
-	else
-		notice_add(notices, NOTICE_VERBOSE, event, label, NULL, "%s (%s)", label, what);
+	else if (summary_note(summary, (enum summary_kind)finding->severity, line, NULL))
+		notice_add(notices, NOTICE_VERBOSE, event, label, NULL, "%s", line);
 }
 
-bool judge_notices(struct notices *notices, const struct check_rules *rules,
-		   const struct judgement *judgement, const struct package *package,
-		   const char *trouble)
+bool judge_notices(struct notices *notices, struct summary *summary,
+		   const struct check_rules *rules, const struct judgement *judgement,
+		   const struct package *package, const char *trouble)
 {
 	if (!judgement->blocked && !judgement->unchecked && !judgement->findings)
 		return false;
@@ -174,9 +178,10 @@ bool judge_notices(struct notices *notices, const struct check_rules *rules,
 		notice_blocked(notices, label);
 	for (size_t i = 0; i < judgement->finding_count; i++)
 		if (judgement->findings[i].refuses || !judgement->refused)
-			notice_finding(notices, rules, &judgement->findings[i], label);
+			notice_finding(notices, summary, rules, &judgement->findings[i], label);
 	return judgement->refused ||
-	       (judgement->unchecked && judge_notice_unchecked(notices, rules, label, trouble));
+	       (judgement->unchecked &&
+		judge_notice_unchecked(notices, summary, rules, label, trouble));
 }
 
 void judgement_clear(struct judgement *judgement)

@@ -4,6 +4,7 @@
 #include "lib/base/notice.h"
 #include "lib/checks/answers.h"
 #include "lib/checks/package.h"
+#include "lib/checks/summary.h"
 
 struct finding {
 	const struct advisory *advisory;
@@ -29,11 +30,11 @@ void judge_package(struct judgement *judgement, const struct check_rules *rules,
 
 /*
  * Add a refusal, or else a verbose notice for each finding and for being unchecked because of
- * @trouble; summary_add() folds those. Returns whether @package must not be installed.
+ * @trouble; those go into @summary too. Returns whether @package must not be installed.
  */
-bool judge_notices(struct notices *notices, const struct check_rules *rules,
-		   const struct judgement *judgement, const struct package *package,
-		   const char *trouble);
+bool judge_notices(struct notices *notices, struct summary *summary,
+		   const struct check_rules *rules, const struct judgement *judgement,
+		   const struct package *package, const char *trouble);
 
 /* Add the refusal of @name, which is newly asked for, if it is blocked or a look-alike. */
 void judge_name(struct notices *notices, const struct check_rules *rules, enum ecosystem ecosystem,
@@ -43,8 +44,9 @@ void judge_name(struct notices *notices, const struct check_rules *rules, enum e
 char *judge_grant(const struct check_rules *rules, const char *kind, const char *value);
 
 /* That @label was not checked. Returns whether the rules make that a refusal. */
-bool judge_notice_unchecked(struct notices *notices, const struct check_rules *rules,
-			    const char *label, const char *trouble);
+bool judge_notice_unchecked(struct notices *notices, struct summary *summary,
+			    const struct check_rules *rules, const char *label,
+			    const char *trouble);
 
 /* Whether it is refused as malware. */
 bool judge_is_malware(const struct judgement *judgement);

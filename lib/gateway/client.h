@@ -29,7 +29,7 @@ struct client {
 	struct event *step; /* Whatever is freed is freed from here, with nothing else under way. */
 	struct event *greeting;
 
-	bool bound; /* To one host, by CONNECT or by the gateway_socket that it came through. */
+	bool bound; /* To one host, by CONNECT or by the socket that it came through. */
 	struct host host;
 	bool tls;
 	bool anonymous; /* Its CONNECT did not say whether it is the manager. */

@@ -56,12 +56,9 @@ static bool ask_supervisor(struct discovery *discovery, enum learn_depth depth)
 	*array_push(discoveries->waiting, discoveries->count) = discovery;
 	if (discoveries->count > 1)
 		return true;
-	cJSON *message = cJSON_CreateObject();
 
 	discoveries->asked = depth;
-	cJSON_AddStringToObject(message, "host", host);
-	cJSON_AddNumberToObject(message, "depth", depth);
-	gateway_tell(gateway, "learn", message);
+	gateway_tell(gateway, &(struct message){ MESSAGE_LEARN, .host = host, .depth = depth });
 	return true;
 }
 
@@ -122,7 +119,7 @@ void discover_cancel(struct discovery *discovery)
 		discovery->done = NULL;
 }
 
-void discover_learned(struct gateway *gateway, const cJSON *message)
+void discover_learned(struct gateway *gateway, const struct message *message)
 {
 	struct gateway_spec *spec = &gateway->spec;
 	struct discoveries *discoveries = gateway->discoveries;
@@ -132,9 +129,9 @@ void discover_learned(struct gateway *gateway, const cJSON *message)
 	strv_clear(&spec->defaults);
 	strv_clear(&spec->built_in);
 	strv_clear(&spec->login_loan);
-	json_strings(message, "defaults", &spec->defaults);
-	json_strings(message, "built_in", &spec->built_in);
-	json_strings(message, "login_loan", &spec->login_loan);
+	strv_add_all(&spec->defaults, strv_words(&message->defaults));
+	strv_add_all(&spec->built_in, strv_words(&message->built_in));
+	strv_add_all(&spec->login_loan, strv_words(&message->login_loan));
 	routes_add_learned(gateway);
 
 	if (discoveries->asked == LEARN_LOGIN)

@@ -15,4 +15,4 @@ struct discovery *discover_start(struct gateway *gateway, const struct host *hos
 void discover_cancel(struct discovery *discovery);
 
 /* The supervisor's answer about the default registries. */
-void discover_learned(struct gateway *gateway, const cJSON *message);
+void discover_learned(struct gateway *gateway, const struct message *message);

@@ -205,16 +205,16 @@ static void ask_registry(struct exchange *exchange)
 				      ? reads_judge(registry->ecosystem, method, url->path,
 						    routes_below(registry, url))
 				      : READ_REFUSED;
+	bool git = download_sources_is_git_fetch(method, url->path) &&
+		   http_path_is_plain(url->path) &&
+		   (routes_allowed(gateway, &url->host) || download_sources_permit(method, url));
 
-	if (download_sources_is_git_fetch(method, url->path) && http_path_is_plain(url->path) &&
-	    (routes_allowed(gateway, &url->host) || download_sources_permit(method, url)))
+	if (git || (kind == READ_UNKNOWN && inspect_exempts(gateway->inspector, url)))
 		relay_read(exchange, NULL, shown_fields);
 	else if (kind == READ_PACKAGES)
 		inspect(exchange, registry);
 	else if (kind == READ_SERVICE)
 		relay_read(exchange, routes_login(gateway, url), shown_fields);
-	else if (kind == READ_UNKNOWN && inspect_exempts(gateway->inspector, url))
-		relay_read(exchange, NULL, shown_fields);
 	else if (kind == READ_UNKNOWN)
 		refuse(exchange, refusals_unidentified(gateway, url));
 	else
@@ -249,10 +249,8 @@ static bool report_sentinel(struct exchange *exchange)
 			continue;
 		found[1] = '\0';
 		autofree char *text = url_format(url);
-		cJSON *message = cJSON_CreateObject();
 
-		cJSON_AddStringToObject(message, "url", text);
-		gateway_tell(gateway, "sentinel", message);
+		gateway_tell(gateway, &(struct message){ MESSAGE_SENTINEL, .text = text });
 		refuse(exchange, xstrdup("this run only learns the tool's registries"));
 		return true;
 	}

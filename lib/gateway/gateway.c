@@ -6,10 +6,6 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/gateway_api/messages.h"
-
-/* JSON may spell a byte in six, so a notice's three texts always fit in a message. */
-#define NOTICE_TEXT_MAX 3000
 
 /* Messages are queued, since the supervisor may be blocked in sending one to us. */
 struct supervisor_link {
@@ -17,7 +13,7 @@ struct supervisor_link {
 	struct event *readable;
 	struct event *writable;
 	struct strv queue;
-	void (*receive)(struct gateway *gateway, const cJSON *message, int fd);
+	void (*receive)(struct gateway *gateway, const struct message *message, int fd);
 };
 
 static void flush(struct supervisor_link *control, int flags)
@@ -37,21 +33,22 @@ static void flush(struct supervisor_link *control, int flags)
 static void on_socket(int socket, short what, void *context)
 {
 	struct gateway *gateway = context;
-	int fd;
+	int fd = -1;
 
 	if (what & EV_WRITE) {
 		flush(gateway->control, MSG_DONTWAIT);
 		return;
 	}
-	autojson cJSON *message = message_receive(socket, &fd);
+	autoclear(message) message = { 0 };
+	bool received = message_receive(&message, TO_GATEWAY, socket, &fd);
 
-	if (!message)
+	if (!received)
 		event_del(gateway->control->readable);
-	gateway->control->receive(gateway, message, fd);
+	gateway->control->receive(gateway, received ? &message : NULL, fd);
 }
 
 void gateway_attach(struct gateway *gateway, int socket,
-		    void (*receive)(struct gateway *gateway, const cJSON *message, int fd))
+		    void (*receive)(struct gateway *gateway, const struct message *message, int fd))
 {
 	struct supervisor_link *control = gateway->control = xcalloc(1, sizeof(*control));
 
@@ -87,45 +84,48 @@ void gateway_release(struct gateway *gateway, size_t *held)
 	*held = 0;
 }
 
-void gateway_tell(struct gateway *gateway, const char *type, cJSON *message)
+static char *cut(const char *text)
 {
-	strv_take(&gateway->control->queue, message_format(type, message));
-	flush(gateway->control, MSG_DONTWAIT);
+	return text ? xstrndup(text, MESSAGE_TEXT_MAX) : NULL;
 }
 
-static void add_text(cJSON *message, const char *key, const char *text)
+void gateway_tell(struct gateway *gateway, const struct message *message)
 {
-	autofree char *cut = text ? xstrndup(text, strnlen(text, NOTICE_TEXT_MAX)) : NULL;
+	struct message fitting = *message;
+	autofree char *text = cut(message->text);
+	autofree char *cause = cut(message->cause);
+	autofree char *subject = cut(message->subject);
+	autofree char *fix = cut(message->fix);
 
-	cJSON_AddStringToObject(message, key, cut);
+	fitting.text = text;
+	fitting.cause = cause;
+	fitting.subject = subject;
+	fitting.fix = fix;
+	strv_take(&gateway->control->queue, message_encode(&fitting, TO_SUPERVISOR, false));
+	flush(gateway->control, MSG_DONTWAIT);
 }
 
 void gateway_notice(struct gateway *gateway, enum notice_level level, const char *event,
 		    const char *subject, const char *fix, const char *format, ...)
 {
-	cJSON *message = cJSON_CreateObject();
 	va_list args;
 
 	va_start(args, format);
 	autofree char *text = xvasprintf(format, args);
 	va_end(args);
 
-	cJSON_AddNumberToObject(message, "level", level);
-	cJSON_AddStringToObject(message, "event", event);
-	add_text(message, "subject", subject);
-	add_text(message, "fix", fix);
-	add_text(message, "message", text);
-	gateway_tell(gateway, "notice", message);
+	gateway_tell(gateway, &(struct message){ MESSAGE_NOTICE, .level = level, .event = event,
+						 .subject = subject, .fix = fix, .text = text });
 }
 
 void gateway_refused(struct gateway *gateway)
 {
-	gateway_tell(gateway, "refused", NULL);
+	gateway_tell(gateway, &(struct message){ .type = MESSAGE_REFUSED });
 }
 
 void gateway_exit(struct gateway *gateway)
 {
-	gateway_tell(gateway, "end", cJSON_CreateObject());
+	gateway_tell(gateway, &(struct message){ .type = MESSAGE_END });
 	flush(gateway->control, 0);
 	_exit(0);
 }

@@ -5,7 +5,7 @@
 
 #include "lib/base/hash_table.h"
 #include "lib/base/notice.h"
-#include "lib/gateway_api/gateway_spec.h"
+#include "lib/gateway_api/messages.h"
 
 #define HELD_MAX ((size_t)1 << 30)
 
@@ -30,7 +30,8 @@ struct gateway {
 
 /* Listen to the supervisor at @socket. @receive takes @fd, and gets a NULL @message at the end. */
 void gateway_attach(struct gateway *gateway, int socket,
-		    void (*receive)(struct gateway *gateway, const cJSON *message, int fd));
+		    void (*receive)(struct gateway *gateway, const struct message *message,
+				    int fd));
 
 /* Make the folder @path, if any, and keep it writable. Only before the gateway confines itself. */
 bool gateway_keep_dir(struct gateway *gateway, const char *path);
@@ -50,8 +51,8 @@ void gateway_notice(struct gateway *gateway, enum notice_level level, const char
 /* A check has refused: the command is told to end now, and the run exits 77. */
 void gateway_refused(struct gateway *gateway);
 
-/* Send the object @message, of at most MESSAGE_MAX bytes, as one of @type. Takes @message. */
-void gateway_tell(struct gateway *gateway, const char *type, cJSON *message);
+/* Send @message. Its texts are cut to fit. */
+void gateway_tell(struct gateway *gateway, const struct message *message);
 
 /* Send what is still queued, and end the process. */
 _Noreturn void gateway_exit(struct gateway *gateway);

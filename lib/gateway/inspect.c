@@ -6,19 +6,26 @@
 #include "lib/gateway/refusals.h"
 #include "lib/gateway/routes.h"
 
-#define ANSWER_CHUNK 8192 /* Even escaped, it fits one message. */
-
-static void report(struct gateway *gateway, const struct notices *notices)
+void inspector_report(struct inspector *inspector, const struct notices *notices)
 {
+	const struct table *items = &inspector->summary.items;
+
 	array_each(notice, notices->items, notices->len)
-		gateway_notice(gateway, notice->level, notice->event, notice->subject, notice->fix,
-			       "%s", notice->message);
+		gateway_notice(inspector->gateway, notice->level, notice->event, notice->subject,
+			       notice->fix, "%s", notice->message);
+	while (inspector->summary_told < items->len) {
+		const struct summary_item *item = items->items[inspector->summary_told++];
+
+		gateway_tell(inspector->gateway,
+			     &(struct message){ MESSAGE_SUMMARY, .kind = item->kind,
+						.text = item->text, .cause = item->cause });
+	}
 }
 
 /* The command is ended because a manager would go on without an optional package. */
 void visit_refuse(struct visit *visit, const struct notices *notices)
 {
-	report(visit->inspector->gateway, notices);
+	inspector_report(visit->inspector, notices);
 	gateway_refused(visit->inspector->gateway);
 	inspection_refuse(visit->inspection, notices->items[0].message);
 }
@@ -29,7 +36,7 @@ static void answer(struct visit *visit, bool refused, const struct notices *noti
 		visit_refuse(visit, notices);
 		return;
 	}
-	report(visit->inspector->gateway, notices);
+	inspector_report(visit->inspector, notices);
 	inspection_pass(visit->inspection);
 }
 
@@ -80,7 +87,8 @@ void visit_unidentified(struct visit *visit)
 	if (may_go_unchecked(visit)) {
 		answer(visit,
 		       visit->target.kind != TARGET_OTHER &&
-			       judge_notice_unchecked(&notices, visit->inspector->rules, url,
+			       judge_notice_unchecked(&notices, &visit->inspector->summary,
+						      visit->inspector->rules, url,
 						      "its URL does not say which package it is"),
 		       &notices);
 		return;
@@ -104,15 +112,15 @@ static void conclude(struct visit *visit)
 		return;
 	}
 
-	bool refused = judge_notices(&notices, inspector->rules, &judgement, visit->package,
-				     osv_trouble(inspector->osv));
+	bool refused = judge_notices(&notices, &inspector->summary, inspector->rules, &judgement,
+				     visit->package, osv_trouble(inspector->osv));
 
 	if (refused || record(inspector, visit->package, &notices)) {
 		answer(visit, refused, &notices);
 		return;
 	}
-	/* That is a failure of the machine, and no verdict on the package. */
-	report(inspector->gateway, &notices);
+	/* That is a failure of the machine, and says nothing of the package. */
+	inspector_report(inspector, &notices);
 	inspection_refuse(visit->inspection, notices.items[0].message);
 }
 
@@ -129,17 +137,12 @@ void visit_judge(struct visit *visit)
 static _Noreturn void hand_over_answers(struct inspector *inspector)
 {
 	const struct buf *learned = osv_learned(inspector->osv);
-	cJSON *end = cJSON_CreateObject();
 
-	for (size_t at = 0; at < learned->len; at += ANSWER_CHUNK) {
-		autofree char *text = xstrndup(learned->data + at, ANSWER_CHUNK);
-		cJSON *message = cJSON_CreateObject();
-
-		cJSON_AddStringToObject(message, "text", text);
-		gateway_tell(inspector->gateway, "answers", message);
-	}
-	cJSON_AddStringToObject(end, "trouble", osv_trouble(inspector->osv));
-	gateway_tell(inspector->gateway, "answered", end);
+	for (size_t at = 0; at < learned->len; at += MESSAGE_TEXT_MAX)
+		gateway_tell(inspector->gateway,
+			     &(struct message){ MESSAGE_ANSWERS, .text = learned->data + at });
+	gateway_tell(inspector->gateway,
+		     &(struct message){ MESSAGE_ANSWERED, .cause = osv_trouble(inspector->osv) });
 	gateway_exit(inspector->gateway);
 }
 
@@ -168,7 +171,7 @@ struct inspector *inspector_new(struct gateway *gateway)
 	gateway_keep_dir(gateway, rules->record_dir);
 	inspector->gateway = gateway;
 	inspector->rules = rules;
-	inspector->osv = inspector->forecast.osv = osv_new(gateway, on_progress, inspector);
+	inspector->osv = inspector->prefetch_osv.osv = osv_new(gateway, on_progress, inspector);
 	packages_parse(&inspector->locked, rules->locked);
 	packages_parse(&inspector->wanted, rules->wanted);
 	packages_parse(&inspector->requested, rules->questions);
@@ -178,7 +181,7 @@ struct inspector *inspector_new(struct gateway *gateway)
 		if (rules->installs_locked && !package_in_scopes(package, &rules->claimed_scopes))
 			osv_ask(inspector->osv, package);
 	packages_each(package, &inspector->wanted)
-		prefetch_osv_range(&inspector->forecast, package->ecosystem, package->name,
+		prefetch_osv_range(&inspector->prefetch_osv, package->ecosystem, package->name,
 				   package->version);
 	return inspector;
 }

@@ -1,4 +1,4 @@
-/* nvx-gateway: started by a supervisor, with the descriptors of lib/gateway_api/messages.h. */
+/* nvx-gateway: started by a supervisor, with the descriptors of lib/gateway_api/gateway_link.h. */
 #include <event2/listener.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,26 +15,25 @@
 #include "lib/gateway/inspect.h"
 #include "lib/gateway/resolver.h"
 #include "lib/gateway/routes.h"
-#include "lib/gateway_api/messages.h"
+#include "lib/gateway_api/gateway_link.h"
 
 #define INPUT_MAX ((size_t)256 << 20)
 #define DAYS_MAX 3650
 
 struct gateway_listener {
 	struct gateway *gateway;
-	struct host host; /* With no name for the proxy's gateway_socket. */
+	struct host host; /* With no name for the proxy's socket. */
 };
 
 static void on_connection(struct evconnlistener *listener, int fd, struct sockaddr *from, int len,
 			  void *context)
 {
-	struct gateway_listener *gateway_socket = context;
+	struct gateway_listener *socket_for = context;
 
 	(void)listener;
 	(void)from;
 	(void)len;
-	client_accept(gateway_socket->gateway, fd,
-		      *gateway_socket->host.name ? &gateway_socket->host : NULL);
+	client_accept(socket_for->gateway, fd, *socket_for->host.name ? &socket_for->host : NULL);
 }
 
 static int socket_option(int fd, int option)
@@ -48,32 +47,31 @@ static int socket_option(int fd, int option)
 /* @fd is the name server's socket, a listener, or one connection. */
 static void take_socket(struct gateway *gateway, const char *host, int fd)
 {
-	autofree struct gateway_listener *gateway_socket = xcalloc(1, sizeof(*gateway_socket));
+	autofree struct gateway_listener *socket_for = xcalloc(1, sizeof(*socket_for));
 
-	gateway_socket->gateway = gateway;
+	socket_for->gateway = gateway;
 	evutil_make_socket_nonblocking(fd);
-	if (host && host_parse(&gateway_socket->host, host, strlen(host), 0, NULL) < 0)
+	if (host && host_parse(&socket_for->host, host, strlen(host), 0, NULL) < 0)
 		close(fd);
 	else if (socket_option(fd, SO_TYPE) == SOCK_DGRAM)
 		resolver_serve(gateway, fd);
 	else if (socket_option(fd, SO_ACCEPTCONN))
-		evconnlistener_new(gateway->base, on_connection, take_ptr(&gateway_socket), 0, 0,
-				   fd);
+		evconnlistener_new(gateway->base, on_connection, take_ptr(&socket_for), 0, 0, fd);
 	else
-		on_connection(NULL, fd, NULL, 0, gateway_socket);
+		on_connection(NULL, fd, NULL, 0, socket_for);
 }
 
-static void receive(struct gateway *gateway, const cJSON *message, int fd)
+static void receive(struct gateway *gateway, const struct message *message, int fd)
 {
-	const char *type = json_string(message, "type");
-
-	if (fd >= 0)
-		take_socket(gateway, json_string(message, "host"), fd);
-	if (!message)
+	if (!message) {
 		inspector_finish(gateway->inspector);
-	else if (str_eq(type, "opened"))
+		return;
+	}
+	if (fd >= 0)
+		take_socket(gateway, message->host, fd);
+	if (message->type == MESSAGE_OPENED)
 		resolver_opened(gateway);
-	else if (str_eq(type, "learned"))
+	else if (message->type == MESSAGE_LEARNED)
 		discover_learned(gateway, message);
 }
 

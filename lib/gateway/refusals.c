@@ -2,6 +2,7 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
+#include "lib/checks/judge.h"
 #include "lib/gateway/routes.h"
 
 /* A command that still runs this long after a refusal may be retrying: the user hears of it then.
@@ -18,7 +19,7 @@ struct refusal {
 	const char *event;
 	enum notice_level level;
 	const struct host *host;
-	const char *fix; /* "host" stands for the grant of the host. */
+	const char *fix;
 	bool urgent;
 };
 
@@ -26,7 +27,7 @@ static void on_overdue(int fd, short what, void *gateway)
 {
 	(void)fd;
 	(void)what;
-	gateway_tell(gateway, "overdue", NULL);
+	gateway_tell(gateway, &(struct message){ .type = MESSAGE_OVERDUE });
 }
 
 static bool is_new(struct gateway *gateway, const char *event, const char *subject)
@@ -55,19 +56,21 @@ static char *tell(struct gateway *gateway, const struct refusal *refusal, char *
 
 	if (!is_new(gateway, refusal->event, host ? host : text))
 		return text;
-	cJSON *message = cJSON_CreateObject();
-
-	cJSON_AddNumberToObject(message, "level", refusal->level);
-	cJSON_AddStringToObject(message, "event", refusal->event);
-	cJSON_AddStringToObject(message, "subject", host);
-	cJSON_AddStringToObject(message, "fix", refusal->fix);
-	cJSON_AddStringToObject(message, "message", text);
-	cJSON_AddBoolToObject(message, "urgent", refusal->urgent);
-	gateway_tell(gateway, "notice", message);
+	gateway_tell(gateway, &(struct message){ MESSAGE_NOTICE, .level = refusal->level,
+						 .event = refusal->event, .subject = host,
+						 .fix = refusal->fix, .text = text,
+						 .urgent = refusal->urgent });
 	if (refusal->urgent && !evtimer_pending(gateway->refusals->overdue, NULL))
 		evtimer_add(gateway->refusals->overdue,
 			    &(struct timeval){ .tv_sec = PATIENCE_SECONDS });
 	return text;
+}
+
+static char *host_grant(const struct gateway *gateway, const struct host *host)
+{
+	autofree char *name = host_format(host, 443);
+
+	return judge_grant(&gateway->spec.checks, "host", name);
 }
 
 char *refusals_host(struct gateway *gateway, const struct host *host)
@@ -84,7 +87,9 @@ char *refusals_host(struct gateway *gateway, const struct host *host)
 		return tell(gateway, &refusal,
 			    xasprintf("blocked %s, a registry that only this project names", name));
 	}
-	refusal.fix = "host";
+	autofree char *grant = host_grant(gateway, host);
+
+	refusal.fix = grant;
 	return tell(gateway, &refusal, xasprintf("blocked %s, which is not an allowed host", name));
 }
 
@@ -101,9 +106,10 @@ static char *describe(const char *method, const struct url *url)
 char *refusals_path(struct gateway *gateway, const char *method, const struct url *url)
 {
 	autofree char *what = describe(method, url);
+	autofree char *grant = host_grant(gateway, &url->host);
 
 	return tell(gateway,
-		    &(struct refusal){ "host_blocked", NOTICE_ALWAYS, &url->host, "host", true },
+		    &(struct refusal){ "host_blocked", NOTICE_ALWAYS, &url->host, grant, true },
 		    xasprintf("blocked %s: only known downloads can be had from that host", what));
 }
 

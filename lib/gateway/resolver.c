@@ -46,11 +46,9 @@ static void open_socket(struct query *query, const char *port)
 
 	if (!strv_add_new(&names->gateway_sockets, host))
 		return;
-	cJSON *message = cJSON_CreateObject();
-
-	cJSON_AddStringToObject(message, "host", host);
-	cJSON_AddNumberToObject(message, "number", ntohl(query->address.s_addr) - RESOLVER_BASE);
-	gateway_tell(query->gateway, "open", message);
+	gateway_tell(query->gateway,
+		     &(struct message){ MESSAGE_OPEN, .host = host,
+					.number = ntohl(query->address.s_addr) - RESOLVER_BASE });
 	names->asked++;
 }
 
@@ -87,7 +85,7 @@ static void resolve(void *context)
 		return;
 	}
 	query->address.s_addr = htonl(RESOLVER_BASE + 1 + (uint32_t)place);
-	/* The usual ports get a gateway_socket in any case, so that a refusal there is named. */
+	/* The usual ports get a socket in any case, so that a refusal there is named. */
 	strv_add_all(&ports, WORDS("443", "80"));
 	strv_each(port, &ports)
 		open_socket(query, port);

@@ -12,5 +12,5 @@
 /* Answer the questions that come to the UDP socket @fd. */
 void resolver_serve(struct gateway *gateway, int fd);
 
-/* The supervisor has dealt with one request for a gateway_socket. */
+/* The supervisor has dealt with one request for a socket. */
 void resolver_opened(struct gateway *gateway);

@@ -1,6 +1,8 @@
 #include "lib/gateway_api/gateway_spec.h"
 
+#include "lib/base/dirs.h"
 #include "lib/base/mem.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
 
 #define MEMBER(name)                                                                               \
@@ -24,6 +26,11 @@ static const struct spec_member {
 	MEMBER(login_loan),
 	MEMBER(sentinels),
 };
+
+char *gateway_program(void)
+{
+	return path_join(dirs_prefix(), "libexec/nvx/nvx-gateway");
+}
 
 static void *member_of(const struct gateway_spec *spec, const struct spec_member *member)
 {

@@ -66,6 +66,9 @@ struct gateway_spec {
 	struct strv sentinels;
 };
 
+/* The program that a spec is for. The caller frees it. */
+char *gateway_program(void);
+
 /* These copy their strings. Of two credentials for one URL, the later stands. */
 void gateway_spec_registry(struct gateway_spec *spec, enum ecosystem ecosystem, const char *url,
 			   const char *scope, bool unapproved);

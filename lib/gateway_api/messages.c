@@ -1,143 +1,168 @@
 #include "lib/gateway_api/messages.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 
-#include "lib/base/dirs.h"
 #include "lib/base/fdpass.h"
-#include "lib/base/file.h"
 #include "lib/base/mem.h"
-#include "lib/base/path.h"
 #include "lib/base/str.h"
 
-char *gateway_program(void)
+/* "fd" stands for the descriptor, which the kernel drops if the receiver has too many. */
+static const struct message_rule {
+	const char *name;
+	enum message_direction direction;
+	const char *const *required;
+	const char *const *optional;
+} rules[] = {
+	[MESSAGE_SOCKET] = { "socket", TO_GATEWAY, NULL, WORDS("host", "fd") },
+	[MESSAGE_OPENED] = { "opened", TO_GATEWAY, WORDS("host"), WORDS("fd") },
+	[MESSAGE_LEARNED] = { "learned", TO_GATEWAY, WORDS("defaults", "built_in", "login_loan"),
+			      NULL },
+	[MESSAGE_NOTICE] = { "notice", TO_SUPERVISOR, WORDS("level", "event", "text"),
+			     WORDS("subject", "fix", "urgent") },
+	[MESSAGE_SUMMARY] = { "summary", TO_SUPERVISOR, WORDS("kind", "text"), WORDS("cause") },
+	[MESSAGE_REFUSED] = { "refused", TO_SUPERVISOR, NULL, NULL },
+	[MESSAGE_OVERDUE] = { "overdue", TO_SUPERVISOR, NULL, NULL },
+	[MESSAGE_OSV_SLOW] = { "osv_slow", TO_SUPERVISOR, NULL, NULL },
+	[MESSAGE_OPEN] = { "open", TO_SUPERVISOR, WORDS("host", "number"), NULL },
+	[MESSAGE_LEARN] = { "learn", TO_SUPERVISOR, WORDS("host", "depth"), NULL },
+	[MESSAGE_SENTINEL] = { "sentinel", TO_SUPERVISOR, WORDS("text"), NULL },
+	[MESSAGE_ANSWERS] = { "answers", TO_SUPERVISOR, WORDS("text"), NULL },
+	[MESSAGE_ANSWERED] = { "answered", TO_SUPERVISOR, NULL, WORDS("cause") },
+	[MESSAGE_END] = { "end", TO_SUPERVISOR, NULL, NULL },
+};
+
+_Static_assert(ARRAY_LEN(rules) == MESSAGE_COUNT, "each message must have a rule");
+
+/* clang-format off */
+#define FIELD(name, form, max) { #name, offsetof(struct message, name), form, max }
+/* clang-format on */
+
+static const struct message_field {
+	const char *name;
+	size_t offset;
+	enum { TEXT, NUMBER, LIST } form;
+	unsigned max;
+} fields[] = {
+	FIELD(host, TEXT, 0),
+	FIELD(text, TEXT, 0),
+	FIELD(cause, TEXT, 0),
+	FIELD(event, TEXT, 0),
+	FIELD(subject, TEXT, 0),
+	FIELD(fix, TEXT, 0),
+	FIELD(level, NUMBER, NOTICE_VERBOSE),
+	FIELD(kind, NUMBER, SUMMARY_KIND_COUNT - 1),
+	FIELD(depth, NUMBER, LEARN_ALL),
+	FIELD(number, NUMBER, UINT16_MAX),
+	FIELD(urgent, NUMBER, 1),
+	FIELD(defaults, LIST, 0),
+	FIELD(built_in, LIST, 0),
+	FIELD(login_loan, LIST, 0),
+};
+
+static bool admits(const struct message_rule *rule, const char *name, bool present)
 {
-	return path_join(dirs_prefix(), "libexec/nvx/nvx-gateway");
+	return str_in(name, rule->required) ? present : !present || str_in(name, rule->optional);
 }
 
-int message_file(const char *text)
+static bool has_form(const cJSON *value, const struct message_field *field)
 {
-	autoclose int file = memfd_create("nvx", MFD_CLOEXEC);
+	const cJSON *item;
 
-	return file < 0 || file_write_all(file, text, strlen(text)) < 0 ? -1 : take_fd(&file);
+	if (field->form == TEXT)
+		return cJSON_IsString(value);
+	if (field->form == NUMBER)
+		return cJSON_IsNumber(value) && value->valuedouble >= 0 &&
+		       value->valuedouble <= field->max;
+	cJSON_ArrayForEach(item, value)
+		if (!cJSON_IsString(item))
+			return false;
+	return cJSON_IsArray(value);
 }
 
-/* It gets no variable and no terminal, and in a session of its own no signal from the keyboard. */
-static _Noreturn void become_gateway(const char *program, pid_t parent, int socket, int spec,
-				     int authority)
+static bool is_permitted(const cJSON *json, const struct message_rule *rule,
+			 enum message_direction direction, bool has_fd)
 {
-	int nothing = open("/dev/null", O_RDWR);
-	int fds[] = {
-		nothing, nothing, nothing, socket, spec, authority < 0 ? nothing : authority
-	};
-	const int count = ARRAY_LEN(fds);
-	sigset_t none;
+	int members = 1; /* Its type. */
 
-	sigemptyset(&none);
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent || setsid() < 0 ||
-	    sigprocmask(SIG_SETMASK, &none, NULL) < 0 || chdir("/") < 0)
-		_exit(STATUS_FAILED);
-	for (int i = 0; i < count; i++)
-		fds[i] = fcntl(fds[i], F_DUPFD, count);
-	for (int i = 0; i < count; i++)
-		if (dup2(fds[i], i) < 0)
-			_exit(STATUS_FAILED);
-	closefrom(count);
-	execve(program, (char *[]){ "nvx-gateway", NULL }, (char *[]){ NULL });
-	_exit(STATUS_NOT_FOUND);
-}
+	array_each(field, fields, ARRAY_LEN(fields)) {
+		const cJSON *value = json_get(json, field->name);
 
-int gateway_link_start(struct gateway_link *link, const struct gateway_spec *spec, int authority,
-		       struct error *err)
-{
-	autofree char *program = gateway_program();
-	autojson cJSON *json = gateway_spec_encode(spec);
-	autofree char *text = cJSON_PrintUnformatted(json);
-	autoclose int file = message_file(text);
-	pid_t parent = getpid();
-	int ends[2];
-
-	if (access(program, X_OK) < 0 || file < 0 ||
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return error_errno(err, "cannot start %s", program);
-	autoclose int ours = ends[0];
-	autoclose int theirs = ends[1];
-	pid_t pid = fork();
-
-	if (pid < 0)
-		return error_errno(err, "cannot start %s", program);
-	if (pid == 0)
-		become_gateway(program, parent, theirs, file, authority);
-	*link = (struct gateway_link){ pid, take_fd(&ours) };
-	return 0;
-}
-
-/* A gateway that cannot be reached is dead, which its socket's end tells. */
-void gateway_link_send(struct gateway_link *link, const char *type, cJSON *message, int fd)
-{
-	autofree char *text = message_format(type, message);
-
-	if (link->pid)
-		fdpass_send(link->socket, text, strlen(text), fd);
-}
-
-void gateway_link_hang_up(struct gateway_link *link)
-{
-	if (link->pid)
-		shutdown(link->socket, SHUT_WR);
-}
-
-int gateway_link_close(struct gateway_link *link)
-{
-	int status = 0;
-
-	if (!link->pid)
-		return 0;
-	if (waitpid(link->pid, &status, WNOHANG) == 0) {
-		kill(link->pid, SIGKILL);
-		TEMP_FAILURE_RETRY(waitpid(link->pid, &status, 0));
+		if (!admits(rule, field->name, value) || (value && !has_form(value, field)))
+			return false;
+		members += value != NULL;
 	}
-	close(link->socket);
-	*link = (struct gateway_link){ 0 };
-	return status;
+	return rule->direction == direction && admits(rule, "fd", has_fd) &&
+	       members == cJSON_GetArraySize(json);
 }
 
-char *message_format(const char *type, cJSON *message)
+char *message_encode(const struct message *message, enum message_direction direction, bool has_fd)
 {
-	autojson cJSON *whole = message ? message : cJSON_CreateObject();
+	const struct message_rule *rule = &rules[message->type];
+	autojson cJSON *json = cJSON_CreateObject();
 
-	cJSON_AddStringToObject(whole, "type", type);
-	return cJSON_PrintUnformatted(whole);
+	cJSON_AddStringToObject(json, "type", rule->name);
+	array_each(field, fields, ARRAY_LEN(fields)) {
+		const void *value = (const char *)message + field->offset;
+		bool required = str_in(field->name, rule->required);
+
+		if (field->form == TEXT && *(const char *const *)value)
+			cJSON_AddStringToObject(json, field->name, *(const char *const *)value);
+		else if (field->form == NUMBER && (required || *(const unsigned *)value))
+			cJSON_AddNumberToObject(json, field->name, *(const unsigned *)value);
+		else if (field->form == LIST && (required || ((const struct strv *)value)->len))
+			json_add_strings(json, field->name, value);
+	}
+	if (!is_permitted(json, rule, direction, has_fd))
+		abort();
+	return cJSON_PrintUnformatted(json);
 }
 
-cJSON *message_receive(int socket, int *fd)
+bool message_decode(struct message *message, enum message_direction direction, const char *text,
+		    size_t len, bool has_fd)
+{
+	autojson cJSON *json = json_parse(text, len, NULL);
+	enum message_type type = 0;
+
+	while (type < MESSAGE_COUNT && !str_eq(rules[type].name, json_string(json, "type")))
+		type++;
+	if (type == MESSAGE_COUNT || !is_permitted(json, &rules[type], direction, has_fd))
+		return false;
+	*message = (struct message){ .type = type };
+	array_each(field, fields, ARRAY_LEN(fields)) {
+		void *value = (char *)message + field->offset;
+
+		if (field->form == TEXT)
+			*(const char **)value = json_string(json, field->name);
+		else if (field->form == NUMBER)
+			*(unsigned *)value = (unsigned)json_number(json, field->name, 0);
+		else
+			json_strings(json, field->name, value);
+	}
+	message->received = take_ptr(&json);
+	return true;
+}
+
+bool message_receive(struct message *message, enum message_direction direction, int socket, int *fd)
 {
 	autofree char *text = xreallocarray(NULL, MESSAGE_MAX, 1);
-	ssize_t len = fdpass_receive(socket, text, MESSAGE_MAX, fd);
+	autoclose int passed = -1;
+	ssize_t len = fdpass_receive(socket, text, MESSAGE_MAX, &passed);
 
 	/* A peer that left with messages unread shows as one error, ahead of what it had sent. */
 	if (len < 0 && errno == ECONNRESET)
-		len = fdpass_receive(socket, text, MESSAGE_MAX, fd);
-	cJSON *message = len > 0 ? json_parse(text, (size_t)len, NULL) : NULL;
-
-	if (!message)
-		cleanup_fd(fd);
-	return message;
+		len = fdpass_receive(socket, text, MESSAGE_MAX, &passed);
+	if (len <= 0 || !message_decode(message, direction, text, (size_t)len, passed >= 0))
+		return false;
+	if (fd)
+		*fd = take_fd(&passed);
+	return true;
 }
 
-bool message_notice(const cJSON *message, struct notices *notices)
+void message_clear(struct message *message)
 {
-	const char *event = json_string(message, "event"), *text = json_string(message, "message");
-	double level = json_number(message, "level", NOTICE_ALWAYS);
-
-	if (!str_eq(json_string(message, "type"), "notice") || !event || !text)
-		return false;
-	notice_add(notices,
-		   level >= 0 && level <= NOTICE_VERBOSE ? (enum notice_level)level : NOTICE_ALWAYS,
-		   event, json_string(message, "subject"), json_string(message, "fix"), "%s", text);
-	return true;
+	array_each(field, fields, ARRAY_LEN(fields))
+		if (field->form == LIST)
+			strv_clear((void *)((char *)message + field->offset));
+	cJSON_Delete(message->received);
+	*message = (struct message){ 0 };
 }

@@ -1,53 +1,66 @@
 /*
- * A gateway process as its supervisor holds it. Nothing here needs the gateway's libraries.
- * Each message, either way, is one JSON object with a "type", and at most one descriptor.
+ * All that a gateway and its supervisor say to each other. Each message is one JSON object with at
+ * most one descriptor. Sender and receiver both hold it to the table in messages.c.
  */
 #pragma once
 
-#include <sys/types.h>
-
 #include "lib/base/notice.h"
+#include "lib/checks/summary.h"
 #include "lib/gateway_api/gateway_spec.h"
 
 #define MESSAGE_MAX 65536
+#define MESSAGE_TEXT_MAX 3000 /* JSON may spell a byte in six, so three such texts always fit. */
 
 /* 127.78.0.0: the addresses that names get inside the sandbox are numbered from here. */
 #define RESOLVER_BASE 0x7f4e0000U
 
-/* The descriptors that the gateway starts with. */
-enum { LINK_SOCKET = 3, LINK_SPEC, LINK_AUTHORITY };
+enum message_direction { TO_GATEWAY, TO_SUPERVISOR };
 
-/* The zero value is one that has not been started. */
-struct gateway_link {
-	pid_t pid;
-	int socket;
+enum message_type {
+	MESSAGE_SOCKET, /* A listener, a connection or the name server's socket, for @host if any.
+			 */
+	MESSAGE_OPENED, /* Answers MESSAGE_OPEN, with the listener unless that failed. */
+	MESSAGE_LEARNED, /* Answers MESSAGE_LEARN, with the spec's lists as they now stand. */
+
+	MESSAGE_NOTICE,
+	MESSAGE_SUMMARY, /* One thing for the checks' summary. */
+	MESSAGE_REFUSED, /* By a check: end the command, and exit 77. */
+	MESSAGE_OVERDUE, /* The command lingers: print the urgent notices. */
+	MESSAGE_OSV_SLOW,
+	MESSAGE_OPEN, /* Listen for @host at the address RESOLVER_BASE + @number. */
+	MESSAGE_LEARN, /* Ask the tools for their registries, until one is on @host. */
+	MESSAGE_SENTINEL, /* A tool that is probed has turned to the URL @text. */
+	MESSAGE_ANSWERS, /* A piece of what OSV has said. */
+	MESSAGE_ANSWERED, /* That was all, or else @cause says why not. */
+	MESSAGE_END,
+	MESSAGE_COUNT,
 };
 
-/* The gateway's program. The caller frees it. */
-char *gateway_program(void);
+/* To send, it borrows its members. One that was received owns them, until message_clear(). */
+struct message {
+	enum message_type type;
+	const char *host, *text, *cause, *event, *subject, *fix;
+	unsigned level; /* An enum notice_level. */
+	unsigned kind; /* An enum summary_kind. */
+	unsigned depth; /* An enum learn_depth. */
+	unsigned number;
+	unsigned urgent; /* 0 or 1. */
+	struct strv defaults, built_in, login_loan;
+	cJSON *received;
+};
 
-/* Start a gateway. @authority is the open file of its CA, or -1 for one that gets no
- * gateway_sockets. */
-MUST_CHECK int gateway_link_start(struct gateway_link *link, const struct gateway_spec *spec,
-				  int authority, struct error *err);
+/* @message as text, which the caller frees. Aborts if the table does not permit it. */
+char *message_encode(const struct message *message, enum message_direction direction, bool has_fd);
 
-/* Send the object @message as one of @type, with @fd unless it is -1. Takes @message only. */
-void gateway_link_send(struct gateway_link *link, const char *type, cJSON *message, int fd);
+/* Read @len untrusted bytes. False if the table does not permit them. */
+MUST_CHECK bool message_decode(struct message *message, enum message_direction direction,
+			       const char *text, size_t len, bool has_fd);
 
-/* Say that the command has ended. The gateway sends its last messages, and one of type "end". */
-void gateway_link_hang_up(struct gateway_link *link);
+/*
+ * Wait for the next message. *@fd, which must be given TO_GATEWAY, is its descriptor or -1. False
+ * at the end, and for a message that is not permitted, after which nothing more is to be read.
+ */
+MUST_CHECK bool message_receive(struct message *message, enum message_direction direction,
+				int socket, int *fd);
 
-/* Kill it if it still runs, and return its wait status. @link is as new afterwards. */
-int gateway_link_close(struct gateway_link *link);
-
-/* The object @message as one of @type, ready to send. Takes @message; the caller frees the text. */
-char *message_format(const char *type, cJSON *message);
-
-/* The next message, or NULL when there are no more. *@fd is its descriptor, or -1. */
-cJSON *message_receive(int socket, int *fd);
-
-/* If @message is of the type "notice", add it to @notices and return true. */
-bool message_notice(const cJSON *message, struct notices *notices);
-
-/* A file in memory that holds @text, or -1 with errno set. */
-int message_file(const char *text);
+void message_clear(struct message *message);

@@ -16,8 +16,10 @@ struct inspector {
 	struct packages wanted;
 	struct packages requested; /* Every package whose file was asked for. */
 	struct table recorded; /* The keys of those that are in the cache's record. */
+	struct summary summary;
+	size_t summary_told; /* How many of its items the supervisor has. */
 	struct osv *osv;
-	struct forecast forecast;
+	struct prefetch_osv prefetch_osv;
 	struct ahead ahead;
 	LIST_HEAD(, visit) waiting; /* For OSV. */
 
@@ -49,13 +51,16 @@ struct visit {
 
 /* inspect.c */
 
+/* Send @notices, and what is new in the summary. */
+void inspector_report(struct inspector *inspector, const struct notices *notices);
+
 /* Refuse @visit, end the command, and report @notices, of which the first is the reason. */
 void visit_refuse(struct visit *visit, const struct notices *notices);
 
 /* @visit is for a file that is no known package: refuse it, unless the user has let it be. */
 void visit_unidentified(struct visit *visit);
 
-/* The file's age is settled: judge it, once OSV has answered. */
+/* The file's age has passed: judge it, once OSV has answered. */
 void visit_judge(struct visit *visit);
 
 /* metadata.c */

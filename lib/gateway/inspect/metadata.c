@@ -185,9 +185,12 @@ static void note_missed(struct visit *visit, const char *range)
 
 	autofree char *label = label_of(visit, release->version);
 	autofree char *passes = clock_format(age_passes(age.rules, release->published));
+	autoclear(notices) notices = { 0 };
 
-	gateway_notice(visit->inspector->gateway, NOTICE_VERBOSE, "version_held", label, NULL,
-		       "%s is held back until %s", label, passes);
+	summary_note(&visit->inspector->summary, SUMMARY_HELD, label, NULL);
+	notice_add(&notices, NOTICE_VERBOSE, "version_held", label, NULL,
+		   "%s is held back until %s", label, passes);
+	inspector_report(visit->inspector, &notices);
 }
 
 /* Refuse @visit if what is asked for is hidden. Else say what the resolver will miss. */
@@ -225,7 +228,7 @@ static void answer_listing(struct visit *visit)
 
 	if (hidden && refuse_or_note(visit))
 		return;
-	prefetch_osv_listing(&visit->inspector->forecast, visit->ecosystem, visit->target.name,
+	prefetch_osv_listing(&visit->inspector->prefetch_osv, visit->ecosystem, visit->target.name,
 			     &visit->listing);
 	if (hidden) {
 		protocol_of(visit->ecosystem)->write(&visit->listing, &body);

@@ -295,7 +295,7 @@ static void on_slow(evutil_socket_t fd, short what, void *context)
 {
 	(void)fd;
 	(void)what;
-	gateway_tell(context, "osv_slow", NULL);
+	gateway_tell(context, &(struct message){ .type = MESSAGE_OSV_SLOW });
 }
 
 static void time_wait(struct osv *osv)

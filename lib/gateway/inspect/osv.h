@@ -5,7 +5,7 @@
 #include "lib/checks/package.h"
 #include "lib/gateway/gateway.h"
 
-/* @progress is called, from the loop, whenever questions may have been settled. */
+/* @progress is called, from the loop, whenever questions may have been answered. */
 struct osv *osv_new(struct gateway *gateway, void (*progress)(void *context), void *context);
 
 /* Ask about @package, which must outlive the client, unless it is private or has an answer. */

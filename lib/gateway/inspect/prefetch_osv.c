@@ -24,14 +24,14 @@ struct prospect {
 	size_t choice_count;
 };
 
-static void expect(struct forecast *forecast, struct prospect *prospect, const char *range,
+static void expect(struct prefetch_osv *prefetch, struct prospect *prospect, const char *range,
 		   int depth);
 
-static struct prospect *prospect_of(struct forecast *forecast, enum ecosystem ecosystem,
+static struct prospect *prospect_of(struct prefetch_osv *prefetch, enum ecosystem ecosystem,
 				    const char *name)
 {
 	autofree char *key = xasprintf("%d %s", ecosystem, name);
-	struct prospect *prospect = table_get(&forecast->names, key, sizeof(*prospect));
+	struct prospect *prospect = table_get(&prefetch->names, key, sizeof(*prospect));
 
 	prospect->ecosystem = ecosystem;
 	prospect->name = strchr(prospect->key, ' ') + 1;
@@ -59,7 +59,7 @@ static struct choice *choose(const struct prospect *prospect, const char *range)
 	return best;
 }
 
-static void guess(struct forecast *forecast, struct prospect *prospect, const char *range,
+static void guess(struct prefetch_osv *prefetch, struct prospect *prospect, const char *range,
 		  int depth)
 {
 	struct choice *choice = choose(prospect, range);
@@ -68,11 +68,11 @@ static void guess(struct forecast *forecast, struct prospect *prospect, const ch
 		return;
 	choice->guessed = true;
 
-	const struct package *package = packages_add(&forecast->guesses, prospect->ecosystem,
+	const struct package *package = packages_add(&prefetch->guesses, prospect->ecosystem,
 						     prospect->name, choice->version);
 
 	if (package)
-		osv_ask(forecast->osv, package);
+		osv_ask(prefetch->osv, package);
 	if (!choice->needs || depth == DEPTH_MAX)
 		return;
 	span_each(need, ((struct span){ choice->needs, strchr(choice->needs, '\0') })) {
@@ -80,22 +80,22 @@ static void guess(struct forecast *forecast, struct prospect *prospect, const ch
 		autofree char *needed = span_string(need.value);
 
 		if (name && needed)
-			expect(forecast, prospect_of(forecast, prospect->ecosystem, name), needed,
+			expect(prefetch, prospect_of(prefetch, prospect->ecosystem, name), needed,
 			       depth + 1);
 	}
 }
 
-static void expect(struct forecast *forecast, struct prospect *prospect, const char *range,
+static void expect(struct prefetch_osv *prefetch, struct prospect *prospect, const char *range,
 		   int depth)
 {
 	if (prospect->ranges.len < RANGES_MAX && strv_add_new(&prospect->ranges, range))
-		guess(forecast, prospect, range, depth);
+		guess(prefetch, prospect, range, depth);
 }
 
-void prefetch_osv_range(struct forecast *forecast, enum ecosystem ecosystem, const char *name,
+void prefetch_osv_range(struct prefetch_osv *prefetch, enum ecosystem ecosystem, const char *name,
 			const char *range)
 {
-	expect(forecast, prospect_of(forecast, ecosystem, name), range, 0);
+	expect(prefetch, prospect_of(prefetch, ecosystem, name), range, 0);
 }
 
 static void add_choice(struct prospect *prospect, const struct release *release)
@@ -108,10 +108,10 @@ static void add_choice(struct prospect *prospect, const struct release *release)
 	};
 }
 
-void prefetch_osv_listing(struct forecast *forecast, enum ecosystem ecosystem, const char *name,
+void prefetch_osv_listing(struct prefetch_osv *prefetch, enum ecosystem ecosystem, const char *name,
 			  const struct listing *listing)
 {
-	struct prospect *prospect = prospect_of(forecast, ecosystem, name);
+	struct prospect *prospect = prospect_of(prefetch, ecosystem, name);
 	const struct tag *latest = listing_tag(listing, "latest");
 	const char *last = NULL;
 
@@ -132,5 +132,5 @@ void prefetch_osv_listing(struct forecast *forecast, enum ecosystem ecosystem, c
 	if (!prospect->ranges.len)
 		strv_add(&prospect->ranges, "latest");
 	for (size_t i = 0; i < prospect->ranges.len; i++)
-		guess(forecast, prospect, prospect->ranges.items[i], 0);
+		guess(prefetch, prospect, prospect->ranges.items[i], 0);
 }

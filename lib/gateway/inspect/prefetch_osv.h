@@ -8,16 +8,16 @@
 #include "lib/gateway/inspect/osv.h"
 
 /* The zero value, with its client filled in, is ready. */
-struct forecast {
+struct prefetch_osv {
 	struct osv *osv;
 	struct table names;
 	struct packages guesses;
 };
 
 /* Something needs @name in @range. */
-void prefetch_osv_range(struct forecast *forecast, enum ecosystem ecosystem, const char *name,
+void prefetch_osv_range(struct prefetch_osv *prefetch, enum ecosystem ecosystem, const char *name,
 			const char *range);
 
 /* The resolver has been given @listing. */
-void prefetch_osv_listing(struct forecast *forecast, enum ecosystem ecosystem, const char *name,
+void prefetch_osv_listing(struct prefetch_osv *prefetch, enum ecosystem ecosystem, const char *name,
 			  const struct listing *listing);
