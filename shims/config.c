@@ -197,9 +197,8 @@ static int add_claims(const char *root, const char *dir, struct strv *claims,
 	outputs_find(&reading);
 	strv_each(claim, &reading.claims)
 		strv_add_new(claims, claim);
-	array_each(notice, job.notices.items, job.notices.len)
-		if (str_in(notice->event, WORDS("settings_unreadable", "registry_invalid")))
-			strv_add_new(unreadable, notice->message);
+	strv_each(line, &reading.left_out)
+		strv_add_new(unreadable, line);
 	return 0;
 }
 

@@ -126,7 +126,7 @@ static bool runs_on_corepack(const struct job *job)
 {
 	autofree char *real = job->program ? realpath(job->program, NULL) : NULL;
 
-	return is_typed_through_corepack(job) || str_matches(real, WORDS("*/corepack/dist/*"));
+	return is_typed_through_corepack(job) || manager_behind(real);
 }
 
 unsigned direct_major_version(const struct job *job)

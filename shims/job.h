@@ -27,6 +27,9 @@ struct job {
 	struct notices notices;
 };
 
+/* Add the flags that make `nvx allow` apply to this job. */
+void job_grant_flags(const struct job *job, struct strv *words);
+
 /* The `nvx allow` command that grants @value, of @kind, to this job. The caller frees it. */
 char *job_grant(const struct job *job, const char *kind, const char *value);
 

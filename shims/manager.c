@@ -28,3 +28,19 @@ const struct manager *manager_find(const char *command)
 			return *manager;
 	return NULL;
 }
+
+const struct manager *manager_behind(const char *real_program)
+{
+	for (const struct manager *const *manager = managers; *manager; manager++)
+		if (str_matches(real_program, (*manager)->stand_ins))
+			return *manager;
+	return NULL;
+}
+
+bool manager_wraps_runtime(const char *program)
+{
+	for (const struct manager *const *manager = managers; *manager; manager++)
+		if (str_matches(program, (*manager)->runtime_wrappers))
+			return true;
+	return false;
+}

@@ -21,6 +21,13 @@ struct direct_plan {
 
 struct parser;
 
+/* What is shown of a prefix in which @marker stands. Both are relative to the prefix. */
+struct prefix_layout {
+	const char *marker;
+	bool shared_too; /* Also in a prefix that holds the user's other things. */
+	const char *parts; /* Between spaces. */
+};
+
 struct manager {
 	const char *name;
 	const char *const *commands;
@@ -35,6 +42,13 @@ struct manager {
 	/* What keeps it from running scripts and builds: "NAME=VALUE", or a flag for an install. */
 	const char *const *no_scripts;
 	const char *(*no_scripts_here)(const struct job *job); /* One more of either, or NULL. */
+
+	/* How it is installed. */
+	const struct prefix_layout *prefixes; /* Of its own archives. Ends with a NULL marker. */
+	const char *in_runtime; /* Its script in the runtime's prefix, if it comes with that. */
+	const char *const *stand_ins; /* Patterns of its programs that run as another manager. */
+	const char *const
+		*runtime_wrappers; /* Patterns of its scripts that only run the runtime. */
 
 	const struct project_layout *layout;
 	const struct manager_config *config;
@@ -51,3 +65,9 @@ const struct project_layout *const *manager_layouts(void);
 
 /* The manager with a command of this name, or NULL. */
 const struct manager *manager_find(const char *command);
+
+/* The manager to which @real_program, a path with no link, belongs as a stand-in; or NULL. */
+const struct manager *manager_behind(const char *real_program);
+
+/* Whether a manager put @program on a script's PATH, only to run the real runtime. */
+bool manager_wraps_runtime(const char *program);

@@ -101,7 +101,7 @@ static char *add_corepack(struct probes *probes, const char *program)
 {
 	autofree char *folder = dirs_resolve(program);
 
-	if (!path_up(folder) || !str_ends(folder, "/corepack/dist"))
+	if (!manager_behind(folder) || !path_up(folder))
 		return NULL;
 	char *corepack = path_join(folder, "corepack.js");
 

@@ -106,3 +106,20 @@ assert_nested_install() {
 	assert_global_install
 	assert_nested_install
 }
+
+@test "explain names the version manager that will be asked, and does not run it" {
+	use_asdf
+	sed -i '1a echo "$*" >>~/asked' "$HOME/.asdf/bin/asdf"
+	echo '{}' >package.json
+
+	run -0 nvx explain -- npm install
+	assert_output --partial 'asdf will be asked which npm to run'
+	assert_output --partial 'asdf will be asked which node to run'
+	PATH=$SHIMS:$HOME/.asdf/plugins/nodejs/shims:$PATH run -0 nvx explain -- npm install
+	assert_output --partial 'asdf will be asked which npm to run'
+	assert [ ! -e "$HOME/asked" ]
+
+	run -0 npm install greeter
+	refute_output --partial 'will be asked'
+	assert grep -qx 'which npm' "$HOME/asked"
+}

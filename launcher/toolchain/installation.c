@@ -11,21 +11,14 @@
 #define WRAPPERS_MAX 3
 
 /* Every row whose marker stands in a program's prefix applies. "etc" may hold a token. */
-static const struct layout {
-	const char *marker;
-	bool shared_too; /* Also in a prefix that holds the user's other things. */
-	const char *parts;
-} layouts[] = {
-	{ "include/node", true, "include/node lib/node_modules" },
-	{ "lib/node_modules", true, "lib/node_modules" },
+static const struct prefix_layout runtime_prefixes[] = {
+	{ "include/node", true, "include/node" },
 	{ "include/node", false, "bin lib" },
 	{ "conda-meta", false, "bin lib lib64 include share ssl/openssl.cnf" },
 	{ "pyvenv.cfg", false, "bin lib lib64 pyvenv.cfg" },
 	{ "bin/python3", false, "bin lib include" },
-	{ "lib/cli.js", false, "bin lib package.json preinstall.js" }, /* Yarn's archive. */
-	{ "bin/npm-cli.js", false, "." }, /* npm by itself, as Volta keeps it. */
-	{ "bin/pnpm.cjs", false, "." },
 	{ "../../../Cellar", false, "../../../Cellar ../../../opt ../../../lib" }, /* Homebrew. */
+	{ 0 },
 };
 
 static void expose(struct plan *plan, const char *path)
@@ -47,13 +40,9 @@ static bool is_shared(const char *prefix)
 	       str_eq(path_below(prefix, dirs_home()), ".local");
 }
 
-static void expose_prefix(struct plan *plan, const char *real)
+static void expose_parts(struct plan *plan, const char *prefix, const struct prefix_layout *layout)
 {
-	autofree char *prefix = path_parent(real);
-
-	if (!str_eq(path_name(prefix), "bin") || !path_up(prefix))
-		return;
-	array_each(layout, layouts, ARRAY_LEN(layouts)) {
+	for (; layout && layout->marker; layout++) {
 		autoclear(strv) parts = { 0 };
 
 		if ((layout->shared_too || !is_shared(prefix)) &&
@@ -65,6 +54,17 @@ static void expose_prefix(struct plan *plan, const char *real)
 			expose(plan, path);
 		}
 	}
+}
+
+static void expose_prefix(struct plan *plan, const char *real)
+{
+	autofree char *prefix = path_parent(real);
+
+	if (!str_eq(path_name(prefix), "bin") || !path_up(prefix))
+		return;
+	expose_parts(plan, prefix, runtime_prefixes);
+	for (const struct manager *const *each = managers; *each; each++)
+		expose_parts(plan, prefix, (*each)->prefixes);
 }
 
 static bool is_code(const char *path)

@@ -10,18 +10,28 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/ecosystems/ecosystem.h"
 
 struct search_path {
 	struct strv chosen; /* Where version managers pointed: these come first. */
 	struct strv outside; /* The caller's PATH. */
 };
 
-/* Expose what @program really runs, and return that. */
+/* Expose what @program really runs, and return that. A dry run stops at a version manager. */
 static char *provide(struct plan *plan, struct search_path *path, const char *program,
 		     struct error *err)
 {
-	char *chosen =
-		version_manager_resolve(program, &plan->job.project, &plan->job.notices, err);
+	struct job *job = &plan->job;
+	const char *asked = plan->dry_run ? version_manager_asked(program, &job->project) : NULL;
+
+	if (asked) {
+		notice_add(&job->notices, NOTICE_ALWAYS, "version_manager_asked",
+			   path_name(program), NULL,
+			   "%s will be asked which %s to run; its answer is not in this plan",
+			   asked, path_name(program));
+		return xstrdup(program);
+	}
+	char *chosen = version_manager_resolve(program, &job->project, &job->notices, err);
 
 	if (!chosen)
 		return NULL;
@@ -35,12 +45,11 @@ static char *provide(struct plan *plan, struct search_path *path, const char *pr
 	return chosen;
 }
 
-/* For a script, Yarn puts a `node` first on PATH that only runs the real one. */
-static char *behind_yarns_wrapper(const char *program)
+static char *real_runtime(const char *program)
 {
 	autoclear(strv) words = { 0 };
 
-	if (str_matches(program, WORDS("*/yarn--*/node", "*/xfs-*/node")))
+	if (manager_wraps_runtime(program))
 		wrapper_script_words(program, &words);
 	strv_each(word, &words)
 		if (str_matches(word, WORDS("/*/node", "/*/nodejs")))
@@ -61,7 +70,7 @@ static int provide_runtime(struct plan *plan, struct search_path *path, const ch
 	if (!chosen)
 		return err->status == STATUS_NOT_FOUND ? 0 : -1;
 	if (real)
-		*real = behind_yarns_wrapper(chosen);
+		*real = real_runtime(chosen);
 	return 0;
 }
 
@@ -151,7 +160,8 @@ static void search_path_clear(struct search_path *path)
 static int plan_toolchain(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
-	bool python = plan->gateway.ecosystem == ECOSYSTEM_PYPI;
+	const char *runtime = ecosystem_row(plan->gateway.ecosystem)->runtime;
+	bool on_node = str_eq(runtime, "node");
 	autoclear(search_path) path = { 0 };
 
 	if (sandbox_check_host(&job->notices, err) < 0)
@@ -163,8 +173,8 @@ static int plan_toolchain(struct plan *plan, struct error *err)
 			return -1;
 		job->real_program = dirs_resolve(plan->sandbox.program);
 	}
-	if (provide_runtime(plan, &path, "node", !python, &job->runtime, err) < 0 ||
-	    (python && provide_runtime(plan, &path, "python3", true, NULL, err) < 0))
+	if (provide_runtime(plan, &path, "node", on_node, &job->runtime, err) < 0 ||
+	    (!on_node && provide_runtime(plan, &path, runtime, true, NULL, err) < 0))
 		return -1;
 	provide_managers(plan, &path);
 	provide_nvx(plan);

@@ -9,6 +9,8 @@
 #include "lib/base/path.h"
 #include "lib/base/spawn.h"
 #include "lib/base/str.h"
+#include "lib/ecosystems/ecosystem.h"
+#include "shims/manager.h"
 
 /* Volta downloads a pinned Node while it answers. */
 #define ANSWER_TIMEOUT_MS (300 * 1000)
@@ -19,7 +21,7 @@ static const struct version_manager {
 	const char *name;
 	const char *link_target; /* Its shims are links to this program, which stands beside it. */
 	const char *reshim; /* Its verb that makes shims for new global commands. */
-	const char *skip_reshim; /* The variable that keeps its wrapper of npm from running that. */
+	const char *skip_reshim; /* The variable that keeps its wrapper from running that. */
 	bool keeps_order; /* Its shims leave what is before them on PATH in front. */
 } version_managers[] = {
 	{ "volta", .link_target = "volta-shim" },
@@ -66,12 +68,21 @@ static const struct version_manager *row_of(const char *manager)
 	return NULL;
 }
 
-/* The version manager that put the script @program in npm's place, to reshim after it; or NULL. */
+/* The package manager that comes with Node and has the name of @program, or NULL. */
+static const struct manager *bundled_as(const char *program)
+{
+	const struct manager *manager = program ? manager_find(path_name(program)) : NULL;
+
+	return manager && manager->in_runtime && str_eq(manager->name, path_name(program)) ? manager
+											   : NULL;
+}
+
+/* The version manager that put the script @program in its place, to reshim after it; or NULL. */
 static const struct version_manager *wrapped_by(const char *program)
 {
 	autoclear(buf) text = { 0 };
 
-	if (!str_ends(program, "/npm") ||
+	if (!bundled_as(program) ||
 	    file_read(AT_FDCWD, program, WRAPPER_MAX_BYTES, &text, NULL) < 0)
 		return NULL;
 	array_each(row, version_managers, ARRAY_LEN(version_managers))
@@ -182,19 +193,40 @@ static char *follow_shim(const char *program, const struct project *project,
 	return next ? follow_shim(next, project, notices, err) : NULL;
 }
 
-/* mise's wrapper stands in Node's own folder. asdf's is in its plugin, and runs Node's npm. */
+/* mise's wrapper stands in Node's own folder. asdf's is in its plugin, and gives NULL here. */
+static char *wrapped_beside(const char *wrapper)
+{
+	autofree char *prefix = path_absolute(wrapper, "../..");
+	autofree char *own = path_join(prefix, bundled_as(wrapper)->in_runtime);
+
+	return file_is_program(own) ? take_ptr(&own) : NULL;
+}
+
 static char *unwrap(const char *wrapper, const struct project *project, struct error *err)
 {
-	char *own = path_absolute(wrapper, "../../lib/node_modules/npm/bin/npm-cli.js");
+	char *own = wrapped_beside(wrapper);
 
-	if (file_is_program(own))
+	if (own)
 		return own;
-	free(own);
 
 	autofree char *found = locate_program("node", project->root, err);
 	autofree char *node = found ? follow_shim(found, project, NULL, err) : NULL;
+	autofree char *folder = node ? path_parent(node) : NULL;
 
-	return node ? path_absolute(node, "../npm") : NULL;
+	return folder ? path_absolute(folder, path_name(wrapper)) : NULL;
+}
+
+const char *version_manager_asked(const char *program, const struct project *project)
+{
+	autofree char *manager = find_manager(program);
+
+	if (!manager && wrapped_by(program)) {
+		autofree char *own = wrapped_beside(program);
+		autofree char *node = own ? NULL : locate_program("node", project->root, NULL);
+
+		manager = node ? find_manager(node) : NULL;
+	}
+	return manager ? row_of(manager)->name : NULL;
 }
 
 char *version_manager_resolve(const char *program, const struct project *project,
@@ -252,7 +284,8 @@ static int step_in(char **program, const struct project *project, struct error *
 
 int version_manager_keep_shims_first(struct job *job, struct error *err)
 {
-	bool on_node = job->manager && job->manager->ecosystem == ECOSYSTEM_NPM;
+	bool on_node =
+		job->manager && str_eq(ecosystem_row(job->manager->ecosystem)->runtime, "node");
 	autofree char *node = on_node ? locate_program("node", job->project.root, NULL) : NULL;
 
 	if (step_in(&node, &job->project, err) < 0)

@@ -158,6 +158,13 @@ char *reading_cache(struct config_reader *reading, const char *name, const char 
 	return target;
 }
 
+void reading_leave_out(struct config_reader *reading, enum notice_level level, const char *event,
+		       const char *subject, char *line)
+{
+	notice_add(&reading->job->notices, level, event, subject, NULL, "%s", line);
+	strv_take(&reading->left_out, line);
+}
+
 void config_reader_clear(struct config_reader *reading)
 {
 	array_each(origin, reading->origins, reading->origin_count) {
@@ -177,4 +184,5 @@ void config_reader_clear(struct config_reader *reading)
 	free(reading->copies);
 	strv_clear(&reading->approved);
 	strv_clear(&reading->claims);
+	strv_clear(&reading->left_out);
 }

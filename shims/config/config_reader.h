@@ -56,7 +56,12 @@ struct config_reader {
 
 	struct strv approved; /* The project's claims that `nvx trust` has approved, */
 	struct strv claims; /* and all that it makes. */
+	struct strv left_out; /* A line for each file or registry that cannot be read. */
 };
+
+/* Say that something cannot be read, in a notice and in @reading's left_out. Takes @line. */
+void reading_leave_out(struct config_reader *reading, enum notice_level level, const char *event,
+		       const char *subject, char *line);
 
 /* Takes @name and @dir. The result lives as long as @reading. */
 struct config_origin *reading_origin(struct config_reader *reading,

@@ -6,6 +6,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
+#include "lib/ecosystems/ecosystem.h"
 #include "lib/gateway_api/ca_bundle.h"
 #include "shims/config/sanitize.h"
 #include "shims/config/trust_request.h"
@@ -97,7 +98,7 @@ static void settle_variables(struct config_reader *reading)
 	       first_set(WORDS("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")));
 	choose(&gateway->http_proxy,
 	       first_set(WORDS("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY")));
-	if (gateway->ecosystem == ECOSYSTEM_NPM)
+	if (ecosystem_row(gateway->ecosystem)->one_proxy)
 		choose(&gateway->https_proxy, gateway->http_proxy);
 	if (no_proxy)
 		add_no_proxy(gateway, no_proxy);
@@ -138,6 +139,6 @@ void network_settle(struct config_reader *reading)
 	autofree char *configured = xstrdup(reading->gateway->https_proxy);
 
 	settle_variables(reading);
-	if (reading->gateway->ecosystem == ECOSYSTEM_NPM)
+	if (ecosystem_row(reading->gateway->ecosystem)->one_proxy)
 		choose(&reading->gateway->http_proxy, configured);
 }

@@ -5,6 +5,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
+#include "lib/ecosystems/ecosystem.h"
 #include "shims/config/sanitize.h"
 #include "shims/config/trust_request.h"
 #include "shims/config/value.h"
@@ -147,8 +148,7 @@ static char *folder_url(const struct config_origin *origin, const struct url *ur
 	autofree char *text = url_format(url);
 	char *folder = xasprintf("%s%s", text, str_ends(text, "/") ? "" : "/");
 
-	if (ecosystem_of(origin) == ECOSYSTEM_PYPI &&
-	    str_matches(folder, WORDS("*://*/simple/", "*://*/+simple/")))
+	if (str_matches(folder, ecosystem_row(ecosystem_of(origin))->index_folders))
 		((char *)memrchr(folder, '/', strlen(folder) - 1))[1] = '\0';
 	return folder;
 }
@@ -253,9 +253,9 @@ static void add_address(struct book *book, const struct config_finding *finding)
 	}
 	if (text && strstr(text, "://") && !str_starts(text, "file:") &&
 	    url_parse(&address.url, str_trim(text), &err) < 0)
-		notice_add(&book->reading->job->notices, NOTICE_WARNING, "registry_invalid",
-			   origin->name, NULL, "a registry in %s was left out: %s", origin->name,
-			   err.text);
+		reading_leave_out(
+			book->reading, NOTICE_WARNING, "registry_invalid", origin->name,
+			xasprintf("a registry in %s was left out: %s", origin->name, err.text));
 	*array_push(book->addresses, book->address_count) = address;
 }
 
@@ -285,9 +285,10 @@ static void settle_address(struct book *book, struct registry_address *address)
 	const struct config_origin *origin = finding->origin;
 	enum ecosystem ecosystem = ecosystem_of(origin);
 	const char *name = finding->owner + (*finding->owner == '@');
-	autofree char *scope = ecosystem == ECOSYSTEM_NPM && *name && !str_eq(name, ALIAS_OWNER)
-				       ? xasprintf("@%s", name)
-				       : NULL;
+	autofree char *scope =
+		ecosystem_row(ecosystem)->has_scopes && *name && !str_eq(name, ALIAS_OWNER)
+			? xasprintf("@%s", name)
+			: NULL;
 
 	address->approved = approve_address(book, address);
 	if (address->approved)
@@ -393,7 +394,8 @@ static void settle_named_login(struct book *book, const struct config_login *log
 {
 	if (send_by_name(book, login, login->owner, true) ||
 	    send_by_name(book, login, login->owner, false) ||
-	    ecosystem_of(login->origin) != ECOSYSTEM_NPM || send_by_name(book, login, "", false))
+	    !ecosystem_row(ecosystem_of(login->origin))->has_scopes ||
+	    send_by_name(book, login, "", false))
 		return;
 	if (may_send(book, login, NULL, "the default registry") &&
 	    (reading_is_own(book->reading, login->origin->config) || !login->origin->config->base))

@@ -143,10 +143,12 @@ static int unreadable(struct config_reader *reading, struct config_origin *origi
 		err->status = STATUS_BAD_CONFIG;
 		return error_wrap(err, "cannot read %s", origin->name);
 	}
-	notice_add(&reading->job->notices,
-		   reading_is_own(reading, origin->config) ? NOTICE_WARNING : NOTICE_IF_FAILED,
-		   "settings_unreadable", path, NULL, "%s%s was left out: %s",
-		   manifest ? "any registry in " : "", origin->name, err->text);
+	reading_leave_out(reading,
+			  reading_is_own(reading, origin->config) ? NOTICE_WARNING
+								  : NOTICE_IF_FAILED,
+			  "settings_unreadable", path,
+			  xasprintf("%s%s was left out: %s", manifest ? "any registry in " : "",
+				    origin->name, err->text));
 	origin->holds_secret = true;
 	if (!manifest)
 		cover(reading, origin, path, NULL);
@@ -202,11 +204,12 @@ static int read_file(struct config_reader *reading, const struct manager_config 
 
 	origin->author = inside ? AUTHOR_PROJECT : AUTHOR_USER;
 	if (!loaded && inside && (err->code == EXDEV || err->code == ELOOP)) {
-		notice_add(&reading->job->notices,
-			   reading_is_own(reading, config) ? NOTICE_WARNING : NOTICE_IF_FAILED,
-			   "settings_unreadable", path, NULL,
-			   "%s was left out: it is a link that leads out of the project",
-			   origin->name);
+		reading_leave_out(
+			reading,
+			reading_is_own(reading, config) ? NOTICE_WARNING : NOTICE_IF_FAILED,
+			"settings_unreadable", path,
+			xasprintf("%s was left out: it is a link that leads out of the project",
+				  origin->name));
 		*err = (struct error){ 0 };
 		return 0;
 	}

@@ -6,6 +6,7 @@ const struct manager corepack_manager = {
 	.ecosystem = ECOSYSTEM_NPM,
 	.classify = corepack_classify,
 	.direct = corepack_direct,
+	.stand_ins = WORDS("*/corepack/dist/*"),
 	.layout = &corepack_layout,
 	.config = &corepack_config,
 };

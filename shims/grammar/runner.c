@@ -43,7 +43,7 @@ size_t runner_npm_name(const char *spec)
 	return (size_t)(end - spec);
 }
 
-static size_t pypi_name(const char *spec)
+size_t runner_pypi_name(const char *spec)
 {
 	const char *rest = spec + name_part(spec);
 
@@ -74,12 +74,11 @@ static bool has_only(const struct cmdline *cmdline, const char *names, const cha
 	return true;
 }
 
-void runner_read(struct parser *parser, const char *harmless)
+void runner_read_as(struct parser *parser, const char *harmless, const char *package_flag,
+		    size_t (*read_name)(const char *spec))
 {
 	struct cmdline *cmdline = parser->cmdline;
 	const char *program = cmdline->operands.len ? cmdline->operands.items[0] : NULL;
-	bool python = cmdline->manager->ecosystem == ECOSYSTEM_PYPI;
-	const char *package_flag = python ? "from" : "package";
 	bool named_by_flag;
 	size_t len;
 
@@ -94,12 +93,17 @@ void runner_read(struct parser *parser, const char *harmless)
 		strv_add(&cmdline->packages, program);
 	if (cmdline->packages.len > 1 || !has_only(cmdline, package_flag, harmless))
 		return;
-	len = (python ? pypi_name : runner_npm_name)(cmdline->packages.items[0]);
+	len = read_name(cmdline->packages.items[0]);
 	if (!len)
 		return;
 	cmdline->tool = xstrndup(cmdline->packages.items[0], len);
 	/* The project's own copy of a manager would install, and pass no shim. */
 	cmdline->tool_is_bare = !named_by_flag && !program[len] && !manager_find(program);
+}
+
+void runner_read(struct parser *parser, const char *harmless)
+{
+	runner_read_as(parser, harmless, "package", runner_npm_name);
 }
 
 /* "app" is create-app, "@scope/app" is @scope/create-app, and "@scope" is @scope/create. */

@@ -102,8 +102,10 @@ static void read_tool_run(struct parser *parser)
 	parser_flags(parser);
 	/* A version number names an interpreter of the system's; a path could name anything. */
 	python = cmdline_option(cmdline, "python");
-	runner_read(parser, python && !python[strspn(python, "0123456789.")] ? HARMLESS " python"
-									     : HARMLESS);
+	runner_read_as(parser,
+		       python && !python[strspn(python, "0123456789.")] ? HARMLESS " python"
+									: HARMLESS,
+		       "from", runner_pypi_name);
 	if (str_eq(cmdline->tool, "python")) {
 		parser->unsure = true;
 		strv_clear(&cmdline->packages);
