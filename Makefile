@@ -24,7 +24,7 @@ nvx-init_SOURCES := $(call sources,lib/init lib/sandbox $(addprefix lib/base/, \
 	buf error fdpass file links mem path process str strv text tree))
 
 nvx-gateway_PACKAGES = libseccomp libcap libcjson libevent libevent_openssl libcurl openssl zlib
-nvx-gateway_SOURCES := $(filter-out $(patsubst %,lib/base/%.c,env links spawn toml tree yaml), \
+nvx-gateway_SOURCES := $(filter-out $(patsubst %,lib/base/%.c,env links secret spawn toml tree yaml), \
 	$(call sources,$(addprefix lib/,gateway gateway_api checks ecosystems base \
 	sandbox/landlock sandbox/listeners sandbox/socket_address)))
 

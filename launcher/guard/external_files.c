@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include "lib/base/dirs.h"
-#include "lib/base/env.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
 #include "shims/intent.h"
@@ -234,7 +234,7 @@ static void show_manifests_above(struct plan *plan, const char *name)
 		autoclear(buf) text = { 0 };
 
 		if (file_read(AT_FDCWD, path, MANIFEST_MAX, &text, NULL) == 0 &&
-		    !env_has_url_login(buf_str(&text)))
+		    !secret_has_login(buf_str(&text)))
 			show_setting(plan, path);
 	}
 }

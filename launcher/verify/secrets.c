@@ -5,6 +5,7 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/base/tree.h"
@@ -25,20 +26,20 @@ static void add(struct strv *secrets, const char *text, size_t len)
 /* Of a URL only the password counts, or the token that stands where the user's name would. */
 static void add_userinfo(struct strv *secrets, const char *value)
 {
-	for (const char *at = value; (at = strstr(at, "://"));) {
-		size_t len = strcspn(at += strlen("://"), "@/?# ");
-		const char *colon = memchr(at, ':', len);
-		const char *start = colon ? colon + 1 : at;
+	size_t len;
 
-		if (at[len] == '@')
-			add(secrets, start, (size_t)(at + len - start));
+	for (const char *login = value; (login = secret_find_login(login, &len)); login += len) {
+		const char *colon = memchr(login, ':', len);
+		const char *start = colon ? colon + 1 : login;
+
+		add(secrets, start, (size_t)(login + len - start));
 	}
 }
 
 static void add_value(struct strv *secrets, const char *name, const char *value)
 {
 	/* SSH_AUTH_SOCK and TOKEN_FILE name a place, which stack traces may share. */
-	if (env_is_secret(name) && !(*value == '/' && access(value, F_OK) == 0))
+	if (secret_is_name(name) && !(*value == '/' && access(value, F_OK) == 0))
 		add(secrets, value, strlen(value));
 	add_userinfo(secrets, value);
 }

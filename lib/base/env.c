@@ -1,6 +1,7 @@
 #include "lib/base/env.h"
 
 #include "lib/base/mem.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 
 /* The position of the variable whose name is the first @len bytes of @name, or the length. */
@@ -48,25 +49,9 @@ char *env_name(const char *assignment)
 	return xstrndup(assignment, strcspn(assignment, "="));
 }
 
-/* Any userinfo counts: a token often stands where the user's name would. */
-bool env_has_url_login(const char *value)
-{
-	for (const char *url = value; (url = strstr(url, "://")); url += 3)
-		if (url[3 + strcspn(url + 3, "@/?# ")] == '@' && !str_starts(url, "://git@"))
-			return true;
-	return false;
-}
-
 bool env_is_secret(const char *assignment)
 {
-	static const char *const patterns[] = {
-		"*token*",	"*secret*", "*password*",  "*passwd*",	      "*passphrase*",
-		"*credential*", "*apikey*", "*_key",	   "*_key_*",	      "*-key",
-		"*_auth",	"*_auth_*", "*authident*", "*authorization*", "*_pass",
-		"*_pat",	"*_otp",    "*_dsn",	   "*cookie*",	      "*webhook*",
-		NULL,
-	};
-	autofree char *name = str_lower(env_name(assignment));
+	autofree char *name = env_name(assignment);
 
-	return str_matches(name, patterns) || env_has_url_login(assignment);
+	return secret_is_name(name) || secret_has_login(assignment);
 }

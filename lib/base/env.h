@@ -12,8 +12,5 @@ void env_put(struct strv *env, const char *assignment);
 /* The NAME of "NAME=VALUE". The caller frees it. */
 char *env_name(const char *assignment);
 
-/* Whether any URL in @value holds a login. */
-bool env_has_url_login(const char *value);
-
 /* Whether a variable's name, or a password in a URL in its value, marks it as a secret. */
 bool env_is_secret(const char *assignment);

@@ -4,6 +4,7 @@
 
 #include "lib/base/buf.h"
 #include "lib/base/mem.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 
 #define BLANKS " \t\r"
@@ -125,33 +126,32 @@ const char *gitconfig_get(const struct gitconfig *config, const char *section, c
 	return value;
 }
 
-/* How much of @text, which follows a "://", is a login. A user's name alone is none for ssh. */
-static size_t login_length(const char *text, bool is_ssh)
+/* For ssh, a user's name alone is no secret. */
+static bool is_ssh_user(const char *text, const char *login, size_t len)
 {
-	const char *end = memrchr(text, '@', strcspn(text, "/ \n"));
-	size_t len = end ? (size_t)(end - text) + 1 : 0;
+	size_t scheme = strlen("ssh://");
 
-	return is_ssh && !memchr(text, ':', len) ? 0 : len;
+	return (size_t)(login - text) >= scheme && str_starts(login - scheme, "ssh://") &&
+	       !memchr(login, ':', len);
 }
 
 static char *without_logins(const char *text)
 {
 	struct buf out = { 0 };
+	size_t len;
 
-	for (const char *at = text; *at;) {
-		buf_add_char(&out, *at++);
-		if (out.len >= 3 && str_eq(out.data + out.len - 3, "://"))
-			at += login_length(at, out.len >= 6 &&
-						       str_eq(out.data + out.len - 6, "ssh://"));
-	}
+	for (const char *login; (login = secret_find_login(text, &len)); text = login + len + 1)
+		buf_add(&out, text,
+			(size_t)(login - text) + (is_ssh_user(text, login, len) ? len + 1 : 0));
+	buf_add_str(&out, text);
 	return buf_take(&out);
 }
 
+/* Git's keys have no "_" between their words. */
 static bool is_secret(const struct git_setting *setting)
 {
-	return str_starts(setting->section, "credential") ||
-	       str_matches(setting->key, WORDS("extraheader", "*token*", "*pass", "*password",
-					       "*secret*", "*apikey"));
+	return str_starts(setting->section, "credential") || secret_is_name(setting->key) ||
+	       str_matches(setting->key, WORDS("extraheader", "*pass"));
 }
 
 static void add_quoted(struct buf *out, const char *text)

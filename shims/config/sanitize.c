@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 #include "lib/base/dirs.h"
-#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 #include "shims/config/value.h"
 
@@ -47,11 +47,12 @@ static char *spell_key(const char *above, const char *name)
 	return buf_take(&key);
 }
 
-static bool is_secret_name(const char *name)
+/* In a setting, "key" and "auth" count by themselves, as they do at the end of a name. */
+static bool is_secret_key(const char *key)
 {
-	autofree char *assignment = xasprintf("_%s=", name);
+	autofree char *name = xasprintf("_%s", key);
 
-	return env_is_secret(assignment);
+	return secret_is_name(name) || secret_has_login(key);
 }
 
 /* Below the top, keys are often the names of packages, such as "jsonwebtoken". */
@@ -60,8 +61,9 @@ static bool looks_secret(const struct config_entry *entry)
 	const char *last = strrchr(entry->key, '/');
 
 	return last ? key_fits(last + 1, "password token *authtoken *:auth *:password")
-		    : is_secret_name(entry->name);
+		    : is_secret_key(entry->name);
 }
+
 static struct key_rule find_rule(const struct config_source *source,
 				 const struct config_entry *entry)
 {
@@ -155,7 +157,7 @@ static bool uses_secret(const struct config_origin *origin, const char *text)
 
 	value_variables(text, origin->source->format, &names);
 	strv_each(name, &names)
-		if (is_secret_name(name))
+		if (is_secret_key(name))
 			return true;
 	return false;
 }

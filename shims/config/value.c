@@ -1,6 +1,7 @@
 #include "shims/config/value.h"
 
 #include "lib/base/mem.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -101,31 +102,21 @@ bool value_variables(const char *text, const struct config_format *format, struc
 	return more;
 }
 
-/* The userinfo of the first URL in @text that has one; *@end is its "@". "git@" is no secret. */
-static const char *find_userinfo(const char *text, const char **end)
-{
-	for (const char *start = text; (start = strstr(start, "://"));) {
-		start += strlen("://");
-		*end = memrchr(start, '@', strcspn(start, "/ "));
-		if (*end && !str_starts(start, "git@"))
-			return start;
-	}
-	return NULL;
-}
-
 char *value_userinfo(const char *text)
 {
-	const char *end, *start = find_userinfo(text, &end);
+	size_t len;
+	const char *login = secret_find_login(text, &len);
 
-	return start ? xstrndup(start, (size_t)(end - start)) : NULL;
+	return login ? xstrndup(login, len) : NULL;
 }
 
 char *value_without_userinfo(const char *text)
 {
 	struct buf out = { 0 };
+	size_t len;
 
-	for (const char *start, *end; (start = find_userinfo(text, &end)); text = end + 1)
-		buf_add(&out, text, (size_t)(start - text));
+	for (const char *login; (login = secret_find_login(text, &len)); text = login + len + 1)
+		buf_add(&out, text, (size_t)(login - text));
 	buf_add_str(&out, text);
 	return buf_take(&out);
 }

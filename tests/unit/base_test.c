@@ -4,6 +4,7 @@
 #include "lib/base/json.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
@@ -171,6 +172,24 @@ static void secrets_are_known_by_name_or_by_a_url(void **state)
 	assert_false(env_is_secret("MIRROR=https://a.test/@scope") || env_is_secret("CI=token"));
 }
 
+static char *login_in(const char *text)
+{
+	size_t len;
+	const char *login = secret_find_login(text, &len);
+
+	return login ? strndup(login, len) : NULL;
+}
+
+static void a_login_ends_at_the_last_at_sign_before_the_path(void **state)
+{
+	(void)state;
+	assert_made(login_in("https://a.test/@scope https://token@b.test"), "token");
+	assert_made(login_in("https://me@corp.test:p#s?s@a.test/x@1"), "me@corp.test:p#s?s");
+	assert_made(login_in("https://git@corp.test:pass@a.test"), "git@corp.test:pass");
+	assert_made(login_in("git+ssh://git@a.test/x"), NULL);
+	assert_made(login_in("https://a.test\nme@corp.test"), NULL);
+}
+
 static void times_are_read_with_any_offset(void **state)
 {
 	time_t when;
@@ -195,6 +214,7 @@ int main(void)
 		cmocka_unit_test(saved_forms_of_text_become_plain),
 		cmocka_unit_test(json_reads_as_javascript_reads_it),
 		cmocka_unit_test(secrets_are_known_by_name_or_by_a_url),
+		cmocka_unit_test(a_login_ends_at_the_last_at_sign_before_the_path),
 		cmocka_unit_test(times_are_read_with_any_offset),
 	};
 
