@@ -11,6 +11,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 #include "shims/manager.h"
+#include "shims/package_files.h"
 
 /*
  * A program that may be a wrapper is given "COUNT:TIME:PID:PROGRAM", which nvx finds again if the
@@ -49,7 +50,7 @@ static bool may_be_wrapper(const char *program, const char *name)
 	char target[PATH_MAX] = "";
 
 	return manager_find(name) && (readlink(program, target, sizeof(target) - 1) < 0 ||
-				      !strstr(target, "node_modules/"));
+				      !package_files_is_installed(target));
 }
 
 int exec_program(const char *program, const char *const *argv, const char *root, struct error *err)

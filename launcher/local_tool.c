@@ -1,25 +1,9 @@
 #include "launcher/local_tool.h"
 
 #include "lib/base/dirs.h"
-#include "lib/base/file.h"
-#include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
-
-/* The nearest node_modules, from @from up, that has @tool as a command or as a package. */
-static char *find_modules(const char *from, const char *tool)
-{
-	autofree char *dir = xstrdup(from);
-	autofree char *name = *tool == '@' ? xstrdup(tool) : path_join(".bin", tool);
-
-	do {
-		autofree char *modules = path_join(dir, "node_modules");
-
-		if (file_exists_in(modules, name))
-			return take_ptr(&modules);
-	} while (path_up(dir));
-	return NULL;
-}
+#include "shims/package_files.h"
 
 int local_tool_check(struct plan *plan, struct error *err)
 {
@@ -29,7 +13,7 @@ int local_tool_check(struct plan *plan, struct error *err)
 	if (!cmdline->tool || !cmdline->tool_is_bare || !cmdline->prefers_local || job->apart ||
 	    !job->project.root)
 		return 0;
-	autofree char *modules = find_modules(job->project.cwd, cmdline->tool);
+	autofree char *modules = package_files_find_tool(job->project.cwd, cmdline->tool);
 	autofree char *real = modules ? dirs_resolve(modules) : NULL;
 
 	if (!real || sandbox_plan_shows(&plan->sandbox, real))
@@ -40,7 +24,7 @@ int local_tool_check(struct plan *plan, struct error *err)
 
 	/* Contained code can make such a link, so only a folder of packages is worth a grant. */
 	notice_add(&job->notices, NOTICE_ALWAYS, "local_tool_hidden", real,
-		   str_eq(path_name(real), "node_modules") ? fix : NULL,
+		   str_eq(path_name(real), PACKAGES_FOLDER) ? fix : NULL,
 		   "the installed %s is in %s, outside the project%s", cmdline->tool, shown,
 		   is_projects ? "" : ", so the registry's was used");
 	if (!is_projects)

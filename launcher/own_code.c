@@ -5,6 +5,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/package_files.h"
 
 #define ANCESTORS_MAX 16
 
@@ -19,11 +20,7 @@ bool own_code_installed(const struct job *job)
 	do {
 		if (!path_within(dir, job->project.root))
 			return false;
-		autofree char *command = xasprintf("%s/node_modules/.bin/%s", dir, cmdline->tool);
-		autofree char *package = xasprintf("%s/node_modules/%s", dir, cmdline->tool);
-
-		if (*cmdline->tool == '@' ? file_exists_in(package, "package.json")
-					  : file_is_program(command))
+		if (package_files_has_tool(dir, cmdline->tool))
 			return true;
 	} while (path_up(dir));
 	return false;
@@ -34,15 +31,6 @@ static bool in_project(const char *path, const struct job *job)
 	autofree char *real = str_starts(path, "/") ? dirs_resolve(path) : NULL;
 
 	return path_within(real, job->project.root);
-}
-
-/* Yarn 1 names no manifest, only the folder that it was started in. */
-static bool called_by_script(const struct job *job)
-{
-	const char *manifest = getenv("npm_package_json");
-
-	return getenv("npm_lifecycle_event") &&
-	       in_project(manifest ? manifest : getenv("INIT_CWD"), job);
 }
 
 /* Git runs a hook from the top of the work tree, which may lie above the project. */
@@ -80,5 +68,5 @@ static bool called_by_hook(const struct job *job)
 
 bool own_code_calls(const struct job *job)
 {
-	return called_by_script(job) || called_by_hook(job);
+	return in_project(package_files_of_script(), job) || called_by_hook(job);
 }

@@ -33,6 +33,12 @@ bool intent_skips_scripts(const struct cmdline *cmdline)
 	return cmdline_has(cmdline, "ignore-scripts");
 }
 
+bool intent_wants_scripts(const struct cmdline *cmdline)
+{
+	return str_eq(cmdline_option(cmdline, "ignore-scripts"), "false") ||
+	       cmdline_has(cmdline, "no-ignore-scripts") || cmdline->class == CLASS_REBUILD;
+}
+
 bool intent_may_take_current(const struct cmdline *cmdline)
 {
 	return intent_links(cmdline) ||

@@ -3,6 +3,9 @@
 
 #include "shims/job.h"
 
+/* The verb for an example of a contained command. */
+#define INTENT_INSTALL "install"
+
 /* It links a package's folder, where other commands copy or fetch one. */
 bool intent_links(const struct cmdline *cmdline);
 
@@ -15,6 +18,9 @@ bool intent_removes(const struct cmdline *cmdline);
 bool intent_is_dry_run(const struct cmdline *cmdline);
 
 bool intent_skips_scripts(const struct cmdline *cmdline);
+
+/* It is there to run packages' scripts, or an option turns them on. */
+bool intent_wants_scripts(const struct cmdline *cmdline);
 
 /* A global command that may work on the package of the folder that it was typed in. */
 bool intent_may_take_current(const struct cmdline *cmdline);

@@ -2,6 +2,7 @@
 
 #include "lib/base/env.h"
 #include "lib/base/str.h"
+#include "shims/intent.h"
 
 /* As the last of the manager's flags, so before any "--". */
 static void add_flag(struct strv *argv, const char *flag)
@@ -43,10 +44,7 @@ void scripts_turn_off(struct plan *plan)
 
 int scripts_forbid(struct plan *plan, struct error *err)
 {
-	const struct cmdline *cmdline = &plan->job.cmdline;
-
-	if (str_eq(cmdline_option(cmdline, "ignore-scripts"), "false") ||
-	    cmdline_has(cmdline, "no-ignore-scripts") || cmdline->class == CLASS_REBUILD)
+	if (intent_wants_scripts(&plan->job.cmdline))
 		return error_exit(
 			err, STATUS_REFUSED,
 			"enforce_ignore_scripts is set, and the command asks for scripts");

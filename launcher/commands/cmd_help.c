@@ -3,6 +3,7 @@
 #include "launcher/args.h"
 #include "launcher/commands/commands.h"
 #include "lib/base/str.h"
+#include "shims/manager.h"
 
 static const struct usage {
 	const char *name;
@@ -39,8 +40,9 @@ static const char introduction[] =
 	"nvx runs package installs and tool runners in a sandbox: one project, no secrets,\n"
 	"only the hosts that an install needs.\n"
 	"\n"
-	"Usage:\n"
-	"  npm|npx|pnpm|yarn|bun|uvx ...   Through a shim, as always.\n"
+	"Usage:\n";
+
+static const char forms[] =
 	"  nvx [FLAGS] COMMAND ...         The same, with flags or with no shim on PATH.\n"
 	"  nvx [FLAGS] SUBCOMMAND ...\n"
 	"\n"
@@ -64,10 +66,22 @@ static const char flags[] =
 	"Exit status: the command's own, or 64 usage, 69 no sandbox, 77 refused,\n"
 	"78 bad configuration, 126 not executable, 127 not found.\n";
 
+static void print_introduction(void)
+{
+	autoclear(strv) names = { 0 };
+
+	for (const struct manager *const *each = managers; *each; each++)
+		strv_add_all(&names, (*each)->commands);
+
+	autofree char *shims = strv_join(&names, "|");
+
+	printf("%s  %s ...\n%34sThrough a shim, as always.\n%s", introduction, shims, "", forms);
+}
+
 int help_print(const char *topic, struct error *err)
 {
 	if (!topic)
-		fputs(introduction, stdout);
+		print_introduction();
 	array_each(usage, usages, ARRAY_LEN(usages)) {
 		if (topic && !str_eq(topic, usage->name))
 			continue;

@@ -1,24 +1,29 @@
 /* The real tools behind the shims. */
+#include <ctype.h>
+
 #include "launcher/doctor/doctor.h"
 #include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
 #include "lib/base/mem.h"
-#include "lib/base/str.h"
+#include "shims/intent.h"
 
-static void check_tool(struct doctor *doctor, const char *name, const char *program)
+static void check_tool(struct doctor *doctor, const struct manager *manager, const char *program)
 {
+	const char *name = manager->commands[0];
 	autofree char *real = dirs_resolve(program);
-	autofree char *fix =
-		xasprintf("nvx explain -- %s install   # what the sandbox is given", name);
+	autofree char *fix = xasprintf(
+		"nvx explain -- %s " INTENT_INSTALL "   # what the sandbox is given", name);
 	autoclear(trial) trial = { 0 };
 	struct error err = { 0 };
+	const struct manager *behind = manager_behind(real);
 
-	/* Asked for its version, such a stand-in downloads a release first. */
-	bool stand_in = strstr(real, "/corepack/") && !str_eq(name, "corepack");
-
-	if (!doctor->tier || stand_in)
-		doctor_add(doctor, "tool", HEALTH_OK, NULL, "%s is %s (%s)", name, program,
-			   stand_in ? "Corepack's, not started" : "not started");
+	/* Asked for its version, a stand-in downloads a release first. */
+	if (behind && behind != manager)
+		doctor_add(doctor, "tool", HEALTH_OK, NULL, "%s is %s (%c%s's, not started)", name,
+			   program, toupper(*behind->name), behind->name + 1);
+	else if (!doctor->tier)
+		doctor_add(doctor, "tool", HEALTH_OK, NULL, "%s is %s (not started)", name,
+			   program);
 	else if (trial_run(&trial, doctor, WORDS("--network", "offline", "run", name, "--version"),
 			   &err) < 0)
 		doctor_add(doctor, "tool", HEALTH_FAULT, fix,
@@ -42,7 +47,7 @@ void doctor_check_tools(struct doctor *doctor)
 		autofree char *program = locate_program(name, root, &err);
 
 		if (program)
-			check_tool(doctor, name, program);
+			check_tool(doctor, *each, program);
 		else if (err.status == STATUS_NOT_EXECUTABLE)
 			doctor_add(doctor, "tool", HEALTH_FAULT, NULL,
 				   "%s; mend its mode, or reinstall it", err.text);

@@ -14,6 +14,7 @@
 #include "lib/base/tree.h"
 #include "shims/bins.h"
 #include "shims/manager.h"
+#include "shims/runtimes.h"
 
 #define SYSTEM_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -23,18 +24,20 @@
  */
 #define PLACEHOLDER "nvx took out a link to "
 
-/* Trusted on sight, even where they are not installed yet. So are the managers' commands. */
-static const char *const reserved[] = {
-	"nvx", "node", "git",  "sudo",	 "su",	    "doas", "ssh",
-	"gpg", "sh",   "bash", "python", "python3", NULL,
-};
-
 struct check {
 	const struct baseline *before;
 	const struct job *job;
 	const struct bin_layout *layout;
 	struct notices *notices;
 };
+
+/* Trusted on sight, even where they are not installed yet. So are the managers' commands. */
+static bool is_reserved(const char *name)
+{
+	return str_in(name,
+		      WORDS("nvx", "git", "sudo", "su", "doas", "ssh", "gpg", "sh", "bash")) ||
+	       runtime_has_command(name);
+}
 
 char *shadowing_find(const char *name, const char *root)
 {
@@ -48,7 +51,7 @@ char *shadowing_find(const char *name, const char *root)
 		if (*dir == '/' && !path_within(dir, root) && file_is_program(path))
 			return take_ptr(&path);
 	}
-	return str_in(name, reserved) ? xstrdup(name) : NULL;
+	return is_reserved(name) ? xstrdup(name) : NULL;
 }
 
 /* A global `tsc` is not the system's: the project's own version is meant to come first. */
@@ -58,7 +61,7 @@ static bool is_a_packages(const char *program, const struct bin_layout *layout)
 	autofree char *in_packages = xasprintf("*/%s/*", layout->mark);
 	autoclear(strv) words = { 0 };
 
-	if (str_in(path_name(program), reserved) || manager_find(path_name(program)))
+	if (is_reserved(path_name(program)) || manager_find(path_name(program)))
 		return false;
 	wrapper_script_words(real, &words);
 	strv_add(&words, real);

@@ -7,19 +7,10 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/package_files.h"
+#include "shims/runtimes.h"
 
 #define WRAPPERS_MAX 3
-
-/* Every row whose marker stands in a program's prefix applies. "etc" may hold a token. */
-static const struct prefix_layout runtime_prefixes[] = {
-	{ "include/node", true, "include/node" },
-	{ "include/node", false, "bin lib" },
-	{ "conda-meta", false, "bin lib lib64 include share ssl/openssl.cnf" },
-	{ "pyvenv.cfg", false, "bin lib lib64 pyvenv.cfg" },
-	{ "bin/python3", false, "bin lib include" },
-	{ "../../../Cellar", false, "../../../Cellar ../../../opt ../../../lib" }, /* Homebrew. */
-	{ 0 },
-};
 
 static void expose(struct plan *plan, const char *path)
 {
@@ -76,22 +67,17 @@ static bool is_code(const char *path)
 static void expose_program(struct plan *plan, const char *program, int wrappers)
 {
 	autofree char *real = dirs_resolve(program);
-	const char *packages = strstr(real, "/node_modules/");
+	autofree char *packages = package_files_folder_of(real);
 	autoclear(strv) words = { 0 };
 
 	if (path_within(real, plan->job.project.root) || path_within(real, dirs_cache())) {
 		expose(plan, program);
 		return;
 	}
-	if (packages) {
-		/* A package's dependencies may stand beside it. */
-		autofree char *folder =
-			xstrndup(real, (size_t)(packages - real) + strlen("/node_modules"));
-
-		expose(plan, folder);
-	} else if (!sandbox_plan_shows(&plan->sandbox, real)) {
+	if (packages)
+		expose(plan, packages); /* A package's dependencies may stand beside it. */
+	else if (!sandbox_plan_shows(&plan->sandbox, real))
 		expose_prefix(plan, real);
-	}
 	expose(plan, program);
 
 	if (!packages && wrappers < WRAPPERS_MAX && !writable_areas_is_writable(&plan->job, real))

@@ -11,6 +11,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/ecosystems/ecosystem.h"
+#include "shims/runtimes.h"
 
 struct search_path {
 	struct strv chosen; /* Where version managers pointed: these come first. */
@@ -52,7 +53,7 @@ static char *real_runtime(const char *program)
 	if (manager_wraps_runtime(program))
 		wrapper_script_words(program, &words);
 	strv_each(word, &words)
-		if (str_matches(word, WORDS("/*/node", "/*/nodejs")))
+		if (runtime_is_common(word))
 			return dirs_resolve(word);
 	return dirs_resolve(program);
 }
@@ -135,7 +136,7 @@ static void set_path(struct plan *plan, const struct search_path *path)
 
 	strv_add_all(&dirs, strv_words(&path->chosen));
 	strv_each(dir, &path->outside) {
-		autofree char *node = path_join(dir, "node");
+		autofree char *node = path_join(dir, COMMON_RUNTIME);
 		autofree char *real =
 			*dir == '/' && file_is_program(node) ? dirs_resolve(dir) : xstrdup(dir);
 		bool untrusted = *dir != '/' || locate_untrusted(real, job->project.root);
@@ -161,7 +162,7 @@ static int plan_toolchain(struct plan *plan, struct error *err)
 {
 	struct job *job = &plan->job;
 	const char *runtime = ecosystem_row(plan->gateway.ecosystem)->runtime;
-	bool on_node = str_eq(runtime, "node");
+	bool on_node = str_eq(runtime, COMMON_RUNTIME);
 	autoclear(search_path) path = { 0 };
 
 	if (sandbox_check_host(&job->notices, err) < 0)
@@ -173,7 +174,7 @@ static int plan_toolchain(struct plan *plan, struct error *err)
 			return -1;
 		job->real_program = dirs_resolve(plan->sandbox.program);
 	}
-	if (provide_runtime(plan, &path, "node", on_node, &job->runtime, err) < 0 ||
+	if (provide_runtime(plan, &path, COMMON_RUNTIME, on_node, &job->runtime, err) < 0 ||
 	    (!on_node && provide_runtime(plan, &path, runtime, true, NULL, err) < 0))
 		return -1;
 	provide_managers(plan, &path);

@@ -11,6 +11,7 @@
 #include "lib/base/str.h"
 #include "lib/ecosystems/ecosystem.h"
 #include "shims/manager.h"
+#include "shims/runtimes.h"
 
 /* Volta downloads a pinned Node while it answers. */
 #define ANSWER_TIMEOUT_MS (300 * 1000)
@@ -209,7 +210,7 @@ static char *unwrap(const char *wrapper, const struct project *project, struct e
 	if (own)
 		return own;
 
-	autofree char *found = locate_program("node", project->root, err);
+	autofree char *found = locate_program(COMMON_RUNTIME, project->root, err);
 	autofree char *node = found ? follow_shim(found, project, NULL, err) : NULL;
 	autofree char *folder = node ? path_parent(node) : NULL;
 
@@ -222,7 +223,8 @@ const char *version_manager_asked(const char *program, const struct project *pro
 
 	if (!manager && wrapped_by(program)) {
 		autofree char *own = wrapped_beside(program);
-		autofree char *node = own ? NULL : locate_program("node", project->root, NULL);
+		autofree char *node =
+			own ? NULL : locate_program(COMMON_RUNTIME, project->root, NULL);
 
 		manager = node ? find_manager(node) : NULL;
 	}
@@ -284,9 +286,10 @@ static int step_in(char **program, const struct project *project, struct error *
 
 int version_manager_keep_shims_first(struct job *job, struct error *err)
 {
-	bool on_node =
-		job->manager && str_eq(ecosystem_row(job->manager->ecosystem)->runtime, "node");
-	autofree char *node = on_node ? locate_program("node", job->project.root, NULL) : NULL;
+	bool on_node = job->manager &&
+		       str_eq(ecosystem_row(job->manager->ecosystem)->runtime, COMMON_RUNTIME);
+	autofree char *node =
+		on_node ? locate_program(COMMON_RUNTIME, job->project.root, NULL) : NULL;
 
 	if (step_in(&node, &job->project, err) < 0)
 		return -1;

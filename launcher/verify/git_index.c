@@ -10,6 +10,7 @@
 #include "lib/base/path.h"
 #include "lib/base/spawn.h"
 #include "lib/base/str.h"
+#include "shims/package_files.h"
 
 #define INDEX_MAX_BYTES (1 << 30)
 
@@ -167,7 +168,7 @@ static int write_entries(struct staged *staged, const struct index_entry *entrie
 
 		if (folder < 0 || write_blob(folder, entry, blobs, &at, err) < 0)
 			return error_wrap(err, "%s", entry->path);
-		if (str_ends(entry->path, "/package.json") && !strstr(entry->path, "node_modules/"))
+		if (package_files_is_inner_manifest(entry->path))
 			strv_add(&staged->packages, parent);
 	}
 	return 0;

@@ -8,13 +8,14 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/tree.h"
+#include "shims/package_files.h"
 
 static char *link_target(const struct staged *staged, const char *package)
 {
 	autofree char *real = dirs_resolve(package);
 	const char *below = path_below(real, staged->root);
 
-	if (below && !strstr(real + strlen(staged->root), "/node_modules/"))
+	if (below && !strstr(real + strlen(staged->root), "/" PACKAGES_FOLDER "/"))
 		return path_join(staged->copy, below);
 	return take_ptr(&real);
 }
@@ -57,7 +58,7 @@ int installed_link(const struct staged *staged, struct strv *folders, struct err
 	if (copy < 0)
 		return -1;
 	strv_each(package, &staged->packages) {
-		autofree char *folder = path_join(package, "node_modules");
+		autofree char *folder = path_join(package, PACKAGES_FOLDER);
 		autofree char *source = path_absolute(staged->root, folder);
 
 		/* Contained code can make a link, so none chooses what is shown. */

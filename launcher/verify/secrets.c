@@ -9,6 +9,7 @@
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/base/tree.h"
+#include "shims/package_files.h"
 
 /* A shorter value, such as "true", would blot out ordinary words. */
 #define SECRET_MIN_BYTES 8
@@ -78,7 +79,7 @@ static void add_folder(const char *folder, struct strv *secrets)
 	for (const struct dirent *entry; stream && (entry = tree_next(stream));) {
 		autoclear(buf) text = { 0 };
 
-		if (str_matches(entry->d_name, WORDS(".env*", ".npmrc")) &&
+		if (str_matches(entry->d_name, WORDS(".env*", LOGINS_FILE)) &&
 		    !str_matches(entry->d_name, WORDS("*example", "*sample", "*template")) &&
 		    file_read_inside(dirfd(stream), entry->d_name, FILE_MAX_BYTES, &text, NULL) ==
 			    0)
@@ -88,7 +89,7 @@ static void add_folder(const char *folder, struct strv *secrets)
 
 void secrets_collect(const struct project *project, struct strv *secrets)
 {
-	autofree char *npmrc = path_join(dirs_home(), ".npmrc");
+	autofree char *logins = path_join(dirs_home(), LOGINS_FILE);
 	autofree char *folder = xstrdup(project->cwd);
 	autoclear(buf) text = { 0 };
 
@@ -99,7 +100,7 @@ void secrets_collect(const struct project *project, struct strv *secrets)
 		if (value)
 			add_value(secrets, name, value + 1);
 	}
-	if (file_read(AT_FDCWD, npmrc, FILE_MAX_BYTES, &text, NULL) == 0)
+	if (file_read(AT_FDCWD, logins, FILE_MAX_BYTES, &text, NULL) == 0)
 		add_text(&text, secrets);
 	do
 		add_folder(folder, secrets);

@@ -209,10 +209,12 @@ enum resource inspect_classify(struct inspector *inspector, struct inspection *i
 /* With a lockfile, few listings are asked for. */
 static void look_ahead(struct inspector *inspector, const struct visit *visit)
 {
+	const struct gateway_spec *spec = &inspector->gateway->spec;
 	autoclear(strv) names = { 0 };
 
 	if (inspector->ahead.gateway || inspector->locked.table.len ||
-	    !str_eq(inspector->gateway->spec.agent, "npm/") || visit->target.kind != TARGET_LISTING)
+	    !str_eq(spec->agent, ecosystem_row(spec->ecosystem)->prefetch_agent) ||
+	    visit->target.kind != TARGET_LISTING)
 		return;
 	packages_each(package, &inspector->wanted)
 		if (!str_eq(package->name, visit->target.name))
