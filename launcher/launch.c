@@ -20,7 +20,7 @@ static int refuse(struct plan *plan, struct error *err)
 
 	notice_add(&job->notices, NOTICE_ALWAYS, "command_refused", job->cmdline.verb, NULL, "%s",
 		   plan->refusal);
-	run_audit_run(plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
+	run_audit_record(plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
 	report_notices(&job->notices, true);
 	return error_exit(err, STATUS_REFUSED, "%s was not run", job->argv.items[0]);
 }
@@ -112,7 +112,7 @@ static int run_direct(struct step *step, struct error *err)
 	if (status > 0)
 		sandbox_exit_like(status);
 	if (notices->len && !tracing)
-		run_audit_run(plan, NULL, -1, 0);
+		run_audit_record(plan, NULL, -1, 0);
 	notice_add(notices, NOTICE_VERBOSE, "direct", plan->job.argv.items[0], NULL,
 		   "%s runs directly: %s", plan->job.argv.items[0], plan->reason);
 	report_announce(notices);
@@ -125,7 +125,7 @@ static int run_direct(struct step *step, struct error *err)
 	if ((status = child_run(become_command, step, err)) < 0)
 		return -1;
 	if (tracing)
-		run_audit_run(plan, NULL, status, clock_ms() - started);
+		run_audit_record(plan, NULL, status, clock_ms() - started);
 	if (notices->len > said)
 		report_announce(&(struct notices){ notices->items + said, notices->len - said });
 	if (status == 0 && (status = run_step(step, &plan->direct.after, err)) < 0)

@@ -137,9 +137,9 @@ int phases_run(struct plan *plan, const struct stage_row *stages, const int *std
 	if (run.refused && run.wait_status >= 0)
 		run.wait_status = W_EXITCODE(STATUS_REFUSED, 0);
 
-	run_audit_run(plan, run.sandbox ? tier_names[sandbox_tier(run.sandbox)] : NULL,
-		      run.wait_status < 0 ? W_EXITCODE(err->status, 0) : run.wait_status,
-		      run.duration_ms);
+	run_audit_record(plan, run.sandbox ? tier_names[sandbox_tier(run.sandbox)] : NULL,
+			 run.wait_status < 0 ? W_EXITCODE(err->status, 0) : run.wait_status,
+			 run.duration_ms);
 	if (run.sandbox)
 		sandbox_free(run.sandbox);
 	strv_clear(&progress.sandbox.env);

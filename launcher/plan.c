@@ -70,9 +70,13 @@ static bool runs_local_tool(struct job *job)
 	if (job->policy.strict || !own_code_installed(job) ||
 	    !(job->policy.local_tools_direct || own_code_calls(job)))
 		return false;
-	notice_add(&job->notices, NOTICE_VERBOSE, "local_tool", job->cmdline.tool, NULL,
-		   "%s is the project's own, so it runs directly, with downloads off",
-		   job->cmdline.tool);
+
+	struct notice *notice =
+		notice_add(&job->notices, NOTICE_VERBOSE, "local_tool", job->cmdline.tool, NULL,
+			   "%s is the project's own, so it runs directly, with downloads off",
+			   job->cmdline.tool);
+
+	notice->flags = NOTICE_AUDITED;
 	return true;
 }
 

@@ -13,7 +13,7 @@ int run_audit_status(int wait_status)
 	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-void run_audit_run(struct plan *plan, const char *tier, int wait_status, int64_t duration_ms)
+void run_audit_record(struct plan *plan, const char *tier, int wait_status, int64_t duration_ms)
 {
 	struct job *job = &plan->job;
 	struct error err;

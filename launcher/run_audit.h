@@ -7,4 +7,4 @@
 int run_audit_status(int wait_status);
 
 /* @wait_status is -1 when nvx does not wait. A failure to record becomes a notice of the job. */
-void run_audit_run(struct plan *plan, const char *tier, int wait_status, int64_t duration_ms);
+void run_audit_record(struct plan *plan, const char *tier, int wait_status, int64_t duration_ms);

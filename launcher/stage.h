@@ -5,7 +5,7 @@
 #include "lib/supervisor/sandbox.h"
 
 struct run {
-	struct plan *plan; /* Finished: no step below may change it. */
+	const struct plan *plan; /* Finished: no step below may change it. */
 	struct job *job; /* The plan's, for its notices. */
 	int cache; /* The job's slot, open. */
 	bool cache_moved; /* The plan's moved_cache_env applies. */

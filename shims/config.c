@@ -11,6 +11,7 @@
 #include "shims/config/registries.h"
 #include "shims/config/sanitize.h"
 #include "shims/config/sources.h"
+#include "shims/config/trust_request.h"
 #include "shims/config/value.h"
 #include "shims/outputs.h"
 
@@ -214,7 +215,7 @@ static int read_for_trust(const char *root, struct strv *claims, struct strv *un
 		return -1;
 	strv_add(&dirs, cwd && path_within(cwd, root) ? cwd : root);
 	strv_each(claim, &approved) {
-		autofree char *name = xstrndup(claim, strcspn(claim, ":"));
+		autofree char *name = trust_request_file(claim);
 		autofree char *path = path_expand(dirs_home(), root, name);
 
 		if (path_up(path) && path_within(path, root))

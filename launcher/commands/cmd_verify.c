@@ -134,7 +134,7 @@ static int refuse(struct verification *verification)
 
 	notice_add(&verification->plan.job.notices, NOTICE_ALWAYS, "verify_refused",
 		   command->refusal, command->direct, "%s: %s", command->refusal, command->cause);
-	run_audit_run(&verification->plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
+	run_audit_record(&verification->plan, NULL, W_EXITCODE(STATUS_REFUSED, 0), 0);
 	return W_EXITCODE(STATUS_REFUSED, 0);
 }
 

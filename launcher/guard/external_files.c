@@ -74,9 +74,12 @@ static void note_package(struct local_packages *search, const char *dir, const c
 	autofree char *shown = path_abbreviate(dirs_home(), path);
 	autofree char *fix = is_package(path) ? job_grant(job, "read", path) : NULL;
 
-	notice_add(&job->notices, NOTICE_ALWAYS, "local_package_hidden", path, fix,
-		   "the local package %s lies outside the project, at %s%s", written, shown,
-		   fix ? "" : ", which does not look like a package: see who wrote that entry");
+	struct notice *notice = notice_add(
+		&job->notices, NOTICE_ALWAYS, "local_package_hidden", path, fix,
+		"the local package %s lies outside the project, at %s%s", written, shown,
+		fix ? "" : ", which does not look like a package: see who wrote that entry");
+
+	notice->flags = NOTICE_PRIVATE_SUBJECT;
 	search->hidden++;
 }
 

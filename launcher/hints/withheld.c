@@ -73,11 +73,14 @@ static void note_path(struct plan *plan, const char *word)
 	autofree char *shown = path_abbreviate(dirs_home(), path);
 	autofree char *fix = job_grant(job, exists ? "read" : "write", exists ? path : parent);
 
-	notice_add(&job->notices, is_install(job) ? NOTICE_IF_FAILED : NOTICE_WARNING,
-		   "path_hidden", path, fix,
-		   exists ? "the command names %s, which it could not see or change"
-			  : "the command names %s, where nothing that it writes is kept",
-		   shown);
+	struct notice *notice =
+		notice_add(&job->notices, is_install(job) ? NOTICE_IF_FAILED : NOTICE_WARNING,
+			   "path_hidden", path, fix,
+			   exists ? "the command names %s, which it could not see or change"
+				  : "the command names %s, where nothing that it writes is kept",
+			   shown);
+
+	notice->flags = NOTICE_PRIVATE_SUBJECT;
 }
 
 static int plan_withheld(struct plan *plan, struct error *err)

@@ -20,9 +20,9 @@ static const char *const passed_variables[] = { "CI",	  "FORCE_COLOR", "LANG",
 						"LC_ALL", "NODE_ENV",	 "NO_COLOR",
 						"TERM",	  "TZ",		 NULL };
 
-static struct verification *verification_of(struct plan *plan)
+static struct verification *verification_of(struct job *job)
 {
-	return (struct verification *)plan;
+	return (struct verification *)((char *)job - offsetof(struct verification, plan.job));
 }
 
 /* Let Node, too, reach @path. */
@@ -99,7 +99,7 @@ static int plan_environment(struct verification *verification, struct error *err
 
 static int plan_seal(struct plan *plan, struct error *err)
 {
-	struct verification *verification = verification_of(plan);
+	struct verification *verification = verification_of(&plan->job);
 	const struct runtime *runtime = &verification->runtime;
 	const struct node_command *command = &verification->command;
 	struct sandbox_plan *sandbox = &plan->sandbox;
@@ -133,7 +133,7 @@ static int plan_seal(struct plan *plan, struct error *err)
 
 static int prepare_seal(struct run *run, void **state, struct error *err)
 {
-	struct verification *verification = verification_of(run->plan);
+	struct verification *verification = verification_of(run->job);
 	struct redacted_output *output = *state = xcalloc(1, sizeof(*output));
 
 	run->options.stdio = output->stdio;
@@ -143,7 +143,7 @@ static int prepare_seal(struct run *run, void **state, struct error *err)
 
 static int start_seal(struct run *run, void **state, struct error *err)
 {
-	struct verification *verification = verification_of(run->plan);
+	struct verification *verification = verification_of(run->job);
 
 	(void)err;
 	verification->tier = tier_names[sandbox_tier(run->sandbox)];
@@ -158,7 +158,7 @@ static int start_seal(struct run *run, void **state, struct error *err)
 
 static void finish_seal(struct run *run, void *state)
 {
-	struct verification *verification = verification_of(run->plan);
+	struct verification *verification = verification_of(run->job);
 	struct notices *notices = &run->job->notices;
 	autofree struct redacted_output *output = state;
 	int write_error = output_close(output);

@@ -9,7 +9,7 @@
 #define STATUS_TIMED_OUT 124
 
 struct verification {
-	struct plan plan; /* First, so that a stage finds the rest from it. */
+	struct plan plan; /* A stage finds the rest from its job. */
 	struct node_command command;
 	struct runtime runtime;
 	struct staged staged; /* Zero without --staged. */

@@ -3,8 +3,8 @@
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
 
-void notice_add(struct notices *notices, enum notice_level level, const char *event,
-		const char *subject, const char *fix, const char *format, ...)
+struct notice *notice_add(struct notices *notices, enum notice_level level, const char *event,
+			  const char *subject, const char *fix, const char *format, ...)
 {
 	va_list args;
 
@@ -15,7 +15,7 @@ void notice_add(struct notices *notices, enum notice_level level, const char *ev
 	array_each(old, notices->items, notices->len)
 		if (str_eq(old->message, message) && str_eq(old->event, event) &&
 		    (str_eq(old->subject, subject) || (!old->subject && !subject)))
-			return;
+			return old;
 	*array_push(notices->items, notices->len) = (struct notice){
 		.level = level,
 		.event = xstrdup(event),
@@ -23,13 +23,18 @@ void notice_add(struct notices *notices, enum notice_level level, const char *ev
 		.message = take_ptr(&message),
 		.fix = xstrdup(fix),
 	};
+	return &notices->items[notices->len - 1];
 }
 
 void notices_add_all(struct notices *notices, const struct notices *more)
 {
-	array_each(notice, more->items, more->len)
-		notice_add(notices, notice->level, notice->event, notice->subject, notice->fix,
-			   "%s", notice->message);
+	array_each(notice, more->items, more->len) {
+		struct notice *copy =
+			notice_add(notices, notice->level, notice->event, notice->subject,
+				   notice->fix, "%s", notice->message);
+
+		copy->flags = notice->flags;
+	}
 }
 
 void notices_clear(struct notices *notices)

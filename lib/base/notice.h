@@ -10,9 +10,16 @@ enum notice_level {
 	NOTICE_VERBOSE,
 };
 
+/* How the audit record treats a notice. It takes those up to NOTICE_WARNING in any case. */
+enum notice_flags {
+	NOTICE_AUDITED = 1, /* A security decision, whatever its level. */
+	NOTICE_PRIVATE_SUBJECT = 2, /* Its subject can be an argument, and so is left out. */
+};
+
 /* The strings are raw: the printer escapes them. */
 struct notice {
 	enum notice_level level;
+	unsigned flags;
 	char *event; /* Stable, for programs: "host_blocked". */
 	char *subject; /* The host, package, variable or file that it is about, or NULL. */
 	char *message; /* One line, without "nvx: ". */
@@ -25,10 +32,13 @@ struct notices {
 	size_t len;
 };
 
-/* Copies every string. A notice with the same event, subject and message is kept once. */
+/*
+ * Copies every string. A notice with the same event, subject and message is kept once. Returns it,
+ * valid until the next is added.
+ */
 PRINTF(6, 7)
-void notice_add(struct notices *notices, enum notice_level level, const char *event,
-		const char *subject, const char *fix, const char *format, ...);
+struct notice *notice_add(struct notices *notices, enum notice_level level, const char *event,
+			  const char *subject, const char *fix, const char *format, ...);
 
 void notices_add_all(struct notices *notices, const struct notices *more);
 

@@ -104,19 +104,22 @@ static void end_line(struct buf *lines, cJSON *line)
 
 static bool is_decision(const struct notice *notice)
 {
-	return notice->level <= NOTICE_WARNING || str_eq(notice->event, "local_tool");
+	return notice->level <= NOTICE_WARNING || (notice->flags & NOTICE_AUDITED);
+}
+
+static const char *recorded_subject(const struct notice *notice)
+{
+	return notice->flags & NOTICE_PRIVATE_SUBJECT ? NULL : notice->subject;
 }
 
 static void add_event(struct buf *lines, const struct audit_run *run, const char *event)
 {
-	/* The subjects of these can be arguments. */
-	bool is_named = !str_in(event, WORDS("path_hidden", "local_package_hidden"));
 	size_t count = 0;
 
 	array_each(notice, run->notices->items, run->notices->len)
 		if (is_decision(notice) && str_eq(notice->event, event) &&
 		    count++ < NOTICES_PER_EVENT)
-			end_line(lines, start_line(run, event, is_named ? notice->subject : NULL));
+			end_line(lines, start_line(run, event, recorded_subject(notice)));
 	if (count > NOTICES_PER_EVENT) {
 		cJSON *line = start_line(run, event, NULL);
 

@@ -45,6 +45,11 @@ bool trust_request_at(struct config_reader *reading, enum notice_level level,
 	return false;
 }
 
+char *trust_request_file(const char *stored)
+{
+	return xstrndup(stored, strcspn(stored, ":"));
+}
+
 void trust_request_variables(struct config_reader *reading, const struct config_origin *origin,
 			     const char *text, bool secret)
 {

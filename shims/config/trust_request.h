@@ -13,6 +13,9 @@ bool trust_request_at(struct config_reader *reading, enum notice_level level,
 
 #define claim(reading, ...) trust_request_at(reading, NOTICE_IF_FAILED, __VA_ARGS__)
 
+/* The file that made a claim. A claim is stored as "FILE: TEXT". The caller frees the result. */
+char *trust_request_file(const char *stored);
+
 /* Let the tool inside replace the variables in a project's @text: by a placeholder if @secret. */
 void trust_request_variables(struct config_reader *reading, const struct config_origin *origin,
 			     const char *text, bool secret);
