@@ -144,9 +144,9 @@ int config_plan(struct job *job, struct sandbox_plan *sandbox, struct gateway_sp
 	array_each(origin, reading.origins, reading.origin_count)
 		by_project |= (*origin)->author == AUTHOR_PROJECT;
 	if ((by_project && approvals_claims(job->project.root, &reading.approved, err) < 0) ||
-	    registries_settle(&reading, err) < 0)
+	    registries_resolve(&reading, err) < 0)
 		return -1;
-	network_settle(&reading);
+	network_resolve(&reading);
 	outputs_find(&reading);
 	array_each(finding, reading.findings, reading.finding_count)
 		note_withheld(&reading, finding);
@@ -192,9 +192,9 @@ static int add_claims(const char *root, const char *dir, struct strv *claims,
 	autoclear(gateway_spec) gateway = { 0 };
 	autoclear(config_reader) reading = { &job, root, .sandbox = &sandbox, .gateway = &gateway };
 
-	if (read_all(&reading, err) < 0 || registries_settle(&reading, err) < 0)
+	if (read_all(&reading, err) < 0 || registries_resolve(&reading, err) < 0)
 		return -1;
-	network_settle(&reading);
+	network_resolve(&reading);
 	outputs_find(&reading);
 	strv_each(claim, &reading.claims)
 		strv_add_new(claims, claim);

@@ -70,10 +70,10 @@ hold() {
 	cat >hold.py <<-'END'
 		import collections, os, resource, socket, sys
 		resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-		door = ("127.0.0.1", int(os.environ["HTTP_PROXY"].split(":")[2]))
+		proxy = ("127.0.0.1", int(os.environ["HTTP_PROXY"].split(":")[2]))
 		held, statuses = [], collections.Counter()
 		for _ in range(int(sys.argv[1])):
-		    held.append(socket.create_connection(door))
+		    held.append(socket.create_connection(proxy))
 		    held[-1].sendall(f"GET {sys.argv[2]} HTTP/1.1\r\n\r\n".encode())
 		    statuses[held[-1].recv(12)[9:].decode()] += 1
 		print(*(f"{count}x{status}" for status, count in statuses.items()))

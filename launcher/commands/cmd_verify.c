@@ -101,11 +101,11 @@ static int decide(struct verification *verification, const struct verify_request
 	autoclear(strv) named = { 0 };
 
 	/* Bad settings end the run only once an earlier verdict can be replaced. */
-	struct error unsettled = { 0 };
-	bool settled = plan_decide(plan, &node, &unsettled) == 0;
+	struct error decide_err = { 0 };
+	bool decided = plan_decide(plan, &node, &decide_err) == 0;
 
-	if (!settled && !plan->job.project.cwd) {
-		*err = unsettled;
+	if (!decided && !plan->job.project.cwd) {
+		*err = decide_err;
 		return -1;
 	}
 	notices_clear(&plan->job.notices); /* Settings that were left out do not matter here. */
@@ -122,9 +122,9 @@ static int decide(struct verification *verification, const struct verify_request
 	/* Written first, so that no earlier verdict stands if nvx is killed. */
 	if (attestation_write(verification, "incomplete", -1, err) < 0)
 		return -1;
-	if (settled)
+	if (decided)
 		return read_timeout(request->timeout, &verification->timeout_ms, err);
-	*err = unsettled;
+	*err = decide_err;
 	return -1;
 }
 

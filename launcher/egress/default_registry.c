@@ -81,8 +81,8 @@ static void recall_own(const struct plan *plan, struct gateway_spec *spec, const
 			spec->can_learn |= is_due(record, probe);
 		if (probe->role == PROBE_LENDER)
 			spec->can_learn_login |= spec->credential_count && is_due(record, probe);
-		if (lender && borrower && !spec->login_loan.len)
-			strv_add_all(&spec->login_loan, WORDS(lender, borrower));
+		if (lender && borrower && !spec->login_reuse.len)
+			strv_add_all(&spec->login_reuse, WORDS(lender, borrower));
 	}
 }
 

@@ -142,7 +142,7 @@ static void tell_defaults(struct egress *egress, const char *trouble)
 	gateway_link_send(&egress->link,
 			  &(struct message){ MESSAGE_LEARNED, .defaults = spec->defaults,
 					     .built_in = spec->built_in,
-					     .login_loan = spec->login_loan },
+					     .login_reuse = spec->login_reuse },
 			  -1);
 }
 
@@ -287,7 +287,7 @@ static void finish_egress(struct run *run, void *state)
 	gateway_link_close(&egress->link);
 	strv_clear(&egress->spec.defaults);
 	strv_clear(&egress->spec.built_in);
-	strv_clear(&egress->spec.login_loan);
+	strv_clear(&egress->spec.login_reuse);
 	strv_clear(&egress->spec.local_servers);
 	notices_clear(&egress->urgent);
 }

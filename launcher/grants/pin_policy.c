@@ -1,4 +1,4 @@
-/* What a contained run settles in the state before its code can have a say. */
+/* What a contained run records in the state before its code can have a say. */
 #include "launcher/stage.h"
 #include "lib/base/path.h"
 #include "lib/store/activation.h"

@@ -3,7 +3,7 @@
 
 #include "launcher/plan.h"
 
-/* Survey the project at @root, which the plan shows, and add its mounts and notices. */
+/* Scan the project at @root, which the plan shows, and add its mounts and notices. */
 MUST_CHECK int protect_project(struct plan *plan, const char *root, struct error *err);
 
 /* Whether one of @grants, strictly inside @root, takes in the absolute @path. */

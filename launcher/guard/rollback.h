@@ -8,7 +8,7 @@
 /* A tool that has run for this long is taken for a server, with the user at work beside it. */
 #define LONG_RUN_SECONDS 30
 
-/* Settle the run that @before was taken for, and end its @journal. */
+/* Check the changes of the run that @before was taken for, and end its @journal. */
 void rollback_run(const struct baseline *before, struct journal *journal,
 		  const char *dir_cache_path, struct job *job);
 

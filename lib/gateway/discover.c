@@ -128,10 +128,10 @@ void discover_learned(struct gateway *gateway, const struct message *message)
 
 	strv_clear(&spec->defaults);
 	strv_clear(&spec->built_in);
-	strv_clear(&spec->login_loan);
+	strv_clear(&spec->login_reuse);
 	strv_add_all(&spec->defaults, strv_words(&message->defaults));
 	strv_add_all(&spec->built_in, strv_words(&message->built_in));
-	strv_add_all(&spec->login_loan, strv_words(&message->login_loan));
+	strv_add_all(&spec->login_reuse, strv_words(&message->login_reuse));
 	routes_add_learned(gateway);
 
 	if (discoveries->asked == LEARN_LOGIN)

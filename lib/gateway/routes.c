@@ -98,7 +98,7 @@ static const struct login *login_for(const struct gateway *gateway, const char *
 void routes_add_learned(struct gateway *gateway)
 {
 	const struct gateway_spec *spec = &gateway->spec;
-	char *const *cache_move = spec->login_loan.len == 2 ? spec->login_loan.items : NULL;
+	char *const *reuse = spec->login_reuse.len == 2 ? spec->login_reuse.items : NULL;
 
 	strv_each(url, &spec->defaults) {
 		add_registry(gateway->routes,
@@ -114,9 +114,9 @@ void routes_add_learned(struct gateway *gateway)
 		if (registry.ecosystem == spec->ecosystem)
 			add_registry(gateway->routes, &registry, ORIGIN_TRUSTED);
 	}
-	if (cache_move && login_for(gateway, cache_move[0]) && !login_for(gateway, cache_move[1]))
-		add_login(gateway->routes, cache_move[1],
-			  strchr(login_for(gateway, cache_move[0])->field, ' '));
+	if (reuse && login_for(gateway, reuse[0]) && !login_for(gateway, reuse[1]))
+		add_login(gateway->routes, reuse[1],
+			  strchr(login_for(gateway, reuse[0])->field, ' '));
 }
 
 struct routes *routes_new(struct gateway *gateway)

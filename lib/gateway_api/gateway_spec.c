@@ -23,7 +23,7 @@ static const struct spec_member {
 	MEMBER(ca_texts),
 	MEMBER(defaults),
 	MEMBER(local_servers),
-	MEMBER(login_loan),
+	MEMBER(login_reuse),
 	MEMBER(sentinels),
 };
 

@@ -41,9 +41,9 @@ struct gateway_spec {
 	struct strv defaults; /* URLs of the default registries that are known. */
 	struct strv built_in; /* "ECOSYSTEM URL" of the tools' others. A last "*" is any segment. */
 	struct strv
-		login_loan; /* Empty, or two URLs: the login for the first goes to the second. */
+		login_reuse; /* Empty, or two URLs: the login for the first goes to the second. */
 	bool can_learn; /* The command's tool has yet to be asked for its default. */
-	bool can_learn_login; /* Or for @login_loan. */
+	bool can_learn_login; /* Or for @login_reuse. */
 	char *agent; /* How the User-Agent of the command's own manager begins, or NULL. */
 
 	/* The user's own way out. A proxy's URL may hold a password. */

@@ -15,7 +15,7 @@ static const struct message_rule {
 } rules[] = {
 	[MESSAGE_SOCKET] = { "socket", TO_GATEWAY, NULL, WORDS("host", "fd") },
 	[MESSAGE_OPENED] = { "opened", TO_GATEWAY, WORDS("host"), WORDS("fd") },
-	[MESSAGE_LEARNED] = { "learned", TO_GATEWAY, WORDS("defaults", "built_in", "login_loan"),
+	[MESSAGE_LEARNED] = { "learned", TO_GATEWAY, WORDS("defaults", "built_in", "login_reuse"),
 			      NULL },
 	[MESSAGE_NOTICE] = { "notice", TO_SUPERVISOR, WORDS("level", "event", "text"),
 			     WORDS("subject", "fix", "urgent") },
@@ -56,7 +56,7 @@ static const struct message_field {
 	FIELD(urgent, NUMBER, 1),
 	FIELD(defaults, LIST, 0),
 	FIELD(built_in, LIST, 0),
-	FIELD(login_loan, LIST, 0),
+	FIELD(login_reuse, LIST, 0),
 };
 
 static bool admits(const struct message_rule *rule, const char *name, bool present)

@@ -45,7 +45,7 @@ struct message {
 	unsigned depth; /* An enum learn_depth. */
 	unsigned number;
 	unsigned urgent; /* 0 or 1. */
-	struct strv defaults, built_in, login_loan;
+	struct strv defaults, built_in, login_reuse;
 	cJSON *received;
 };
 

@@ -10,7 +10,7 @@
 #define NEWS_MIN 200
 
 /* A folder changed this lately could change again within one step of the file system's clock. */
-#define SETTLED_SECONDS 3
+#define STABLE_SECONDS 3
 
 /* An entry is its key, and then the subfolders. */
 static char *key_of(const char *name, const struct stat *st)
@@ -52,7 +52,7 @@ const char *dir_cache_recall(struct dir_cache *dir_cache, const char *name, cons
 void dir_cache_note(struct dir_cache *dir_cache, const char *name, const struct stat *st,
 		    const char *subfolders)
 {
-	if (st->st_ctime > time(NULL) - SETTLED_SECONDS)
+	if (st->st_ctime > time(NULL) - STABLE_SECONDS)
 		return;
 	autofree char *key = key_of(name, st);
 

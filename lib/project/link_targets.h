@@ -7,5 +7,5 @@
 /* Mark what the links among @inventory's marks, and the links in its protected folders, lead to. */
 void link_targets_links(struct inventory *inventory);
 
-/* Mark what @repository obeys inside the surveyed folder. */
+/* Mark what @repository obeys inside the scanned folder. */
 void link_targets_repository(struct inventory *inventory, const struct repository *repository);

@@ -100,8 +100,8 @@ static bool widen(struct project *project, const char *dir, const struct manifes
 }
 
 /* Take @dir as the root if it has a manifest, and say whether to look further up. */
-static bool settle(struct project *project, const char *dir, const struct formats *formats,
-		   const struct manifest_format **found)
+static bool try_root(struct project *project, const char *dir, const struct formats *formats,
+		     const struct manifest_format **found)
 {
 	array_each(format, formats->items, formats->len) {
 		bool claims_all = is_workspace(dir, *format);
@@ -124,7 +124,7 @@ static void climb(struct project *project, const struct formats *formats)
 	for (; (looking || !project->repository) && !project_is_common_ground(dir); path_up(dir)) {
 		if (looking)
 			looking = format ? widen(project, dir, format)
-					 : settle(project, dir, formats, &format);
+					 : try_root(project, dir, formats, &format);
 		if (project->repository || !file_exists_in(dir, ".git"))
 			continue;
 		project->repository = xstrdup(dir);

@@ -95,7 +95,7 @@ bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const 
 	autoclear(links) links = { 0 };
 	autoclose int exact = file_open_exact(path, O_PATH, NULL);
 
-	/* One call settles it for a path that holds no link, whether it exists or not. */
+	/* One call is enough for a path that holds no link, whether it exists or not. */
 	if (exact >= 0)
 		links.end = path_absolute("/", path);
 	else if (errno == ENOENT || !links_walk(&links, path))

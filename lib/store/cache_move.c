@@ -62,7 +62,7 @@ static int write_file(int dir, const char *name, const char *text, struct error 
 }
 
 /* The note comes first: whenever nvx is killed, a folder of ours is known as such. */
-static int lend(int slot, int project, struct error *err)
+static int move_out(int slot, int project, struct error *err)
 {
 	autoclose int folder = file_make_dirs_beneath(slot, LOAN_HOME, 0700, err);
 	autofree char *identity = identify(slot, LOAN_HOME);
@@ -83,7 +83,7 @@ int cache_move_take(struct cache_move *cache_move, int slot, const char *root, s
 	autoclose int turn = project < 0 ? -1 : lock(slot, TURN, LOCK_EX, err);
 	autoclose int users = turn < 0 ? -1 : lock(slot, USERS, LOCK_SH, err);
 
-	if (users < 0 || (!is_ours(slot, project) && lend(slot, project, err) < 0))
+	if (users < 0 || (!is_ours(slot, project) && move_out(slot, project, err) < 0))
 		return -1;
 	*cache_move = (struct cache_move){ .held = true, .users = take_fd(&users) };
 	return 0;

@@ -6,8 +6,9 @@
 
 #include "lib/base/error.h"
 
+#define LOAN_HOME "data/lent" /* In the slot, while it is not in the project. */
+
 /* In the project. Git is told to skip it, and other tools skip what lies in CACHE_MOVE_CONTENTS. */
-#define LOAN_HOME "data/lent" /* In the slot, while it is not lent. */
 #define CACHE_MOVE_FOLDER ".nvx-cache"
 #define CACHE_MOVE_CONTENTS CACHE_MOVE_FOLDER "/node_modules"
 

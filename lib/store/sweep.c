@@ -184,7 +184,7 @@ static void keep_for_now(struct sweeper *sweeper, enum sweep_area area, const ch
 	};
 }
 
-static void survey_slots(struct sweeper *sweeper)
+static void scan_slots(struct sweeper *sweeper)
 {
 	autoclear(strv) slots = { 0 };
 
@@ -200,7 +200,7 @@ static void survey_slots(struct sweeper *sweeper)
 	}
 }
 
-static void survey_files(struct sweeper *sweeper, enum sweep_area area)
+static void scan_files(struct sweeper *sweeper, enum sweep_area area)
 {
 	autoclear(strv) paths = { 0 };
 	time_t expired = time(NULL) - FILE_LIFE;
@@ -270,10 +270,10 @@ static int sweep_cache(struct sweep *sweep, bool exact, struct error *err)
 		return errno == ENOENT ? 0 : error_errno(err, "open %s", dirs_cache());
 	discard_abandoned(&sweeper, SWEEP_SCRATCH);
 	discard_abandoned(&sweeper, SWEEP_SLOTS);
-	survey_slots(&sweeper);
-	survey_files(&sweeper, SWEEP_DOWNLOADS);
-	survey_files(&sweeper, SWEEP_CHECKS);
-	survey_files(&sweeper, SWEEP_LOGS);
+	scan_slots(&sweeper);
+	scan_files(&sweeper, SWEEP_DOWNLOADS);
+	scan_files(&sweeper, SWEEP_CHECKS);
+	scan_files(&sweeper, SWEEP_LOGS);
 	fit(&sweeper);
 	stamp(cache);
 	return sweeper.failed ? error_wrap(err, "cannot clean all of %s", dirs_cache()) : 0;

@@ -25,8 +25,8 @@ static void add_no_proxy(struct gateway_spec *gateway, const char *hosts)
 	gateway->no_proxy = xasprintf("%s%s%s", old ?: "", old ? "," : "", hosts);
 }
 
-static void settle_proxy(struct config_reader *reading, const struct config_finding *finding,
-			 const char *value)
+static void resolve_proxy(struct config_reader *reading, const struct config_finding *finding,
+			  const char *value)
 {
 	const struct config_origin *origin = finding->origin;
 	struct gateway_spec *gateway = reading->gateway;
@@ -52,8 +52,8 @@ static void settle_proxy(struct config_reader *reading, const struct config_find
 }
 
 /* Contained code can write a project's CA file, so what is approved is the certificates. */
-static void settle_ca(struct config_reader *reading, const struct config_finding *finding,
-		      const char *value)
+static void resolve_ca(struct config_reader *reading, const struct config_finding *finding,
+		       const char *value)
 {
 	const struct config_origin *origin = finding->origin;
 	bool is_file = finding->role == CONFIG_CA_FILE;
@@ -89,7 +89,7 @@ static const char *first_set(const char *const *names)
 	return NULL;
 }
 
-static void settle_variables(struct config_reader *reading)
+static void resolve_variables(struct config_reader *reading)
 {
 	struct gateway_spec *gateway = reading->gateway;
 	const char *no_proxy = first_set(WORDS("no_proxy", "NO_PROXY"));
@@ -112,7 +112,7 @@ static void settle_variables(struct config_reader *reading)
 	}
 }
 
-void network_settle(struct config_reader *reading)
+void network_resolve(struct config_reader *reading)
 {
 	autofree char *general = NULL;
 
@@ -127,9 +127,9 @@ void network_settle(struct config_reader *reading)
 		if (str_in(finding->value, WORDS("", "false", "null")) || !*value)
 			continue;
 		if (finding->role == CONFIG_CA_FILE || finding->role == CONFIG_CA_TEXT)
-			settle_ca(reading, finding, value);
+			resolve_ca(reading, finding, value);
 		else
-			settle_proxy(reading, finding, value);
+			resolve_proxy(reading, finding, value);
 		if (finding->role == CONFIG_PROXY && !had_proxy)
 			choose(&general, reading->gateway->http_proxy);
 	}
@@ -138,7 +138,7 @@ void network_settle(struct config_reader *reading)
 	/* npm's https-proxy is also for a registry that speaks plain HTTP. */
 	autofree char *configured = xstrdup(reading->gateway->https_proxy);
 
-	settle_variables(reading);
+	resolve_variables(reading);
 	if (ecosystem_row(reading->gateway->ecosystem)->one_proxy)
 		choose(&reading->gateway->http_proxy, configured);
 }

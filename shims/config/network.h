@@ -4,4 +4,4 @@
 #include "shims/config/config_reader.h"
 
 /* Give the gateway those among the findings, and then those of the common variables. */
-void network_settle(struct config_reader *reading);
+void network_resolve(struct config_reader *reading);

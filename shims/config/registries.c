@@ -279,7 +279,7 @@ static bool approve_address(struct book *book, const struct registry_address *ad
 		     userinfo ? " with " : "", userinfo ? secret : "");
 }
 
-static void settle_address(struct book *book, struct registry_address *address)
+static void resolve_address(struct book *book, struct registry_address *address)
 {
 	const struct config_finding *finding = address->finding;
 	const struct config_origin *origin = finding->origin;
@@ -335,7 +335,7 @@ static bool may_send(struct book *book, const struct config_login *login,
 }
 
 /* "//HOST:*" is for any registry on that host. */
-static void settle_host_login(struct book *book, const struct config_login *login)
+static void resolve_host_login(struct book *book, const struct config_login *login)
 {
 	array_each(address, book->addresses, book->address_count) {
 		autofree char *owner = xasprintf("//%s:*", address->url.host.name);
@@ -348,7 +348,7 @@ static void settle_host_login(struct book *book, const struct config_login *logi
 }
 
 /* Without TLS, a login goes only to a registry that is set up that way. */
-static void settle_url_login(struct book *book, const struct config_login *login)
+static void resolve_url_login(struct book *book, const struct config_login *login)
 {
 	autoclear(url) secure = { 0 };
 	autoclear(url) plain = { 0 };
@@ -390,7 +390,7 @@ static bool send_by_name(struct book *book, const struct config_login *login, co
 }
 
 /* A scope with no registry of its own uses the default one. An index has no such fallback. */
-static void settle_named_login(struct book *book, const struct config_login *login)
+static void resolve_named_login(struct book *book, const struct config_login *login)
 {
 	if (send_by_name(book, login, login->owner, true) ||
 	    send_by_name(book, login, login->owner, false) ||
@@ -402,7 +402,7 @@ static void settle_named_login(struct book *book, const struct config_login *log
 		send_login(book, login, NULL);
 }
 
-int registries_settle(struct config_reader *reading, struct error *err)
+int registries_resolve(struct config_reader *reading, struct error *err)
 {
 	autoclear(book) book = { .reading = reading };
 
@@ -418,14 +418,14 @@ int registries_settle(struct config_reader *reading, struct error *err)
 				finding->origin->name, REGISTRIES_MAX);
 	}
 	array_each(address, book.addresses, book.address_count)
-		settle_address(&book, address);
+		resolve_address(&book, address);
 	array_each(login, book.logins, book.login_count) {
 		if (str_ends(login->owner, ":*"))
-			settle_host_login(&book, login);
+			resolve_host_login(&book, login);
 		else if (names_url(login))
-			settle_url_login(&book, login);
+			resolve_url_login(&book, login);
 		else
-			settle_named_login(&book, login);
+			resolve_named_login(&book, login);
 	}
 	return 0;
 }

@@ -6,4 +6,4 @@
 #define REGISTRIES_MAX 256 /* And as many logins. */
 
 /* Give the gateway the registries and logins among the findings. Fails past REGISTRIES_MAX. */
-MUST_CHECK int registries_settle(struct config_reader *reading, struct error *err);
+MUST_CHECK int registries_resolve(struct config_reader *reading, struct error *err);

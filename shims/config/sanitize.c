@@ -11,7 +11,7 @@
 
 #define KEY_MAX 2048 /* No rule is about a longer one. */
 
-struct sieve {
+struct sanitizer {
 	struct config_reader *reading;
 	struct config_origin *origin;
 	size_t values;
@@ -119,18 +119,19 @@ static char *find_owner(enum key_owner owner, const struct config_entry *entry)
 	}
 }
 
-static void note(struct sieve *sieve, const struct config_entry *entry, enum key_role role,
+static void note(struct sanitizer *sanitizer, const struct config_entry *entry, enum key_role role,
 		 const char *owner, const char *value)
 {
-	struct config_reader *reading = sieve->reading;
+	struct config_reader *reading = sanitizer->reading;
 
-	if (++sieve->values <= CONFIG_VALUES_MAX)
+	if (++sanitizer->values <= CONFIG_VALUES_MAX)
 		*array_push(reading->findings, reading->finding_count) =
-			(struct config_finding){ sieve->origin, role, xstrdup(entry->key),
+			(struct config_finding){ sanitizer->origin, role, xstrdup(entry->key),
 						 xstrdup(owner), xstrdup(value) };
 }
 
-static void note_list(struct sieve *sieve, const struct config_entry *entry, enum key_role role)
+static void note_list(struct sanitizer *sanitizer, const struct config_entry *entry,
+		      enum key_role role)
 {
 	autoclear(strv) words = { 0 };
 
@@ -139,7 +140,7 @@ static void note_list(struct sieve *sieve, const struct config_entry *entry, enu
 		size_t len = strcspn(word, "=:/");
 		autofree char *name = xstrndup(word, word[len] == '=' ? len : 0);
 
-		note(sieve, entry, role, name, word + (word[len] == '=' ? len + 1 : 0));
+		note(sanitizer, entry, role, name, word + (word[len] == '=' ? len + 1 : 0));
 	}
 }
 
@@ -162,10 +163,10 @@ static bool uses_secret(const struct config_origin *origin, const char *text)
 	return false;
 }
 
-static void show_file(const struct sieve *sieve, const char *value)
+static void show_file(const struct sanitizer *sanitizer, const char *value)
 {
-	struct sandbox_plan *sandbox = sieve->reading->sandbox;
-	autofree char *path = path_expand(dirs_home(), sieve->origin->dir, value);
+	struct sandbox_plan *sandbox = sanitizer->reading->sandbox;
+	autofree char *path = path_expand(dirs_home(), sanitizer->origin->dir, value);
 	const struct mount *around = sandbox_plan_find(sandbox, path);
 
 	if (str_matches(path, WORDS("*.js", "*.cjs", "*.mjs")) &&
@@ -173,18 +174,18 @@ static void show_file(const struct sieve *sieve, const char *value)
 		sandbox_plan_expose(sandbox, MOUNT_READ, path, ROLE_SETTINGS);
 }
 
-static bool is_in_project(const struct sieve *sieve, const char *value)
+static bool is_in_project(const struct sanitizer *sanitizer, const char *value)
 {
-	const struct job *job = sieve->reading->job;
+	const struct job *job = sanitizer->reading->job;
 	autofree char *path = path_expand(dirs_home(), job->cwd, value);
 
-	return path_within(path, sieve->reading->root);
+	return path_within(path, sanitizer->reading->root);
 }
 
 /* What the sandbox gets for a value, or NULL. A project's variables are the tool's to replace. */
-static char *admit(const struct sieve *sieve, enum key_role role, const char *value)
+static char *admit(const struct sanitizer *sanitizer, enum key_role role, const char *value)
 {
-	const struct config_origin *origin = sieve->origin;
+	const struct config_origin *origin = sanitizer->origin;
 	bool users = origin->author != AUTHOR_PROJECT;
 	autofree char *text = value_expand(value, users ? origin->source->format : NULL, NULL);
 
@@ -195,17 +196,17 @@ static char *admit(const struct sieve *sieve, enum key_role role, const char *va
 	if (role_is_login(role))
 		return xstrdup(*text ? PLACEHOLDER : "");
 	if (users &&
-	    (role == CONFIG_DROPPED || (role == CONFIG_PLACE && !is_in_project(sieve, text)) ||
+	    (role == CONFIG_DROPPED || (role == CONFIG_PLACE && !is_in_project(sanitizer, text)) ||
 	     (role != CONFIG_REGISTRY && uses_secret(origin, value))))
 		return NULL;
 	if (role == CONFIG_FILE && origin->author == AUTHOR_USER)
-		show_file(sieve, text);
+		show_file(sanitizer, text);
 	return value_without_userinfo(text);
 }
 
-static bool sift_value(struct sieve *sieve, const struct config_entry *entry)
+static bool sanitize_value(struct sanitizer *sanitizer, const struct config_entry *entry)
 {
-	struct config_origin *origin = sieve->origin;
+	struct config_origin *origin = sanitizer->origin;
 	const char *value = entry->value->valuestring;
 	struct key_rule rule = find_rule(origin->source, entry);
 	autofree char *owner = find_owner(rule.owner, entry);
@@ -213,13 +214,13 @@ static bool sift_value(struct sieve *sieve, const struct config_entry *entry)
 	bool secret = role_is_login(rule.role) || rule.role == CONFIG_UNSUPPORTED;
 
 	if (rule.owner == OWNER_VALUE)
-		note_list(sieve, entry, rule.role);
+		note_list(sanitizer, entry, rule.role);
 	else if (rule.owner == OWNER_ALIAS_IN_URL || rule.owner == OWNER_SCOPE_IN_URL)
-		note(sieve, entry, rule.role, owner, key_of(entry->table));
+		note(sanitizer, entry, rule.role, owner, key_of(entry->table));
 	else
-		note(sieve, entry, rule.role, owner, value);
+		note(sanitizer, entry, rule.role, owner, value);
 	if (rule.owner == OWNER_URL_AND_SCOPE)
-		note(sieve, entry, CONFIG_REGISTRY, scope_of(key_of(entry->table)),
+		note(sanitizer, entry, CONFIG_REGISTRY, scope_of(key_of(entry->table)),
 		     key_of(entry->outer));
 	/* A manifest cannot be covered, and a user's name alone is not worth a warning. */
 	const char *password = origin->source->manifest && userinfo ? strchr(userinfo, ':') : NULL;
@@ -227,12 +228,12 @@ static bool sift_value(struct sieve *sieve, const struct config_entry *entry)
 	origin->holds_secret |= is_written_out(origin, secret ? value : password ?: userinfo);
 	origin->names_way_out |= role_is_way_out(rule.role);
 
-	autofree char *admitted = admit(sieve, rule.role, value);
+	autofree char *admitted = admit(sanitizer, rule.role, value);
 
 	return admitted && cJSON_SetValuestring(entry->value, admitted);
 }
 
-static bool sift_entry(struct sieve *sieve, const struct config_entry *entry);
+static bool sanitize_entry(struct sanitizer *sanitizer, const struct config_entry *entry);
 
 /* The user's variables are withheld inside, so those in a key are replaced here. */
 static void expand_key(const struct config_origin *origin, cJSON *item)
@@ -246,77 +247,80 @@ static void expand_key(const struct config_origin *origin, cJSON *item)
 	item->string = value_without_userinfo(expanded);
 }
 
-static void sift_table(struct sieve *sieve, cJSON *table, const cJSON *outer, const char *above)
+static void sanitize_table(struct sanitizer *sanitizer, cJSON *table, const cJSON *outer,
+			   const char *above)
 {
-	const char *prefix = *above ? NULL : sieve->origin->source->prefix;
+	const char *prefix = *above ? NULL : sanitizer->origin->source->prefix;
 	size_t skipped = prefix ? strlen(prefix) : 0;
 
-	for (cJSON *item = table->child, *next; item && sieve->values <= CONFIG_VALUES_MAX;
+	for (cJSON *item = table->child, *next; item && sanitizer->values <= CONFIG_VALUES_MAX;
 	     item = next) {
 		const char *name = item->string + strnlen(item->string, skipped);
 		autofree char *key = spell_key(above, name);
 		bool stands = json_get(table, item->string) == item;
-		size_t count = sieve->reading->finding_count;
+		size_t count = sanitizer->reading->finding_count;
 
 		next = item->next;
-		sieve->values += !stands;
-		/* One that a later one overrides is sifted only to see whether it is a secret. */
-		if (!sift_entry(sieve, &(struct config_entry){ item, table, outer, name, key }) ||
+		sanitizer->values += !stands;
+		/* One that a later one overrides is read only to see whether it is a secret. */
+		if (!sanitize_entry(sanitizer,
+				    &(struct config_entry){ item, table, outer, name, key }) ||
 		    !stands)
 			cJSON_Delete(cJSON_DetachItemViaPointer(table, item));
 		else
-			expand_key(sieve->origin, item);
-		for (size_t i = count; !stands && i < sieve->reading->finding_count; i++) {
-			sieve->reading->findings[i].role = CONFIG_DROPPED;
-			*sieve->reading->findings[i].key = '\0';
+			expand_key(sanitizer->origin, item);
+		for (size_t i = count; !stands && i < sanitizer->reading->finding_count; i++) {
+			sanitizer->reading->findings[i].role = CONFIG_DROPPED;
+			*sanitizer->reading->findings[i].key = '\0';
 		}
 	}
 }
 
-static bool is_of_interest(const struct sieve *sieve, const char *key, bool table)
+static bool is_of_interest(const struct sanitizer *sanitizer, const char *key, bool table)
 {
 	bool (*fits)(const char *, const char *) = table ? key_leads_to : key_fits;
 
-	for (const struct key_rule *rule = sieve->origin->source->rules; rule->keys; rule++)
+	for (const struct key_rule *rule = sanitizer->origin->source->rules; rule->keys; rule++)
 		if (fits(key, rule->keys))
 			return true;
-	return fits(key, sieve->reading->wanted ?: "");
+	return fits(key, sanitizer->reading->wanted ?: "");
 }
 
 /* In a variable, pnpm takes a table as JSON. False when the value is no such table. */
-static bool sift_json(struct sieve *sieve, const struct config_entry *entry)
+static bool sanitize_json(struct sanitizer *sanitizer, const struct config_entry *entry)
 {
 	const char *text = entry->value->valuestring;
 
-	if (sieve->origin->source->kind != SOURCE_VARIABLES || !strchr(text, '{') ||
-	    !is_of_interest(sieve, entry->key, true))
+	if (sanitizer->origin->source->kind != SOURCE_VARIABLES || !strchr(text, '{') ||
+	    !is_of_interest(sanitizer, entry->key, true))
 		return false;
 	autojson cJSON *table = json_parse(text, strlen(text), NULL);
 
 	if (!cJSON_IsObject(table))
 		return false;
-	sift_table(sieve, table, NULL, entry->key);
+	sanitize_table(sanitizer, table, NULL, entry->key);
 
-	autofree char *sifted = cJSON_PrintUnformatted(table);
+	autofree char *sanitized = cJSON_PrintUnformatted(table);
 
-	return cJSON_SetValuestring(entry->value, sifted);
+	return cJSON_SetValuestring(entry->value, sanitized);
 }
 
 /* False when nothing of it goes inside. */
-static bool sift_entry(struct sieve *sieve, const struct config_entry *entry)
+static bool sanitize_entry(struct sanitizer *sanitizer, const struct config_entry *entry)
 {
 	cJSON *value = entry->value;
 
 	if (cJSON_IsString(value))
-		return sift_json(sieve, entry) || sift_value(sieve, entry);
+		return sanitize_json(sanitizer, entry) || sanitize_value(sanitizer, entry);
 	if (cJSON_IsObject(value)) {
-		sift_table(sieve, value, entry->table, entry->key);
+		sanitize_table(sanitizer, value, entry->table, entry->key);
 		return true;
 	}
 	for (cJSON *item = value->child, *next; item; item = next) {
 		next = item->next;
-		if (!sift_entry(sieve, &(struct config_entry){ item, entry->table, entry->outer,
-							       entry->name, entry->key }))
+		if (!sanitize_entry(sanitizer,
+				    &(struct config_entry){ item, entry->table, entry->outer,
+							    entry->name, entry->key }))
 			cJSON_Delete(cJSON_DetachItemViaPointer(value, item));
 	}
 	return true;
@@ -332,35 +336,36 @@ static size_t count_values(const cJSON *tree)
 }
 
 /* Take out of a manifest's @tree, which may be large, all that no rule is about. */
-static void prune(const struct sieve *sieve, cJSON *tree, const char *above)
+static void prune(const struct sanitizer *sanitizer, cJSON *tree, const char *above)
 {
 	for (cJSON *item = tree->child, *next; item; item = next) {
 		autofree char *key = item->string ? spell_key(above, item->string) : xstrdup(above);
-		bool kept = cJSON_IsArray(item) || is_of_interest(sieve, key, cJSON_IsObject(item));
+		bool kept =
+			cJSON_IsArray(item) || is_of_interest(sanitizer, key, cJSON_IsObject(item));
 
 		next = item->next;
 		if (kept)
-			prune(sieve, item, key);
+			prune(sanitizer, item, key);
 		if (!kept || (cJSON_IsArray(item) && !item->child))
 			cJSON_Delete(cJSON_DetachItemViaPointer(tree, item));
 	}
 }
 
-int sift(struct config_reader *reading, struct config_origin *origin, cJSON *tree,
-	 struct error *err)
+int sanitize_settings(struct config_reader *reading, struct config_origin *origin, cJSON *tree,
+		      struct error *err)
 {
-	struct sieve sieve = { reading, origin, 0 };
+	struct sanitizer sanitizer = { reading, origin, 0 };
 
 	if (!cJSON_IsObject(tree))
 		return error_set(err, "it does not hold keys and values");
 	if (origin->source->manifest)
-		prune(&sieve, tree, "");
+		prune(&sanitizer, tree, "");
 
 	bool fits = count_values(tree) <= CONFIG_VALUES_MAX;
 
 	if (fits)
-		sift_table(&sieve, tree, NULL, "");
-	if (!fits || sieve.values > CONFIG_VALUES_MAX)
+		sanitize_table(&sanitizer, tree, NULL, "");
+	if (!fits || sanitizer.values > CONFIG_VALUES_MAX)
 		return error_set(err, "more than %d settings", CONFIG_VALUES_MAX);
 	return 0;
 }

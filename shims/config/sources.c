@@ -45,7 +45,7 @@ static int read_flags(struct config_reader *reading, struct config_origin *origi
 		const char *old = option + strlen(name) + 1;
 
 		cJSON_AddStringToObject(tree, name, old);
-		if (sift(reading, origin, tree, err) < 0)
+		if (sanitize_settings(reading, origin, tree, err) < 0)
 			return -1;
 		if (*old && !str_eq(json_string(tree, name), old))
 			change_flag(&reading->sandbox->argv, name, old, json_string(tree, name));
@@ -71,7 +71,7 @@ static int read_variables(struct config_reader *reading, struct config_origin *o
 			cJSON_AddStringToObject(tree, name, value);
 	}
 	origin->author = exported ? AUTHOR_SCRIPT : AUTHOR_USER;
-	if (sift(reading, origin, tree, err) < 0)
+	if (sanitize_settings(reading, origin, tree, err) < 0)
 		return error_wrap(err, "cannot read the variables %s*", source->prefix);
 	for (const cJSON *item = tree->child; item; item = item->next)
 		if (!env_get(&reading->sandbox->env, item->string))
@@ -104,7 +104,7 @@ static cJSON *read_text(struct config_reader *reading, struct config_origin *ori
 	}
 	autojson cJSON *tree = origin->source->format->parse(buf_str(text), text->len, err);
 
-	if (!tree || sift(reading, origin, tree, err) < 0)
+	if (!tree || sanitize_settings(reading, origin, tree, err) < 0)
 		return NULL;
 	origin->holds_secret |= !origin->source->manifest && has_secret_comment(buf_str(text));
 	return take_ptr(&tree);

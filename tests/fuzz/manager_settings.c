@@ -33,7 +33,7 @@ static void check_copy(struct config_reader *reading, const struct origin *origi
 					     xstrdup("copy"), xstrdup("/project"));
 
 	copy->author = AUTHOR_PROJECT;
-	if (!again || sift(reading, copy, again, NULL) < 0)
+	if (!again || sanitize_settings(reading, copy, again, NULL) < 0)
 		return;
 	assert(!copy->names_way_out);
 	array_each(finding, reading->findings + first, reading->finding_count - first)
@@ -54,8 +54,8 @@ static void try_source(const struct manager_config *config, const struct config_
 		reading_origin(&reading, config, source, xstrdup("file"), xstrdup("/project"));
 
 	origin->author = AUTHOR_PROJECT;
-	if (!tree || sift(&reading, origin, tree, NULL) < 0 ||
-	    registries_settle(&reading, NULL) < 0)
+	if (!tree || sanitize_settings(&reading, origin, tree, NULL) < 0 ||
+	    registries_resolve(&reading, NULL) < 0)
 		return;
 	assert(!gateway.credential_count);
 	array_each(registry, gateway.registries, gateway.registry_count)
