@@ -110,7 +110,7 @@ static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *coun
 }
 
 /* A server published there would get a proxy's login, or answer for OSV. Registries have
- * gateway_sockets. */
+ * gateway sockets. */
 static void keep_port(struct sandbox_plan *sandbox, const char *text, uint16_t usual_port)
 {
 	const char *rest = text ? str_after(strstr(text, "://"), "://") ?: text : "";

@@ -12,8 +12,7 @@ void proxy_plan(struct sandbox_plan *sandbox, const struct job *job);
 void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 		 const struct gateway_spec *spec, struct notices *notices);
 
-/* Add gateway_sockets for clients that pass a proxy by: a name server, and @spec's hosts on
- * loopback. */
+/* Add sockets for clients that bypass a proxy: a name server, and @spec's hosts on loopback. */
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec);
 
 /* The "HOST:PORT" that @address leads to; NULL for the proxy and the name server. */

@@ -1,7 +1,6 @@
 /*
  * The sandbox's name server, for clients that ignore proxy variables. It asks nobody: a name that
- * may be reached gets an address on the sandbox's loopback, with gateway_sockets there that lead to
- * it.
+ * may be reached gets an address on the sandbox's loopback, where the gateway listens for it.
  */
 #pragma once
 
