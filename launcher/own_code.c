@@ -33,6 +33,11 @@ static bool in_project(const char *path, const struct job *job)
 	return path_within(real, job->project.root);
 }
 
+static bool called_by_script(const struct job *job)
+{
+	return in_project(package_files_of_script(), job);
+}
+
 /* Git runs a hook from the top of the work tree, which may lie above the project. */
 static bool is_projects_git(const char *proc, const struct job *job)
 {
@@ -68,5 +73,5 @@ static bool called_by_hook(const struct job *job)
 
 bool own_code_calls(const struct job *job)
 {
-	return in_project(package_files_of_script(), job) || called_by_hook(job);
+	return called_by_script(job) || called_by_hook(job);
 }

@@ -22,9 +22,25 @@ load helper
 	assert_equal "$(id -u)" 0
 }
 
+small_tree() {
+	mkdir -p launcher lib/{base,init,ecosystems} shims/npm
+	cp "$SOURCE"/shims/npm/{npm,grammar,lockfile}.c shims/npm
+	cp "$SOURCE"/shims/package_json.c shims
+}
+
+@test "the structure check names a manager, verb or manifest in a string of the launcher" {
+	small_tree
+	echo 'say("an install" /* "npm" */, "snpm");' >launcher/main.c
+	run -0 "$SOURCE/tests/harness/structure"
+
+	printf '%s\n' 'is("/npx");' 'is("ci");' 'is("%s/package.json");' 'is("package-lock.json");' >launcher/main.c
+	run -1 "$SOURCE/tests/harness/structure"
+	assert_equal "$(cut -d , -f 1 <<<"$output" | cut -d ' ' -f 3- | xargs)" \
+		'npx the verb ci package.json package-lock.json'
+}
+
 @test "the structure check names a wrong include, a repeated name or tag, and a stray fork" {
-	mkdir -p launcher lib/{base,init} shims/npm
-	printf '\t.name = "npm",\n' >shims/npm/npm.c
+	small_tree
 	echo 'struct one {' >lib/base/path.h
 	echo '#include "lib/base/path.h"' | tee shims/npm/path.c lib/init/main.c >launcher/main.c
 	run -0 "$SOURCE/tests/harness/structure"
