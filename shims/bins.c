@@ -8,11 +8,65 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "lib/base/toml.h"
+#include "lib/base/yaml.h"
+#include "shims/intent.h"
 #include "shims/package_json.h"
 #include "shims/wanted.h"
 
 #define MODULES "/node_modules/"
+
+/* The projects whose manifests can make a dependency direct. A fixture or an example is none. */
+struct project_set {
+	const struct baseline *before;
+	const struct manifest_format *format;
+	void (*members)(const struct project_set *set, const char *dir, struct strv *patterns);
+	struct strv dirs; /* Absolute. */
+};
+
+static void project_set_clear(struct project_set *set)
+{
+	strv_clear(&set->dirs);
+}
+
+static void add_workspace(struct project_set *set, const char *top)
+{
+	const struct baseline *before = set->before;
+	autoclear(strv) patterns = { 0 };
+
+	if (strv_add_new(&set->dirs, top))
+		set->members(set, top, &patterns);
+	array_each(file, before->files, patterns.len ? before->count : 0) {
+		autofree char *folder = path_join(before->root, file->path);
+
+		if (str_eq(path_name(folder), set->format->name) && path_up(folder) &&
+		    path_within(folder, top) && layout_covers(&patterns, path_below(folder, top)))
+			add_workspace(set, folder);
+	}
+}
+
+static void add_projects_around(struct project_set *set, const char *dir)
+{
+	autofree char *top = xstrdup(dir);
+
+	do
+		add_workspace(set, top);
+	while (path_up(top) && path_within(top, set->before->root));
+}
+
+/* The tree of the file @name in @dir as it was before the run, or NULL. */
+static cJSON *read_before(const struct baseline *before, const char *dir, const char *name,
+			  parse_fn *parse)
+{
+	autofree char *path = path_join(dir, name);
+	const struct baseline_file *file = baseline_find(before, path_below(path, before->root));
+	autoclear(buf) text = { 0 };
+
+	if (!file)
+		return NULL;
+	buf_add(&text, buf_str(&file->bytes), file->bytes.len);
+	text_normalize(&text);
+	return parse(buf_str(&text), text.len, NULL);
+}
 
 /* One that lies inside another package is named by both, and so is nobody's choice. */
 static char *node_owner(const char *path, const char *target)
@@ -60,7 +114,7 @@ static void add_typed(const struct job *job, const cJSON *manifest, struct strv 
 	autoclear(strv) declared = { 0 };
 
 	add_declared(manifest, &declared);
-	strv_each(spec, &job->cmdline.operands) {
+	strv_each(spec, intent_added(&job->cmdline)) {
 		size_t len = *spec ? 1 + strcspn(spec + 1, "@") : 0;
 
 		strv_take(names, xstrndup(spec, len));
@@ -73,35 +127,42 @@ static void add_typed(const struct job *job, const cJSON *manifest, struct strv 
 }
 
 /* A dependency can take a member's name by an alias, but it cannot lie in the member's folder. */
-static bool is_in_member(const struct baseline *before, const struct baseline_file *manifest,
-			 const char *target)
+static bool is_in_member(const char *member, const char *target)
 {
-	autofree char *folder = path_join(before->root, manifest->path);
-	autofree char *real = dirs_resolve(target);
-	const char *below = path_up(folder) ? path_below(real, folder) : NULL;
+	autofree char *real = target ? dirs_resolve(target) : NULL;
+	const char *below = real ? path_below(real, member) : NULL;
 
 	return below && !str_matches(below, WORDS("node_modules/*", "*" MODULES "*"));
 }
 
-static void node_chosen(const struct job *job, const struct baseline *before, const char *target,
-			struct strv *names)
+/* A script can add a pattern, so they too are taken from before the run. */
+static void node_members(const struct project_set *set, const char *dir, struct strv *patterns)
 {
-	array_each(file, before->files, before->count) {
-		autoclear(buf) text = { 0 };
+	autojson cJSON *manifest = read_before(set->before, dir, set->format->name, jsonc_parse);
+	autojson cJSON *workspace =
+		read_before(set->before, dir, set->format->workspace_file, yaml_parse);
 
-		if (!str_eq(path_name(file->path), package_json_format.name))
-			continue;
-		buf_add(&text, buf_str(&file->bytes), file->bytes.len);
-		text_normalize(&text);
-		autojson cJSON *was = jsonc_parse(buf_str(&text), text.len, NULL);
-		autojson cJSON *is = layout_read(before->root, file->path, jsonc_parse);
+	package_json_members(manifest, workspace, patterns);
+}
 
-		if (json_string(was, "name") && is_in_member(before, file, target))
+static void node_chosen(const struct job *job, const struct baseline *before, const char *dir,
+			const char *target, struct strv *names)
+{
+	const char *manifest = package_json_format.name;
+	autoclear(project_set) set = { before, &package_json_format, .members = node_members };
+
+	add_projects_around(&set, dir);
+	strv_each(project, &set.dirs) {
+		autofree char *path = path_join(project, manifest);
+		autojson cJSON *was = read_before(before, project, manifest, jsonc_parse);
+		autojson cJSON *is =
+			layout_read(before->root, path_below(path, before->root), jsonc_parse);
+
+		if (json_string(was, "name") && is_in_member(project, target))
 			strv_add(names, json_string(was, "name"));
 		add_declared(was, names);
 		add_typed(job, is, names);
 	}
-	add_typed(job, NULL, names);
 }
 
 /* Each installed package lists its files in NAME-VERSION.dist-info/RECORD. */
@@ -129,19 +190,26 @@ static char *python_owner(const char *path, const char *target)
 	return owner;
 }
 
-static void python_chosen(const struct job *job, const struct baseline *before, const char *target,
-			  struct strv *names)
+static void python_members(const struct project_set *set, const char *dir, struct strv *patterns)
 {
+	set->format->members(dir, patterns);
+}
+
+static void python_chosen(const struct job *job, const struct baseline *before, const char *dir,
+			  const char *target, struct strv *names)
+{
+	const struct manifest_format *format = job->cmdline.manager->layout->manifest;
+	autoclear(project_set) set = { before, format, .members = python_members };
 	autoclear(packages) wanted = { 0 };
 
 	(void)target;
 	wanted_collect(&wanted, job, true);
 	packages_each(package, &wanted)
 		strv_add(names, package->name);
-	array_each(file, before->files, before->count) {
-		if (!str_eq(path_name(file->path), "pyproject.toml"))
-			continue;
-		autojson cJSON *manifest = toml_parse(buf_str(&file->bytes), file->bytes.len, NULL);
+	add_projects_around(&set, dir);
+	strv_each(project, &set.dirs) {
+		autojson cJSON *manifest =
+			read_before(before, project, format->name, format->parse);
 		const char *own = json_string(json_get(manifest, "project"), "name");
 
 		strv_take(names, package_name(ECOSYSTEM_PYPI, own ?: "") ?: xstrdup(""));

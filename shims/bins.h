@@ -16,9 +16,12 @@ struct bin_layout {
 	 */
 	char *(*owner)(const char *path, const char *target);
 
-	/* Add the packages that the user chose, by the job's words and the manifests of @before. */
-	void (*chosen)(const struct job *job, const struct baseline *before, const char *target,
-		       struct strv *names);
+	/*
+	 * Add the packages that the user chose for the mark in the absolute @dir: by the job's
+	 * words, and by the manifests in @before of the projects around @dir and of their members.
+	 */
+	void (*chosen)(const struct job *job, const struct baseline *before, const char *dir,
+		       const char *target, struct strv *names);
 };
 
 /* Ends with a NULL mark. */

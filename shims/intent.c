@@ -18,6 +18,15 @@ char *intent_linked_package(const char *spec)
 	return global_name_node(spec);
 }
 
+const struct strv *intent_added(const struct cmdline *cmdline)
+{
+	static const struct strv none;
+
+	return str_in(cmdline->verb, WORDS("add", "install", "install-test", "link"))
+		       ? &cmdline->operands
+		       : &none;
+}
+
 bool intent_removes(const struct cmdline *cmdline)
 {
 	return str_in(cmdline->verb, WORDS("uninstall", "unlink", "remove"));

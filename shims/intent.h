@@ -12,6 +12,9 @@ bool intent_links(const struct cmdline *cmdline);
 /* The global package that @spec names for `link`, or NULL for a folder. The caller frees it. */
 char *intent_linked_package(const char *spec);
 
+/* The specs that it adds to a project. Another verb's operands, as in `update NAME`, are none. */
+const struct strv *intent_added(const struct cmdline *cmdline);
+
 bool intent_removes(const struct cmdline *cmdline);
 
 /* It only says what it would do. */

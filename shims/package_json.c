@@ -8,14 +8,19 @@
 #define WORKSPACE_FILE "pnpm-workspace.yaml"
 #define NESTING_MAX 8
 
+void package_json_members(const cJSON *manifest, const cJSON *workspace, struct strv *patterns)
+{
+	json_strings(manifest, "workspaces", patterns);
+	json_strings(json_get(manifest, "workspaces"), "packages", patterns);
+	json_strings(workspace, "packages", patterns);
+}
+
 static void add_members(const char *dir, struct strv *patterns)
 {
 	autojson cJSON *manifest = layout_read(dir, MANIFEST, jsonc_parse);
 	autojson cJSON *workspace = layout_read(dir, WORKSPACE_FILE, yaml_parse);
 
-	json_strings(manifest, "workspaces", patterns);
-	json_strings(json_get(manifest, "workspaces"), "packages", patterns);
-	json_strings(workspace, "packages", patterns);
+	package_json_members(manifest, workspace, patterns);
 }
 
 /* The path in what stands for a version. */

@@ -154,3 +154,58 @@ link() {
 	assert_output --partial '.bin/sort is from peer'
 	assert_equal "$(runnable)" tac
 }
+
+@test "only the manifests of the project and its members make a dependency direct" {
+	put package.json '{ "workspaces": ["packages/*"] }'
+	put packages/a/package.json '{ "dependencies": { "members": "1" } }'
+	put fixture/package.json '{ "dependencies": { "evil": "1" } }'
+
+	run -0 installing "$(link sh evil) $(link git members) (cd fixture; $(link sh evil))
+		echo '{ \"workspaces\": [\"packages/*\", \"fixture\"] }' >package.json"
+	assert_equal "$(runnable)" git
+	assert_equal "$(cd fixture && runnable)" sh
+}
+
+@test "a name after a verb that adds nothing does not make a dependency direct" {
+	put package.json '{}'
+	fake_tool npm "$(link sh evil)"
+
+	run -0 npm update evil
+	assert_equal "$(runnable)" ''
+	run -0 npm add evil
+	assert_equal "$(runnable)" sh
+}
+
+@test "a tool of asdf, mise or Volta counts as a system program, and a package's command under pyenv does not" {
+	put package.json '{}'
+	put ~/bin/mise '#!/bin/sh'
+	put ~/bin/volta-shim '#!/bin/sh'
+	put ~/shims/by-asdf $'#!/bin/sh\nexec asdf exec by-asdf "$@"'
+	put ~/shims/by-pyenv $'#!/bin/sh\nexec pyenv exec by-pyenv "$@"'
+	chmod +x ~/bin/* ~/shims/*
+	ln -s ~/bin/mise ~/shims/by-mise
+	ln -s ~/bin/volta-shim ~/shims/by-volta
+
+	PATH=$PATH:~/shims run -0 installing "$(for by in asdf mise volta pyenv; do link "by-$by" evil; done)"
+	assert_equal "$(runnable)" by-pyenv
+}
+
+# bats test_tags=landlock
+@test "a folder of commands that leads into nvx's cache is set aside" {
+	put package.json '{}'
+
+	run -0 installing "mkdir -p node_modules a/node_modules b own
+		ln -s '$HOME/.cache/nvx/slots/later' node_modules/.bin
+		ln -s '$HOME/.cache/nvx/slots' b/node_modules; ln -s ../../own a/node_modules/.bin"
+	assert_output --partial "node_modules/.bin leads into nvx's cache"
+	assert_equal "$(held)" $'b/node_modules\nnode_modules/.bin'
+	assert [ -L a/node_modules/.bin ]
+}
+
+@test "commands are checked behind a link in the place of node_modules" {
+	put package.json '{}'
+
+	run -0 installing "$(link sh evil) $(link other evil) mv node_modules moved; ln -s moved node_modules"
+	assert_equal "$(held)" moved/.bin/sh
+	assert_equal "$(runnable)" other
+}

@@ -8,6 +8,7 @@
 #include "launcher/toolchain/wrapper_script.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
+#include "lib/base/links.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -28,6 +29,7 @@ struct check {
 	const struct baseline *before;
 	const struct job *job;
 	const struct bin_layout *layout;
+	const char *beside; /* The folder that holds the mark. */
 	struct notices *notices;
 };
 
@@ -63,12 +65,14 @@ static bool is_a_packages(const char *program, const struct bin_layout *layout)
 
 	if (is_reserved(path_name(program)) || manager_find(path_name(program)))
 		return false;
+	if (version_manager_is_shim(program))
+		return version_manager_has_one_runtime(program);
 	wrapper_script_words(real, &words);
 	strv_add(&words, real);
 	strv_each(word, &words)
 		if (str_matches(word, WORDS(layout->runtime, in_packages)))
 			return true;
-	return version_manager_is_shim(program);
+	return false;
 }
 
 /* Where the link led that the placeholder at @path stands for; NULL for any other file. */
@@ -107,6 +111,14 @@ static char *target_of(const char *path)
 	return NULL;
 }
 
+static bool is_granted(const struct baseline *before, const char *path)
+{
+	strv_each(granted, &before->granted)
+		if (path_within(path_below(path, before->root), granted))
+			return true;
+	return false;
+}
+
 static bool may_stay(const struct check *check, const char *path, const char *owner,
 		     const char *target)
 {
@@ -114,9 +126,8 @@ static bool may_stay(const struct check *check, const char *path, const char *ow
 	struct job job = { .project = { .cwd = before->root, .root = before->root } };
 	autoclear(strv) names = { 0 };
 
-	strv_each(granted, &before->granted)
-		if (path_within(path_below(path, before->root), granted))
-			return true;
+	if (is_granted(before, path))
+		return true;
 	if (!owner || !*owner)
 		return false;
 	if (check->job)
@@ -124,7 +135,7 @@ static bool may_stay(const struct check *check, const char *path, const char *ow
 	if (check->job && path_within(check->job->project.cwd, before->root))
 		job.project.cwd = check->job->project.cwd;
 	job.cmdline.manager = manager_find(check->layout->manager);
-	check->layout->chosen(&job, before, target, &names);
+	check->layout->chosen(&job, before, check->beside, target, &names);
 	return strv_has(&names, owner);
 }
 
@@ -158,13 +169,36 @@ static void judge(const struct check *check, int dir, const char *path, const st
 		rollback_set_aside(dir, name, path, check->before->command, what, check->notices);
 }
 
-static void check_folder(const struct check *check, const char *beside, time_t since)
+/* Contained code fills the cache, so a folder of commands there would go unchecked. */
+static void check_links(const struct check *check, const char *given)
 {
-	autofree char *given = path_join(beside, check->layout->folder);
+	const struct baseline *before = check->before;
+	autoclear(links) links = { 0 };
+
+	links_walk(&links, given);
+
+	const char *link = strv_words(&links.paths)[0];
+
+	if (!link || !path_within(links.end, dirs_cache()) ||
+	    path_within(links.end, before->root) || !path_within(link, before->root) ||
+	    is_granted(before, given))
+		return;
+	autofree char *parent = path_parent(link);
+	autoclose int dir = file_open_exact(parent, O_PATH | O_DIRECTORY, NULL);
+
+	rollback_set_aside(dir, path_name(link), link, before->command,
+			   "leads into nvx's cache, whose files scripts and hooks would then run",
+			   check->notices);
+}
+
+static void check_folder(const struct check *check, time_t since)
+{
+	autofree char *given = path_join(check->beside, check->layout->folder);
 	autofree char *folder = dirs_resolve(given);
 	autoclear(strv) names = { 0 };
 	struct stat st;
 
+	check_links(check, given);
 	if (!path_within(folder, check->before->root))
 		return;
 	autoclose int dir = file_open_exact(folder, O_PATH | O_DIRECTORY, NULL);
@@ -196,16 +230,14 @@ void shadowing_check(const struct inventory *inventory, const struct baseline *b
 		before = &now;
 	}
 	for (const struct bin_layout *layout = bin_layouts; layout->mark; layout++) {
-		const struct check check = { before, job, layout, notices };
-
 		array_each(mark, inventory->marks, inventory->count) {
 			autofree char *beside = str_eq(path_name(mark->path), layout->mark)
 							? path_join(inventory->root, mark->path)
 							: NULL;
+			const struct check check = { before, job, layout, beside, notices };
 
 			if (beside && path_up(beside))
-				check_folder(&check, beside,
-					     installs && !layout->unlisted ? 0 : began - 1);
+				check_folder(&check, installs && !layout->unlisted ? 0 : began - 1);
 		}
 	}
 }

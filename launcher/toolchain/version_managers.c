@@ -24,13 +24,14 @@ static const struct version_manager {
 	const char *reshim; /* Its verb that makes shims for new global commands. */
 	const char *skip_reshim; /* The variable that keeps its wrapper from running that. */
 	bool keeps_order; /* Its shims leave what is before them on PATH in front. */
+	bool one_runtime; /* Its shims are only for one runtime and the commands of its packages. */
 } version_managers[] = {
 	{ "volta", .link_target = "volta-shim" },
 	{ "mise", "mise", "reshim", "MISE_SKIP_RESHIM", .keeps_order = true },
 	/* The shims of these are scripts: `exec MANAGER exec NAME`. */
 	{ "asdf", .reshim = "reshim", .skip_reshim = "ASDF_SKIP_RESHIM" },
-	{ "nodenv", .reshim = "rehash" },
-	{ "pyenv", .reshim = "rehash" },
+	{ "nodenv", .reshim = "rehash", .one_runtime = true },
+	{ "pyenv", .reshim = "rehash", .one_runtime = true },
 };
 
 /* The version manager behind @program, as a path or as a name on PATH; NULL if there is none. */
@@ -67,6 +68,13 @@ static const struct version_manager *row_of(const char *manager)
 		if (manager && str_eq(path_name(manager), row->name))
 			return row;
 	return NULL;
+}
+
+bool version_manager_has_one_runtime(const char *shim)
+{
+	autofree char *manager = find_manager(shim);
+
+	return manager && row_of(manager)->one_runtime;
 }
 
 /* The package manager that comes with Node and has the name of @program, or NULL. */

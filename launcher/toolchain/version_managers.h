@@ -6,6 +6,9 @@
 /* Whether @program is such a shim. */
 bool version_manager_is_shim(const char *program);
 
+/* Whether the manager behind @shim keeps one runtime and its packages, and no other tools. */
+bool version_manager_has_one_runtime(const char *shim);
+
 /*
  * What @program runs in @project: itself, unless it is such a shim. Where the version manager has
  * no answer it is the next of that name on PATH, and @notices, if given, says so. Links stay.

@@ -100,7 +100,7 @@ static bool fits(const struct rule_pattern *pattern, const char *folder, const c
 	    (pattern->folder && !str_eq_nocase(pattern->folder, folder)))
 		return false;
 	if (kind == MARK_PACKAGES)
-		return type == DT_DIR;
+		return type == DT_DIR || type == DT_LNK;
 	return file_rules_protects(kind) ||
 	       (type != DT_DIR && (kind != MARK_SECRET || file_rules_is_secret(name)));
 }

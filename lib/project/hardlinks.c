@@ -138,7 +138,7 @@ static void check_mark(struct link_search *scan, const struct mark *mark)
 
 	if (mark->rule->kind == MARK_ENVIRONMENT && slash)
 		*slash = '\0';
-	else if (mark->rule->kind != MARK_PACKAGES)
+	else if (mark->rule->kind != MARK_PACKAGES || mark->type == DT_LNK)
 		return;
 	scan->rule = mark->rule;
 	scan->nested = path_name(path);

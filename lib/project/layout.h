@@ -33,7 +33,8 @@ enum mark_kind {
 	MARK_PLUGIN, /* The same, but for the commands that set a manager up. */
 	MARK_SETTINGS, /* Writable, but a new value for one of its keys is set aside. */
 	MARK_NOTED, /* Writable; a change (to one of its keys, if it has keys) is reported. */
-	MARK_PACKAGES, /* A folder of installed packages. Not looked into. */
+	MARK_PACKAGES, /* A folder of installed packages, or a link in its place. Not looked into.
+			*/
 	MARK_ENVIRONMENT, /* A file that says that all of its folder is installed. */
 	MARK_SEALED, /* A folder that cannot be looked into. Hidden. */
 };

@@ -77,7 +77,7 @@ void link_targets_links(struct inventory *inventory)
 	array_each(mark, found, count) {
 		autofree char *path = path_join(inventory->root, mark->path);
 
-		if (mark->type == DT_LNK)
+		if (mark->type == DT_LNK && mark->rule->kind != MARK_PACKAGES)
 			follow(inventory, path, mark);
 		else if (mark->type == DT_DIR && file_rules_protects(mark->rule->kind) &&
 			 mark->rule != &rule_git && mark->rule != &rule_sealed)
