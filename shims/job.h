@@ -33,7 +33,4 @@ void job_grant_flags(const struct job *job, struct strv *words);
 /* The `nvx allow` command that grants @value, of @kind, to this job. The caller frees it. */
 char *job_grant(const struct job *job, const char *kind, const char *value);
 
-/* Add the flags that end such a command to @words. */
-void job_grant_flags(const struct job *job, struct strv *words);
-
 void job_clear(struct job *job);

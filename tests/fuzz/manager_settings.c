@@ -19,7 +19,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	return dirs_init(NULL);
 }
 
-static void check_copy(struct config_reader *reading, const struct origin *origin,
+static void check_copy(struct config_reader *reading, const struct config_origin *origin,
 		       const cJSON *tree)
 {
 	const struct config_format *format = origin->source->format;
@@ -29,8 +29,8 @@ static void check_copy(struct config_reader *reading, const struct origin *origi
 	format->print(tree, &text);
 
 	autojson cJSON *again = format->parse(buf_str(&text), text.len, NULL);
-	struct origin *copy = reading_origin(reading, origin->config, origin->source,
-					     xstrdup("copy"), xstrdup("/project"));
+	struct config_origin *copy = reading_origin(reading, origin->config, origin->source,
+						    xstrdup("copy"), xstrdup("/project"));
 
 	copy->author = AUTHOR_PROJECT;
 	if (!again || sanitize_settings(reading, copy, again, NULL) < 0)
@@ -50,7 +50,7 @@ static void try_source(const struct manager_config *config, const struct config_
 	autoclear(config_reader)
 		reading = { &job, "/project", config, &sandbox, .gateway = &gateway };
 	autojson cJSON *tree = source->format->parse(buf_str(text), text->len, NULL);
-	struct origin *origin =
+	struct config_origin *origin =
 		reading_origin(&reading, config, source, xstrdup("file"), xstrdup("/project"));
 
 	origin->author = AUTHOR_PROJECT;
