@@ -260,6 +260,34 @@ life_cycle() {
 	done
 }
 
+@test "a link can be made again and taken back, also from another checkout" {
+	use_tool npm@10 yarn@1 bun
+	put package.json '{ "name": "app", "version": "1.0.0", "bin": "cli.js" }'
+	put cli.js $'#!/bin/sh\necho linked'
+	cp -R . ../second
+	put ../lib/package.json '{ "name": "lib", "version": "1.0.0" }'
+	links=$HOME/.config/yarn/link
+
+	(cd ../lib && bare yarn link)
+	yarn link
+	(cd ../second && yarn link)
+	assert [ "$links/app" -ef "$PROJECT" -a -L "$PREFIX_DIR/bin/app" ]
+	yarn unlink
+	assert_equal "$(ls "$links")$(ls "$PREFIX_DIR/bin")" lib
+	run -1 yarn unlink
+
+	npm link
+	run -0 npm link
+	assert_output --partial 'up to date'
+	npm unlink -g
+	assert_equal "$(ls "$PREFIX_DIR/lib/node_modules")$(ls "$PREFIX_DIR/bin")" ''
+
+	bun link
+	assert [ -L ~/.bun/bin/app ]
+	bun unlink
+	refute [ -L ~/.bun/install/global/node_modules/app -o -L ~/.bun/bin/app ]
+}
+
 @test "--prefix chooses the real folder, and a path installs under its package's name" {
 	put package.json '{ "name": "app", "version": "1.0.0", "bin": "cli.js" }'
 	put cli.js $'#!/bin/sh\necho packed'

@@ -79,6 +79,16 @@ static int check_claims(const struct global *global, const struct global_package
 	return 0;
 }
 
+/* In the mirror it leads nowhere or to a stand-in, so what it declares cannot be read here. */
+static bool is_link_left_alone(const struct global *global, const char *path, const char *copy)
+{
+	autofree char *led = dirs_resolve(copy);
+
+	return (!file_is_dir(copy) || (!str_eq(led, copy) && !global->place.shared &&
+				       path_within(led, global->mirror.path))) &&
+	       tree_equal(AT_FDCWD, path, AT_FDCWD, copy);
+}
+
 static int choose(struct global *global, const char *name, struct error *err)
 {
 	const struct global_package *was = global_find(&global->before, name);
@@ -93,8 +103,7 @@ static int choose(struct global *global, const char *name, struct error *err)
 	autofree char *path = path_join(global->place.store, (is ?: was)->dir);
 	autofree char *copy = mirror_path(&global->mirror, path);
 
-	/* One that is a link to a place outside was not touched, and cannot be read here. */
-	if (is && was && !file_is_dir(copy) && tree_equal(AT_FDCWD, path, AT_FDCWD, copy))
+	if (is && was && is_link_left_alone(global, path, copy))
 		return 0;
 	if (is && !leads_home(global, is))
 		return error_exit(err, STATUS_REFUSED, "it made %s a link to another folder", name);

@@ -78,7 +78,7 @@ void names_read(struct global *global)
 		read_spec(global, spec);
 	if (specs.len)
 		return;
-	if (implied.is_current)
+	if (implied.is_current || (!global->place.shared && intent_may_take_current(cmdline)))
 		read_current(global, &implied);
 	else
 		array_each(package, global->before.items, global->before.len)

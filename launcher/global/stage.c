@@ -1,13 +1,16 @@
 /* A global install runs in a mirror of the real folders, and its result is then moved out. */
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "launcher/delivery/swap.h"
+#include "launcher/global/bin_policy.h"
 #include "launcher/global/install.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
+#include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -163,15 +166,63 @@ static int make_lock(const struct global *global, struct error *err)
 	return lock && file < 0 ? error_errno(err, "open %s", lock) : 0;
 }
 
+/*
+ * The copy of a relative link leads nowhere, and the manager would take its package for missing.
+ * It is led to its folder if the command was given that, and else to an empty one in the mirror.
+ */
+static int connect_link(const struct global *global, const char *path, struct error *err)
+{
+	char text[PATH_MAX] = "";
+
+	if (!global->folders.len || readlink(path, text, sizeof(text) - 1) < 0 || *text == '/' ||
+	    !file_is_dir(path))
+		return 0;
+	autofree char *real = dirs_resolve(path);
+	autofree char *copy = mirror_path(&global->mirror, path);
+	autofree char *folder = path_parent(copy);
+	autofree char *led = path_absolute(folder, text);
+
+	if (!strv_has(&global->folders, real)) {
+		const char *below = path_below(led, global->mirror.path);
+		autoclose int stand_in =
+			below ? file_make_dirs_beneath(global->mirror.folder, below, 0755, err)
+			      : -1;
+
+		return below && stand_in < 0 ? -1 : 0;
+	}
+	autofree char *way = mirror_way(folder, real);
+
+	return unlink(copy) < 0 || symlink(way, copy) < 0 ? error_errno(err, "write %s", copy) : 0;
+}
+
 static int copy_package(const struct global *global, const char *path, struct error *err)
 {
 	autofree char *record = path_join(path, global->layout->record ?: "");
 
-	if (mirror_copy_in(&global->mirror, path, err) < 0)
+	if (mirror_copy_in(&global->mirror, path, err) < 0 || connect_link(global, path, err) < 0)
 		return -1;
 	return global->layout->record
 		       ? mirror_redirect(&global->mirror, record, global->place.bin, err)
 		       : 0;
+}
+
+/* npm takes a linked package for changed if one of its commands is missing. */
+static int copy_linked_commands(const struct global *global, const struct global_package *package,
+				const char *path, struct error *err)
+{
+	autofree char *real = dirs_resolve(path);
+
+	if (!strv_has(&global->folders, real))
+		return 0;
+	strv_each(command, &package->commands) {
+		autofree char *link = path_join(global->place.bin, command);
+
+		if (*command && *command != '.' &&
+		    bin_policy_is_its(&global->place, package, command) &&
+		    mirror_copy_in(&global->mirror, link, err) < 0)
+			return -1;
+	}
+	return 0;
 }
 
 /* Where packages stand alone, the command sees none but those that it is to change. */
@@ -185,7 +236,8 @@ static int fill_mirror(struct global *global, struct error *err)
 		autofree char *path = path_join(place->store, package->dir);
 
 		if (!place->shared && strv_has(&global->names, package->name) &&
-		    copy_package(global, path, err) < 0)
+		    (copy_package(global, path, err) < 0 ||
+		     copy_linked_commands(global, package, path, err) < 0))
 			return -1;
 	}
 	autoclose int store = mirror_make(&global->mirror, place->store, err);
