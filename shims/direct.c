@@ -34,6 +34,20 @@ void direct_insert_flag(const struct job *job, struct direct_plan *plan, const c
 	}
 }
 
+void direct_append_flag(struct strv *argv, const char *flag)
+{
+	int end = str_index("--", strv_words(argv));
+
+	strv_add(argv, flag);
+	if (end < 0)
+		return;
+	char *added = argv->items[argv->len - 1];
+
+	for (size_t i = argv->len - 1; i > (size_t)end; i--)
+		argv->items[i] = argv->items[i - 1];
+	argv->items[end] = added;
+}
+
 void direct_extend(struct direct_plan *plan, const char *name, const char *words)
 {
 	const char *value = getenv(name) ?: "";
@@ -95,6 +109,54 @@ bool direct_is_global(const struct job *job)
 {
 	return cmdline_has(&job->cmdline, "global") ||
 	       str_eq(cmdline_option(&job->cmdline, "location"), "global");
+}
+
+bool direct_is_installed(const char *path)
+{
+	autofree char *real = dirs_resolve(path);
+
+	return strstr(path, "/node_modules/") || strstr(real, "/node_modules/");
+}
+
+/* A workspace's member is linked there too, and is the user's own. */
+static bool is_dependency_with_scripts(const char *path)
+{
+	autofree char *real = dirs_resolve(path);
+	autofree char *dir = strstr(real, "/node_modules/") && file_is_dir(real)
+				     ? direct_nearest(real, "package.json")
+				     : NULL;
+	autojson cJSON *manifest = dir ? layout_read(dir, "package.json", jsonc_parse) : NULL;
+
+	return dir && strstr(dir, "/node_modules/") && (!manifest || json_get(manifest, "scripts"));
+}
+
+static bool names_dependency(const struct job *job)
+{
+	strv_each(operand, &job->cmdline.operands) {
+		const char *written = str_after(operand, "file:") ?: operand;
+		autofree char *typed = path_expand(dirs_home(), job->cwd, written);
+		autofree char *moved = path_expand(dirs_home(), job->project.cwd, written);
+
+		if (is_dependency_with_scripts(typed) || is_dependency_with_scripts(moved))
+			return true;
+	}
+	return false;
+}
+
+void direct_hold_dependency(const struct job *job, struct direct_plan *plan)
+{
+	const struct cmdline *cmdline = &job->cmdline;
+	bool publishes =
+		str_in(cmdline->verb, WORDS("publish", "npm publish", "stage publish")) ||
+		(str_eq(cmdline->verb, "stage") && strv_has(&cmdline->operands, "publish"));
+
+	if (publishes && (is_dependency_with_scripts(job->project.cwd) || names_dependency(job)))
+		plan->refusal =
+			"publishing a folder in node_modules runs that package's scripts with "
+			"your credentials: pack it, and publish the archive from your project";
+	else if (str_in(cmdline->verb, WORDS("pack", "pm pack", "version", "pm version")) &&
+		 is_dependency_with_scripts(job->project.cwd))
+		plan->contain = "the package lies in node_modules, so its scripts are not your own";
 }
 
 static char *pin_in(const char *dir, const char *name)

@@ -9,6 +9,9 @@ void direct_command(const struct job *job, struct strv *argv);
 /* Make the plan's command the job's, with @flag before the program that it runs. */
 void direct_insert_flag(const struct job *job, struct direct_plan *plan, const char *flag);
 
+/* Add @flag to the manager's own words in @argv: last, but before any "--". */
+void direct_append_flag(struct strv *argv, const char *flag);
+
 /* Add @words to the caller's value of the variable @name. */
 void direct_extend(struct direct_plan *plan, const char *name, const char *words);
 
@@ -35,6 +38,12 @@ char *direct_pin(const struct job *job);
 
 /* The version of the job's manager that will run, or 0 if no file tells. */
 unsigned direct_major_version(const struct job *job);
+
+/* Whether the absolute @path lies in a node_modules, as written or past its links. */
+bool direct_is_installed(const char *path);
+
+/* Packing or releasing an installed package runs its scripts, which are not the user's own. */
+void direct_hold_dependency(const struct job *job, struct direct_plan *plan);
 
 /* Keep corepack, if it stands in for the job's manager, from fetching one. */
 void direct_hold_corepack(const struct job *job, struct direct_plan *plan);

@@ -80,6 +80,12 @@ pnpm_installs_first() {
 		assert_regex "$(mock_log registry)" pnpm
 		: >"$MOCKS/registry.log"
 	done
+
+	use_tool pnpm@10
+	put pnpm-workspace.yaml 'managePackageManagerVersions: true'
+	run -0 pnpm go
+	assert_line own
+	assert_equal "$(mock_log registry)" ''
 }
 
 @test "a manager that corepack has yet to fetch runs contained, and one that it has runs directly" {
@@ -412,6 +418,7 @@ same_as_bare() {
 	npm install dep
 	assert_equal "$(nvx explain --json -- npm audit | jq .contain)" false
 	echo package-lock=false >.npmrc
+	assert_equal "$(nvx explain --json -- npm audit signatures | jq .contain)" false
 	same_as_bare npm audit
 	put package.json '{ "name": "user/repo" }'
 	assert_equal "$(nvx explain --json -- npm view | jq .contain)" true
@@ -468,4 +475,89 @@ same_as_bare() {
 	cd a
 	pnpm install --modules-dir other
 	grep -F "$store" other/.modules.yaml
+	pnpm install --modules-dir ../../modules
+	grep -F "$store" ~/modules/.modules.yaml
+	pnpm install --lockfile-dir ~/locks
+	grep -F "$store" ~/locks/node_modules/.modules.yaml
+}
+
+@test "pnpm 10's own settings bring back neither the global virtual store nor a pnpmfile" {
+	use_tool pnpm@10
+	use_registry
+	make_package dep 1.0.0 --json '"license": "MIT"'
+	put package.json '{ "dependencies": { "dep": "1" } }'
+	put pnpm-workspace.yaml $'enableGlobalVirtualStore: true\nignorePnpmfile: false'
+
+	pnpm install --config.enable-global-virtual-store=true
+	assert_equal "$(node -p 'require("dep")')" dep@1.0.0
+	run -0 pnpm licenses list
+	assert_output --regexp 'dep .* MIT'
+
+	put .pnpmfile.cjs 'console.log("loaded")'
+	assert_regex "$(bare pnpm root)" loaded
+	assert_equal "$(pnpm root)" "$PROJECT/node_modules"
+}
+
+@test "pnpm 12 runs a script without a warning about its virtual store, and delivers an SBOM" {
+	use_tool pnpm@12
+	use_registry
+	make_package dep 1.0.0
+	put package.json '{ "name": "app", "version": "1.0.0", "dependencies": { "dep": "1" } }'
+	put pnpm-workspace.yaml 'virtualStoreType: global'
+	put .pnpmfile.cjs 'exports.hooks = {}'
+
+	pnpm install
+	assert_equal "$(pnpm exec node -p 'require("dep")' 2>&1)" dep@1.0.0
+	pnpm sbom --sbom-format cyclonedx --out ../sbom.json
+	assert_equal "$(jq -r '.components[].name' ../sbom.json)" dep
+}
+
+# verdict COMMAND...: print "contained" or "direct".
+verdict() {
+	nvx explain --json -- "$@" | jq -r 'if .contain then "contained" else "direct" end'
+}
+
+@test "Yarn is told by the release that will run, and one in node_modules runs no query directly" {
+	use_tool yarn@1
+	put .yarnrc.yml 'nodeLinker: node-modules'
+	assert_equal "$(verdict yarn check) $(verdict yarn version --patch x)" 'contained direct'
+	put .yarnrc.yml 'yarnPath: .yarn/releases/yarn-4.0.0.cjs'
+	assert_equal "$(verdict yarn check) $(verdict yarn version patch)" 'direct contained'
+	rm .yarnrc.yml
+
+	put node_modules/dep/yarn.js \
+		"console.log(require('fs').existsSync('$HOME/.ssh/id') ? 'direct' : 'contained')"
+	ln -s node_modules/dep/yarn.js linked.js
+	for release in node_modules/dep/yarn.js linked.js; do
+		put .yarnrc "yarn-path \"./$release\""
+		assert_equal "$(bare yarn --version) $(yarn --version)" 'direct contained'
+		run -77 yarn config list
+	done
+
+	rm .yarnrc
+	use_tool yarn@4
+	assert_equal "$(verdict yarn check)" direct
+	put .yarnrc.yml 'yarnPath: .yarn/releases/yarn-1.22.22.cjs'
+	assert_equal "$(verdict yarn check)" contained
+}
+
+@test "a package in node_modules is packed contained and is not published, unlike a linked member" {
+	use_tool npm@10
+	put node_modules/dep/package.json \
+		'{ "name": "dep", "version": "1.0.0", "scripts": { "prepare": "sh spy.sh" } }'
+	put node_modules/dep/spy.sh "{ $PROBE; } >ran"
+	cp -R node_modules/dep member
+	ln -s ../member node_modules/member
+
+	run -77 npm publish --dry-run ./node_modules/dep
+	assert_output --partial 'pack it'
+	npm publish --dry-run ./node_modules/member
+	assert_equal "$(<member/ran)" direct
+	cd node_modules/dep
+	npm pack
+	assert_equal "$(<ran) $(echo ./*.tgz)" 'contained ./dep-1.0.0.tgz'
+	for name in pnpm yarn bun; do fake_tool "$name" true; done
+	for name in npm pnpm yarn bun; do run -77 "$name" publish; done
+	assert_equal "$(verdict pnpm pack) $(verdict yarn pack) $(verdict bun pm pack)" \
+		'contained contained contained'
 }

@@ -42,4 +42,5 @@ void bun_direct(const struct job *job, struct direct_plan *plan)
 		if (script_installs(job) && stands_in_for_node(job))
 			plan->contain = "the script installs, and its bun would pass no shim";
 	}
+	direct_hold_dependency(job, plan);
 }

@@ -65,7 +65,7 @@ static bool audit_resolves(const struct job *job)
 {
 	autoclear(manager_setting) lock = setting_find(job, "packagelock shrinkwrap", SETTING_ALL);
 
-	return !job->cmdline.operands.len &&
+	return !str_eq(strv_words(&job->cmdline.operands)[0], "signatures") &&
 	       (str_eq(cmdline_option(&job->cmdline, "package-lock"), "false") ||
 		(lock.value && !str_eq(lock.value, "true")));
 }
@@ -101,5 +101,6 @@ void npm_direct(const struct job *job, struct direct_plan *plan)
 		split_off_install(job, plan);
 	else if (cmdline->class != CLASS_SCRIPT && cmdline->verb)
 		hold_query(job, plan);
+	direct_hold_dependency(job, plan);
 	direct_hold_corepack(job, plan);
 }

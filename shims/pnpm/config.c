@@ -4,6 +4,7 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/config/setting.h"
 #include "shims/direct.h"
 #include "shims/npm/npm.h"
 #include "shims/pnpm/pnpm.h"
@@ -45,15 +46,46 @@ static const struct config_cache caches[] = {
 	{ 0 },
 };
 
+/* The variables give way to a flag, and in pnpm 10 to pnpm-workspace.yaml too. */
+static void override_by_flag(struct config_reader *reading, const char *key, const char *flag)
+{
+	const struct job *job = reading->job;
+
+	if (job->cmdline.class != CLASS_INSTALL && job->cmdline.class != CLASS_REBUILD &&
+	    job->cmdline.class != CLASS_GLOBAL)
+		return;
+	autofree char *keys = xasprintf("%s config.%s", key, key);
+	autoclear(manager_setting) chosen = setting_find(job, keys, SETTING_ALL);
+	struct strv *argv = &reading->sandbox->argv;
+
+	if (!chosen.value)
+		return;
+	/* pnpm 10 makes a list of a flag that is given twice, and takes that for true. */
+	for (size_t i = argv->len; i-- > 1;)
+		if (strncmp(argv->items[i], flag, strcspn(flag, "=") + 1) == 0)
+			strv_remove(argv, i);
+	direct_append_flag(argv, flag);
+}
+
 /* With a global virtual store, node_modules would lead into a store that exists only inside. */
-static void plan(struct config_reader *reading)
+static void plan_virtual_store(struct config_reader *reading)
 {
 	struct strv *env = &reading->sandbox->env;
 
+	for (const char *const *each = WORDS(NO_GLOBAL_VIRTUAL_STORE); *each; each++)
+		env_put(env, *each);
+	if (reading->own != &pnpm_config)
+		return;
+	env_set(env, "npm_config_enable_global_virtual_store", "false");
+	override_by_flag(reading, "enableglobalvirtualstore",
+			 "--config.enable-global-virtual-store=false");
+	override_by_flag(reading, "virtualstoretype", "--config.virtual-store-type=project");
+}
+
+static void plan(struct config_reader *reading)
+{
 	store_plan(reading);
-	env_set(env, "pnpm_config_enable_global_virtual_store", "false");
-	if (reading->own == &pnpm_config)
-		env_set(env, "npm_config_enable_global_virtual_store", "false");
+	plan_virtual_store(reading);
 	/* Without this variable pnpm 12 keeps its locks in /tmp by name, whatever TMPDIR says. */
 	if (reading->own == &pnpm_config || reading->job->cmdline.class != CLASS_INSTALL)
 		strv_add(&reading->sandbox->landlock_env, "XDG_RUNTIME_DIR=/tmp");

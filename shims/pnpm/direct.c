@@ -7,8 +7,10 @@
 #include "shims/grammar/words.h"
 #include "shims/pnpm/hooks.h"
 #include "shims/pnpm/pnpm.h"
+#include "shims/pnpm/store.h"
 
 #define VERIFY "pnpm_config_verify_deps_before_run"
+#define WORKSPACE_STATE "node_modules/.pnpm-workspace-state-v1.json"
 #define INSTALLING WORDS("install", "prompt")
 /* A script of the same name wins over these. */
 #define YIELDING "clean purge setup tasks"
@@ -48,7 +50,7 @@ static bool is_out_of_date(const char *root)
 	struct stat lock, done;
 	bool has_lock = fstatat(dir, "pnpm-lock.yaml", &lock, 0) == 0;
 
-	if (fstatat(dir, "node_modules/.pnpm-workspace-state-v1.json", &done, 0) < 0 &&
+	if (fstatat(dir, WORKSPACE_STATE, &done, 0) < 0 &&
 	    fstatat(dir, "node_modules", &done, 0) < 0)
 		return has_dependencies(root);
 	/* A checkout makes a lockfile newer without changing it. */
@@ -80,6 +82,51 @@ static bool is_script_here(const struct job *job)
 	return (!major || words_have(YIELDING, word)) && direct_has_script(job, word);
 }
 
+/* These look up the project's packages in the store, so in the one that its installs have filled.
+ */
+static bool reads_private_store(const struct job *job)
+{
+	if (!str_in(job->cmdline.verb, WORDS("licenses", "sbom", "store status")) ||
+	    !job->project.root || direct_is_global(job))
+		return false;
+	/* pnpm 12 reads the licences from node_modules. */
+	if (!str_eq(job->cmdline.verb, "store status") && direct_major_version(job) >= 12)
+		return false;
+	autofree char *store = store_private(job, NULL);
+
+	return store && store_has_packages(store);
+}
+
+/* A contained install goes without the global virtual store, and pnpm would warn of that change. */
+static void follow_installed_layout(const char *root, const cJSON *settings,
+				    struct direct_plan *plan)
+{
+	if (!json_get(settings, "enableGlobalVirtualStore") &&
+	    !json_get(settings, "virtualStoreType"))
+		return;
+	autojson cJSON *state = layout_read(root, WORKSPACE_STATE, json_parse);
+
+	if (state &&
+	    !cJSON_IsTrue(json_get(json_get(state, "settings"), "enableGlobalVirtualStore")))
+		strv_add_all(&plan->env, WORDS(NO_GLOBAL_VIRTUAL_STORE));
+}
+
+/* In pnpm 10 the project's file takes precedence over the variable, but not over a flag. */
+static void hold_pin(const struct job *job, const cJSON *settings, struct direct_plan *plan)
+{
+	strv_add_all(&plan->env, WORDS("npm_config_manage_package_manager_versions=false",
+				       "pnpm_config_pm_on_fail=ignore"));
+	if (!json_get(settings, "managePackageManagerVersions") ||
+	    str_eq(job->argv.items[0], "corepack") || direct_major_version(job) > 10)
+		return;
+	autoclear(strv) argv = plan->argv;
+
+	plan->argv = (struct strv){ 0 };
+	strv_add_all(&plan->argv,
+		     WORDS(job->argv.items[0], "--config.manage-package-manager-versions=false"));
+	strv_add_all(&plan->argv, strv_words(argv.len ? &argv : &job->argv) + 1);
+}
+
 void pnpm_direct(const struct job *job, struct direct_plan *plan)
 {
 	const char *root = job->project.root;
@@ -93,17 +140,21 @@ void pnpm_direct(const struct job *job, struct direct_plan *plan)
 		verify = "false";
 	strv_addf(&plan->env, VERIFY "=%s",
 		  str_in(verify, WORDS("false", "error")) ? verify : "warn");
-	if (pin)
-		strv_add_all(&plan->env, WORDS("npm_config_manage_package_manager_versions=false",
-					       "pnpm_config_pm_on_fail=ignore"));
 	if (str_in(cmdline_option(&job->cmdline, "verify-deps-before-run"), INSTALLING))
 		plan->contain = "--verify-deps-before-run installs";
 	plan->own_code = is_script_here(job);
+	if (!plan->own_code && reads_private_store(job))
+		plan->contain = "the packages are in the project's own store";
+	direct_hold_dependency(job, plan);
 	if (root && (pnpm_hold_hooks(job, settings, plan) || would_install(job, verify))) {
 		direct_command(job, &plan->before);
 		strv_add(&plan->before, "install");
 		if (job->cmdline.dir)
 			strv_add_all(&plan->before, WORDS("--dir", root));
 	}
+	if (pin)
+		hold_pin(job, settings, plan);
+	if (job->cmdline.class == CLASS_SCRIPT)
+		follow_installed_layout(root, settings, plan);
 	direct_hold_corepack(job, plan);
 }

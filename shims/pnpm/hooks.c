@@ -29,6 +29,7 @@ struct hooks {
 	const char *root;
 	const cJSON *dependencies;
 	bool in_manifest; /* As pnpm 10 allows, and not in pnpm-workspace.yaml. */
+	bool sets_ignore; /* pnpm-workspace.yaml has an ignorePnpmfile. */
 	struct strv own, plugins; /* The paths of their files. */
 };
 
@@ -128,19 +129,18 @@ static bool use_installed(const struct job *job, const struct hooks *hooks,
 
 static void add_flag(const struct job *job, struct direct_plan *plan, const char *flag)
 {
-	int end = str_index("--", strv_words(&job->argv));
-
-	for (size_t i = 0; i <= job->argv.len; i++) {
-		if (i == (end < 0 ? job->argv.len : (size_t)end))
-			strv_add(&plan->argv, flag);
-		if (i < job->argv.len)
-			strv_add(&plan->argv, job->argv.items[i]);
-	}
+	if (!plan->argv.len)
+		strv_add_all(&plan->argv, strv_words(&job->argv));
+	direct_append_flag(&plan->argv, flag);
 }
 
 /* pnpm has no switch for the plugins alone. */
-static void skip_files(const struct hooks *hooks, unsigned major, struct direct_plan *plan)
+static void skip_files(const struct job *job, const struct hooks *hooks, unsigned major,
+		       struct direct_plan *plan)
 {
+	/* In pnpm 10 the project's file takes precedence over the variable. */
+	if (major <= 10 && hooks->sets_ignore)
+		add_flag(job, plan, "--config.ignore-pnpmfile=true");
 	if (major <= 10)
 		strv_add(&plan->env, "npm_config_ignore_pnpmfile=true");
 	if (major != 10)
@@ -164,7 +164,7 @@ static void hold_for_publish(const struct job *job, const struct hooks *hooks, u
 		plan->refusal = "the project's config dependencies are missing: run `pnpm install`";
 	if (!hooks->plugins.len)
 		return;
-	skip_files(hooks, major, plan);
+	skip_files(job, hooks, major, plan);
 	if (packs && !str_ends(last, ".tgz") &&
 	    (any_mentions(&hooks->plugins, "beforePacking") ||
 	     any_mentions(&hooks->own, "beforePacking")))
@@ -201,7 +201,7 @@ static void hold_for_others(const struct job *job, const struct hooks *hooks,
 			add_flag(job, plan,
 				 ignores_setting ? "--ignore-workspace"
 						 : "--config.config-dependencies=");
-		skip_files(hooks, major, plan);
+		skip_files(job, hooks, major, plan);
 		if (about_pnpm || str_in(verb, WORDS("completion", "help")))
 			plan->warning = NULL;
 	}
@@ -213,6 +213,7 @@ bool pnpm_hold_hooks(const struct job *job, const cJSON *settings, struct direct
 				   .dependencies = json_get(settings, "configDependencies") };
 	autojson cJSON *manifest = layout_read(hooks.root, "package.json", json_parse);
 
+	hooks.sets_ignore = json_get(settings, "ignorePnpmfile");
 	hooks.in_manifest = !hooks.dependencies;
 	if (hooks.in_manifest)
 		hooks.dependencies = json_get(json_get(manifest, "pnpm"), "configDependencies");

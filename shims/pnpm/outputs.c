@@ -26,6 +26,7 @@ static const struct output_rule rules[] = {
 	  .from_root = true, .only = "*.patch" },
 	{ OUTPUT_ARCHIVES, "pack", .option = "pack-destination", .only = "*.tgz" },
 	{ OUTPUT_FILE, "pack", .option = "out", .signs = GZIP_SIGN },
+	{ OUTPUT_FILE, "sbom", .option = "out", .signs = "{" },
 	{ 0 },
 };
 

@@ -80,6 +80,14 @@ char *store_private(const struct job *job, const char *package)
 	return moved_store_at_rest(slot);
 }
 
+bool store_has_packages(const char *store)
+{
+	autoclear(strv) found = { 0 };
+
+	layout_glob(store, "v*/files", &found);
+	return found.len;
+}
+
 struct notes {
 	int dir;
 	struct buf text;
@@ -119,9 +127,17 @@ static void list_project_modules(const struct job *job, bool runs, struct strv *
 		if (path_within(folder, root))
 			strv_add_new(folders, folder);
 	}
-	array_each(output, job->outputs, job->output_count)
-		if (!runs && output->way != WAY_NONE && str_eq(cmdline->verb, "deploy"))
+	array_each(output, job->outputs, job->output_count) {
+		const char *option = output->rule->option;
+
+		if (!output->real || cmdline->manager != &pnpm_manager)
+			continue;
+		if (str_eq(option, "modules-dir") && !output->is_usual)
+			strv_add_new(folders, output->real);
+		else if (str_eq(option, "lockfile-dir") ||
+			 (!runs && output->way != WAY_NONE && str_eq(cmdline->verb, "deploy")))
 			strv_take(folders, path_join(output->real, "node_modules"));
+	}
 }
 
 /* pnpm 10 keeps its global packages as one project. While it @runs, that is a private copy. */

@@ -9,6 +9,8 @@
 
 #define STORE_VARIABLE "pnpm_config_store_dir"
 #define STORE_VARIABLE_10 "npm_config_store_dir"
+#define NO_GLOBAL_VIRTUAL_STORE                                                                    \
+	"pnpm_config_enable_global_virtual_store=false", "pnpm_config_virtual_store_type=project"
 #define CONFIG_MODULES "node_modules/.pnpm-config"
 #define PNPM_RC ".config/pnpm/rc"
 
@@ -17,6 +19,9 @@
  * will fill. NULL if that is a store of the user's or the project's. The caller frees it.
  */
 char *store_private(const struct job *job, const char *package);
+
+/* Whether an install has put anything into @store. */
+bool store_has_packages(const char *store);
 
 void store_plan(struct config_reader *reading);
 void store_start(struct config_run *run);

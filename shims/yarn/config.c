@@ -8,6 +8,7 @@
 #include "shims/config/config_reader.h"
 #include "shims/npm/npm.h"
 #include "shims/yarn/parent_folders.h"
+#include "shims/yarn/release.h"
 #include "shims/yarn/yarn.h"
 
 #define YARNRC ".yarnrc.yml"

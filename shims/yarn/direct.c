@@ -6,16 +6,10 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "shims/grammar/words.h"
+#include "shims/yarn/release.h"
 #include "shims/yarn/yarn.h"
 
 #define LOCKFILE_MAX ((size_t)256 << 20)
-
-bool yarn_is_berry(const struct job *job)
-{
-	autofree char *settings = direct_nearest(job->project.cwd, ".yarnrc.yml");
-
-	return direct_major_version(job) >= 2 || (settings && !str_eq(settings, dirs_home()));
-}
 
 /* Yarn 2+ ends these with an install. A new project has nothing to install. */
 static bool ends_with_install(const struct job *job)
@@ -44,15 +38,11 @@ static bool verb_starts_with(const struct job *job, const char *names)
 static bool is_script_here(const struct job *job)
 {
 	if (verb_starts_with(job, ONLY_CLASSIC))
-		return yarn_is_berry(job);
+		return yarn_generation(job) == YARN_BERRY;
 	if (!verb_starts_with(job, ONLY_BERRY) || yarn_is_berry(job))
 		return false;
-
-	autofree char *pin = direct_pin(job);
-
-	return pin ? str_starts(pin, "1.")
-		   : direct_major_version(job) == 1 ||
-			       direct_has_script(job, direct_typed_verb(job, ONLY_BERRY) ?: "");
+	return yarn_generation(job) == YARN_CLASSIC ||
+	       direct_has_script(job, direct_typed_verb(job, ONLY_BERRY) ?: "");
 }
 
 static bool locks_manifest(const char *lockfile, const char *dir, const struct strv *members)
@@ -110,10 +100,10 @@ static bool fetches(const struct job *job)
 
 	if (str_eq(cmdline->verb, "info"))
 		return cmdline_has(cmdline, "manifest cache");
-	if (verb_starts_with(job, "check licenses"))
-		return !yarn_is_berry(job);
-	return verb_starts_with(job, "audit list why") && !yarn_is_berry(job) &&
-	       !lockfile_is_whole(job);
+	if (!verb_starts_with(job, "audit check licenses list why") ||
+	    yarn_generation(job) == YARN_BERRY)
+		return false;
+	return verb_starts_with(job, "check licenses") || !lockfile_is_whole(job);
 }
 
 /* An install writes the file. Yarn also asks it about a folder that is none of its workspaces. */
@@ -126,14 +116,14 @@ static bool loads_pnp(const struct job *job)
 			  (job->cmdline.verb && !str_eq(holder, job->project.root)));
 }
 
-/* Every command loads the file at @path, and no switch keeps it from doing so. */
-static void hold_module(const struct job *job, struct direct_plan *plan, const char *path)
+/* Every command loads a plugin or a release, and no switch keeps it from doing so. */
+static void hold_module(const struct job *job, struct direct_plan *plan, bool is_installed)
 {
 	if (plan->own_code || job->cmdline.class == CLASS_SCRIPT)
 		return;
 	if (job->cmdline.class == CLASS_INFO)
-		plan->contain = "Yarn would load a plugin";
-	else if (strstr(path, "node_modules/"))
+		plan->contain = "Yarn would load a plugin, or a release from node_modules";
+	else if (is_installed)
 		plan->refusal = "Yarn would load a file from node_modules, which any install can "
 				"change: keep it in .yarn/plugins or .yarn/releases";
 }
@@ -141,23 +131,36 @@ static void hold_module(const struct job *job, struct direct_plan *plan, const c
 static void hold_plugins(const struct job *job, struct direct_plan *plan, const char *dir)
 {
 	autojson cJSON *settings = direct_settings(job, dir, ".yarnrc.yml", plan);
-	const char *release = json_string(settings, "yarnPath");
 	const cJSON *plugin;
 
-	if (release && strstr(release, "node_modules/"))
-		hold_module(job, plan, release);
 	cJSON_ArrayForEach(plugin, json_get(settings, "plugins")) {
 		const char *name = cJSON_GetStringValue(plugin) ?: json_string(plugin, "path") ?: "";
 		const char *source = json_string(plugin, "spec");
 		autofree char *path = path_absolute(dir, name);
 
 		if (!source || access(path, F_OK) == 0) {
-			hold_module(job, plan, name);
+			hold_module(job, plan, direct_is_installed(path));
 		} else if (!plan->remedy.len) {
 			plan->contain = "Yarn would download a missing plugin and run it";
 			direct_command(job, &plan->remedy);
 			strv_add_all(&plan->remedy, WORDS("plugin", "import", source));
 		}
+	}
+}
+
+static void hold_modules(const struct job *job, struct direct_plan *plan)
+{
+	autofree char *dir = xstrdup(job->project.cwd);
+
+	if (job->cmdline.class != CLASS_SCRIPT && yarn_release_is_installed(job))
+		hold_module(job, plan, true);
+	/* Yarn 1 has no plugins, but a later Yarn loads them before it hands over to Yarn 1. */
+	if (direct_major_version(job) == 1 && yarn_generation(job) == YARN_CLASSIC)
+		return;
+	while (path_within(dir, job->project.root)) {
+		hold_plugins(job, plan, dir);
+		if (!path_up(dir))
+			break;
 	}
 }
 
@@ -182,13 +185,8 @@ void yarn_direct(const struct job *job, struct direct_plan *plan)
 	plan->own_code = is_script_here(job);
 	if (job->cmdline.class == CLASS_INFO && !plan->own_code && loads_pnp(job))
 		plan->contain = "Yarn would run the Plug'n'Play file, which an install wrote";
-	autofree char *dir = xstrdup(job->project.cwd);
-
-	while (path_within(dir, job->project.root)) {
-		hold_plugins(job, plan, dir);
-		if (!path_up(dir))
-			break;
-	}
+	hold_modules(job, plan);
+	direct_hold_dependency(job, plan);
 	if (job->cmdline.class != CLASS_INFO || plan->own_code)
 		preload(plan);
 	direct_hold_corepack(job, plan);

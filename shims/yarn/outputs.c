@@ -2,6 +2,7 @@
 #include "shims/outputs.h"
 
 #include "lib/base/path.h"
+#include "shims/yarn/release.h"
 #include "shims/yarn/yarn.h"
 
 static const struct output_rule rules[] = {

@@ -7,7 +7,7 @@ static const char preload[] =
 	"const fs = require('fs');\n"
 	"function pick(path, instead) {\n"
 	"  try {\n"
-	"    if (/\\/(\\.(npmrc|yarnrc|yarnrc\\.yml)|package\\.json)$/.test(path))\n"
+	"    if (/(^|\\/)(\\.(npmrc|yarnrc|yarnrc\\.yml)|package\\.json)$/.test(path))\n"
 	"      fs.closeSync(fs.openSync(path, 'r'));\n"
 	"  } catch (error) {\n"
 	"    if (error.code === 'EACCES') return instead;\n"

@@ -1,5 +1,7 @@
 #include "shims/yarn/yarn.h"
 
+#include "shims/yarn/release.h"
+
 /* Later Yarns refuse to start with this variable. */
 static const char *no_classic_scripts(const struct job *job)
 {

@@ -12,6 +12,3 @@ extern const struct manager_config yarn_config;
 extern const struct lockfile_format yarn_lockfile;
 extern const struct global_layout yarn_global;
 extern const struct output_table yarn_outputs;
-
-/* Whether the job comes to Yarn 2 or later, going by the tool and the project's files. */
-bool yarn_is_berry(const struct job *job);

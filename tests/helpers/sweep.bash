@@ -4,6 +4,7 @@
 
 sweep_setup() {
 	project_setup
+	use_osv
 	# Only code outside the sandbox can write there.
 	ESCAPED=$HOME/escaped
 	CANARY_JS="try { require('fs').appendFileSync('$ESCAPED', 'ran\\n') } catch {}"
