@@ -1,5 +1,7 @@
 #include "shims/job.h"
 
+#include "lib/base/dirs.h"
+#include "lib/base/path.h"
 #include "lib/base/strv.h"
 #include "lib/base/text.h"
 #include "shims/outputs.h"
@@ -16,6 +18,8 @@ char *job_grant(const struct job *job, const char *kind, const char *value)
 {
 	autoclear(strv) words = { 0 };
 
+	if (*value == '/' && path_within(dirs_home(), value))
+		return NULL;
 	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
 	job_grant_flags(job, &words);
 	return text_command(strv_words(&words));

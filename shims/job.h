@@ -30,7 +30,10 @@ struct job {
 /* Add the flags that make `nvx allow` apply to this job. */
 void job_grant_flags(const struct job *job, struct strv *words);
 
-/* The `nvx allow` command that grants @value, of @kind, to this job. The caller frees it. */
+/*
+ * The `nvx allow` command that grants @value, of @kind, to this job. The caller frees it.
+ * NULL for a path that holds the whole home, which is never suggested.
+ */
 char *job_grant(const struct job *job, const char *kind, const char *value);
 
 void job_clear(struct job *job);

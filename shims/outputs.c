@@ -137,12 +137,15 @@ static void find_new_project(struct job *job)
 	    !str_matches(job->cmdline.tool, WORDS("create-*", "@*/create", "@*/create-*")))
 		return;
 	for (size_t i = (job->cmdline.program_at ?: 1) + 1; i < job->argv.len; i++) {
-		const char *word = job->argv.items[i];
+		const char *given = job->argv.items[i], *equals = strchr(given, '=');
+		const char *word = *given != '-' ? given : equals ? equals + 1 : ".";
 		autofree char *path = path_absolute(job->project.cwd, word);
+		bool may_be_value = word != given || str_starts(job->argv.items[i - 1], "-");
 
-		if (!str_matches(word, WORDS("/*", "../*")) ||
-		    path_within(path, job->project.cwd) ||
-		    (str_starts(job->argv.items[i - 1], "-") && access(path, F_OK) == 0))
+		/* An option's value that holds something is a template, or another input. */
+		if (path_within(path, job->project.cwd) ||
+		    (may_be_value && access(path, F_OK) == 0 &&
+		     !output_is_own(&(struct output){ &rule, .real = path })))
 			continue;
 		*array_push(job->outputs, job->output_count) =
 			(struct output){ &rule, .path = take_ptr(&path), .word = xstrdup(word),
@@ -215,7 +218,7 @@ bool output_is_own(const struct output *output)
 	const struct output_rule *rule = output->rule;
 
 	if (rule->kind == OUTPUT_FILE)
-		return is_own_file(output);
+		return is_own_file(output) || (rule->is_own && rule->is_own(output->real));
 	autoclosedir DIR *stream = tree_open(AT_FDCWD, output->real);
 	bool has_sign = false, has_other = false;
 

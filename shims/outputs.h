@@ -45,8 +45,10 @@ struct output_rule {
 	/* What makes a place that exists the manager's own. */
 	const char *signs; /* The folder has one of these. For a file: its text starts with this. */
 	const char *only; /* The folder has nothing but these. */
+	bool (*is_own)(const char *path); /* For a file that its start does not tell. */
 
 	const char *record; /* A file in the project in which the manager notes the path. */
+	bool has_paths; /* The file names others, in quotes, by the way from its own folder. */
 };
 
 struct output_table {

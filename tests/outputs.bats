@@ -62,6 +62,82 @@ python_project() {
 }
 
 # bats test_tags=landlock
+@test "uv's results arrive under every spelling, also where only its Python has it contained" {
+	python_project
+	uv sync
+	bare uv init -q --lib --no-workspace --vcs none lib
+	for way in bare command; do
+		mkdir ~/out
+		"$way" uv init -p .venv --name new --vcs none ../out/other
+		"$way" uv init --script ../out/x.py
+		"$way" uv build lib -o ../out/dist
+		"$way" uv export -qo../out/pinned.txt
+		"$way" uv venv -p .venv -c ../env-"$way"
+		assert [ -e ../env-"$way"/pyvenv.cfg ]
+		mv ~/out ~/"$way"
+	done
+	diff -r ~/bare ~/command
+
+	fake_tool pnpm 'touch "$3/app.tgz"'
+	nvx --strict pnpm pack --pack-destination ../twice --other ../twice
+	assert [ -e ../twice/app.tgz ]
+
+	run -77 uv python pin --global .venv/bin/python
+	assert_output --partial 'the change would be lost'
+	echo .venv >.python-version
+	uv python pin --global 3
+	assert_equal "$(<~/.config/uv/.python-version)" 3
+	uv init -p 3 ../other
+	assert [ -e ../other/pyproject.toml -a -d ../other/.git ]
+}
+
+# bats test_tags=landlock
+@test "a file that uv writes outside names the project's folders as the bare command's does" {
+	python_project
+	bare uv init -q --lib --no-workspace --vcs none lib
+	bare uv add -q --no-workspace ./lib
+	printf '%s\n' '[tool.uv.pip]' 'output-file = "../out/set.txt"' >>pyproject.toml
+	nvx trust
+	for way in bare command; do
+		mkdir ~/out
+		bare uv init --script ../out/x.py
+		"$way" uv export -o ../out/pylock.toml
+		"$way" uv pip compile pyproject.toml -o ../out/pylock.pip.toml
+		"$way" uv pip compile pyproject.toml
+		"$way" uv add --script ../out/x.py ./lib
+		"$way" uv lock --script ../out/x.py
+		"$way" uv add --script ../out/x.py one
+		mv ~/out ~/"$way"
+	done
+	grep -F '"../app/lib"' ~/bare/pylock.toml
+	diff -r ~/bare ~/command
+}
+
+@test "no hint suggests the whole home" {
+	fake_tool uv true
+	fake_tool npx true
+	put ~/x.py 'print(1)'
+	run -77 uv add --script ../x.py one
+	assert_line "     \$ nvx allow write $HOME/x.py"
+	run -77 uv pip install one --target ~
+	refute_output --partial 'nvx allow'
+	run -0 npx tool ../new "$HOME"
+	assert_output --partial 'nothing that it writes is kept'
+	refute_output --partial 'nvx allow'
+}
+
+@test "a cache variable that names an unusable place is not passed over in silence" {
+	fake_tool uv true
+	put ~/.cache/filled/archive-v0/other
+	run -0 env UV_CACHE_DIR="$HOME/.cache/new" uv sync
+	assert_output ''
+	for place in ~/.cache/filled ~/.config/uv-cache /dev/null; do
+		run -0 env UV_CACHE_DIR="$place" uv add one
+		assert_output --partial "${place#"$HOME"}, which"
+	done
+}
+
+# bats test_tags=landlock
 @test "a folder for a patch outlives the command, and can be committed" {
 	printf '%s\n' "npmRegistryServer: $REGISTRY" 'unsafeHttpWhitelist: ["*"]' >~/.yarnrc.yml
 	use_tool yarn@4
@@ -186,6 +262,13 @@ python_project() {
 	npm create app ../new
 	assert_equal "$(ls -A ../new)" $'.git\nmade'
 	run -77 npm create app ../new
+
+	fake_tool npm 'for last; do :; done; mkdir -p "${last#*=}" && touch "${last#*=}/made"'
+	mkdir ../empty
+	npm create -y site ./../dotted
+	npm create site -- --dir=../valued
+	npm create site -y ../empty
+	ls ../{dotted,valued,empty}/made
 }
 
 @test "on a full disk, a scaffolder or a deploy fails, and nvx says what is lost" {

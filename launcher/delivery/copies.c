@@ -26,8 +26,10 @@ int copies_prepare(struct mirror *mirror, const struct job *job, const struct ou
 		return folder < 0 ? -1 : 0;
 	}
 	/* A file's header repeats the command line, and a lockfile names the project's folders. */
-	if (output->rule->kind == OUTPUT_FILE && output->word && !output->rule->derive) {
-		mirror_correct(mirror, copy, output->word);
+	if (output->rule->kind == OUTPUT_FILE && !output->rule->derive) {
+		autofree char *added = xasprintf(" --%s=%s", output->rule->option ?: "", copy);
+
+		mirror_correct(mirror, output->word ? copy : added, output->word ?: "");
 	} else if (output->rule->kind == OUTPUT_NEW_FOLDER && job->project.root) {
 		autofree char *inside = mirror_way(copy, job->project.root);
 		autofree char *outside = mirror_way(output->real, job->project.root);
@@ -37,6 +39,11 @@ int copies_prepare(struct mirror *mirror, const struct job *job, const struct ou
 	autofree char *record = record_of(job, output);
 
 	if (record && mirror_rewrite(record, WORDS(output->real, copy), err) < 0)
+		return -1;
+	/* A file that exists may name folders of the project already. */
+	if (output->rule->has_paths && job->project.root && access(output->real, F_OK) == 0 &&
+	    !path_within(output->real, job->project.root) &&
+	    mirror_link(mirror, job->project.root, err) < 0)
 		return -1;
 	return mirror_copy_in(mirror, output->real, err);
 }
@@ -83,6 +90,8 @@ static int list(const struct mirror *mirror, const struct output *output, struct
 	if (!type && is_file && !output->rule->derive && has_neighbours(mirror, output->real))
 		return error_set(err, "it was not named %s; give a name without placeholders",
 				 path_name(output->real));
+	if (type && output->rule->has_paths && mirror_rebase(mirror, output->real, err) < 0)
+		return -1;
 	if (type)
 		strv_add_new(replaced, output->real);
 	else if (!is_file && file_is_dir(output->real))

@@ -13,6 +13,7 @@
 #include "lib/store/scratch.h"
 
 #define TEXT_MAX ((size_t)16 << 20)
+#define WAYS_MAX 4096
 
 char *mirror_path(const struct mirror *mirror, const char *path)
 {
@@ -110,6 +111,18 @@ int mirror_copy_in(const struct mirror *mirror, const char *path, struct error *
 	return tree_copy(AT_FDCWD, path, dir, path_name(path), err);
 }
 
+int mirror_link(const struct mirror *mirror, const char *path, struct error *err)
+{
+	autofree char *parent = path_parent(path);
+	autoclose int dir = mirror_make(mirror, parent, err);
+
+	if (dir < 0)
+		return -1;
+	if (symlinkat(path, dir, path_name(path)) < 0 && errno != EEXIST)
+		return error_errno(err, "link to %s", path);
+	return 0;
+}
+
 int mirror_redirect(const struct mirror *mirror, const char *record, const char *path,
 		    struct error *err)
 {
@@ -125,6 +138,32 @@ int mirror_rewrite(const char *record, const char *const *pairs, struct error *e
 	autoclose int dir = file_open_exact(parent, O_PATH | O_DIRECTORY, NULL);
 
 	return dir < 0 ? 0 : rewrite_file(dir, path_name(record), pairs, err);
+}
+
+int mirror_rebase(const struct mirror *mirror, const char *path, struct error *err)
+{
+	autofree char *folder = path_parent(path);
+	autofree char *made_in = mirror_path(mirror, folder);
+	autoclose int dir = open_parent(mirror, path, err);
+	autoclear(buf) text = { 0 };
+	autoclear(strv) pairs = { 0 };
+
+	if (dir < 0 || file_read(dir, path_name(path), TEXT_MAX, &text, err) < 0)
+		return -1;
+	for (const char *at = buf_str(&text); (at = strstr(at, "\"../")); at++) {
+		autofree char *inside = xstrndup(at + 1, strcspn(at + 1, "\"\n"));
+		autofree char *target = path_absolute(made_in, inside);
+		autofree char *way = mirror_way(folder, target);
+		int len = (int)strlen(way) - str_ends(way, "/");
+
+		if (path_within(target, mirror->path))
+			continue;
+		if (pairs.len == (size_t)2 * WAYS_MAX)
+			return error_set(err, "%s names more than %d paths", path, WAYS_MAX);
+		strv_addf(&pairs, "\"%s\"", inside);
+		strv_addf(&pairs, "\"%.*s\"", len ?: 1, len ? way : ".");
+	}
+	return rewrite_file(dir, path_name(path), strv_words(&pairs), err);
 }
 
 /* @folder is the real one that the link will be in. */

@@ -34,6 +34,9 @@ MUST_CHECK int mirror_make(const struct mirror *mirror, const char *path, struct
 /* Make the folder above the real @path, and copy that in if it exists. */
 MUST_CHECK int mirror_copy_in(const struct mirror *mirror, const char *path, struct error *err);
 
+/* Make a link to the real @path stand for it, unless something does. */
+MUST_CHECK int mirror_link(const struct mirror *mirror, const char *path, struct error *err);
+
 /* Where the copy of the file @record names the real @path, make it name that in the mirror. */
 MUST_CHECK int mirror_redirect(const struct mirror *mirror, const char *record, const char *path,
 			       struct error *err);
@@ -41,6 +44,10 @@ MUST_CHECK int mirror_redirect(const struct mirror *mirror, const char *record, 
 /* In the real text file @record, if it exists, replace the first of each of @pairs by the second.
  */
 MUST_CHECK int mirror_rewrite(const char *record, const char *const *pairs, struct error *err);
+
+/* In the copy of the file @path, make each quoted way out of the mirror start at the real folder.
+ */
+MUST_CHECK int mirror_rebase(const struct mirror *mirror, const char *path, struct error *err);
 
 /* Copy what stands for the real @path to @name in @dir, with real paths in its links and texts. */
 MUST_CHECK int mirror_copy_out(const struct mirror *mirror, const char *path, int dir,

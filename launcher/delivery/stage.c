@@ -21,6 +21,8 @@
 #include "lib/base/tree.h"
 #include "lib/store/scratch.h"
 
+#define SHARED "other projects use too"
+
 struct delivery {
 	struct mirror mirror;
 	struct strv made; /* Folders that did not exist, the innermost of each place first. */
@@ -97,7 +99,7 @@ static const char *objection(const struct plan *plan, const struct output *outpu
 	if (access(real, F_OK) < 0 || was_handed(job, real))
 		return NULL;
 	if (is_for_all_projects(output) && !is_empty(real))
-		return "other projects use too";
+		return SHARED;
 	return output_is_own(output) ? NULL : "holds other files";
 }
 
@@ -114,7 +116,12 @@ static int refuse(struct job *job, const struct output *output, const char *why,
 	autofree char *shown = path_abbreviate(dirs_home(), output->real);
 
 	if (is_for_all_projects(output) && output->chooser != CHOSEN_UNTRUSTED) {
-		notice_add(&job->notices, NOTICE_IF_FAILED, "cache_private", output->real, fix,
+		/* A variable is set for this run. A settings file would warn in every project. */
+		notice_add(&job->notices,
+			   output->chooser == CHOSEN_FOR_USER && str_eq(why, SHARED)
+				   ? NOTICE_IF_FAILED
+				   : NOTICE_WARNING,
+			   "cache_private", output->real, fix,
 			   "a private cache stood in for %s, which %s", shown, why);
 		return 0;
 	}
@@ -124,25 +131,45 @@ static int refuse(struct job *job, const struct output *output, const char *why,
 			  job->argv.items[0], reads ? "read" : "write");
 }
 
-/* A word that is the value of a flag, or stands alone. The last is the one that counts. */
-static void replace_word(struct strv *argv, const char *word, const char *path)
+/* Whether the manager, given @argv, takes @path for the place that @rule is about. */
+static bool names_place(const struct job *job, const struct strv *argv,
+			const struct output_rule *rule, const char *path)
 {
-	for (size_t i = argv->len; i-- > 1;) {
-		autofree char *given = xstrdup(argv->items[i]);
-		size_t start = strlen(given) - strlen(word);
+	autoclear(cmdline) read = { 0 };
 
-		if (!str_ends(given, word) ||
-		    (start && (*given != '-' || (start != 2 && given[start - 1] != '='))))
+	if (!rule->option && !rule->operand)
+		return true;
+	cmdline_classify(&read, job->manager, strv_words(argv));
+	if (rule->operand && rule->operand <= read.operands.len)
+		return str_eq(read.operands.items[rule->operand - 1], path);
+	return rule->option && str_eq(cmdline_option(&read, rule->option), path);
+}
+
+/* The word may end a flag, as in "-qoFILE", and may also stand on the line for something else. */
+static void replace_word(struct plan *plan, const struct output *output, const char *path)
+{
+	struct strv *argv = &plan->sandbox.argv;
+
+	for (size_t i = argv->len; i-- > 1;) {
+		char *given = argv->items[i];
+		size_t start = strlen(given) - strlen(output->word);
+
+		if (!str_ends(given, output->word) || (start && *given != '-'))
 			continue;
-		free(argv->items[i]);
 		argv->items[i] = xasprintf("%.*s%s", (int)start, given, path);
-		return;
+		if (names_place(&plan->job, argv, output->rule, path)) {
+			free(given);
+			return;
+		}
+		free(argv->items[i]);
+		argv->items[i] = given;
 	}
 }
 
 /* Tell the manager that @output is at @path. */
-static void point(struct sandbox_plan *sandbox, const struct output *output, const char *path)
+static void point(struct plan *plan, const struct output *output, const char *path)
 {
+	struct sandbox_plan *sandbox = &plan->sandbox;
 	const struct output_rule *rule = output->rule;
 	autoclear(strv) variables = { 0 };
 
@@ -152,7 +179,7 @@ static void point(struct sandbox_plan *sandbox, const struct output *output, con
 	/* A manager may read an absolute path otherwise, so a word that still leads there stays. */
 	if (output->word &&
 	    (output->way == WAY_COPIED || !sandbox_plan_shows(sandbox, sandbox->cwd)))
-		replace_word(&sandbox->argv, output->word, path);
+		replace_word(plan, output, path);
 	else if (!output->word && !variables.len && output->way == WAY_COPIED)
 		strv_addf(&sandbox->argv, "--%s=%s", rule->option, path);
 	strv_each(variable, &variables)
@@ -190,7 +217,7 @@ static int plan_copy(struct plan *plan, const struct output *output, struct erro
 	autofree char *copy =
 		mirror_path(&(struct mirror){ .path = plan->output_mirror }, output->real);
 
-	point(&plan->sandbox, output, copy);
+	point(plan, output, copy);
 	notice_add(&plan->job.notices, NOTICE_VERBOSE, "output", output->real, NULL,
 		   "%s is written once the command has succeeded", output->real);
 	return 0;
@@ -222,7 +249,7 @@ static int hand_over(struct plan *plan, struct output *output, struct error *err
 	drop_stand_in(sandbox, output);
 	sandbox_plan_mount(sandbox, kind == OUTPUT_INPUT ? MOUNT_READ : MOUNT_WRITE, output->real,
 			   NULL, ROLE_OUTPUT);
-	point(sandbox, output, output->real);
+	point(plan, output, output->real);
 	if (output->path && !output->rule->derive)
 		show_links(sandbox, output->path);
 	return 0;
@@ -248,8 +275,13 @@ static int plan_output(struct plan *plan, struct output *output, struct error *e
 
 	if (output->rule->kind == OUTPUT_TEMPORARY)
 		return plan_temporary(plan, output, err);
-	if (str_matches(output->path, WORDS("/dev/null", "/dev/std*", "/dev/fd/*", "/proc/*")))
+	if (str_matches(output->path, WORDS("/dev/null", "/dev/std*", "/dev/fd/*", "/proc/*"))) {
+		if (output->rule->kind == OUTPUT_CACHE && !output->word)
+			notice_add(&job->notices, NOTICE_WARNING, "cache_private", output->path,
+				   NULL, "%s names %s, which is no folder, so it was not used",
+				   output->origin, output->path);
 		return 0;
+	}
 	output->real = place_resolve(job, output->path, &planted);
 	/* The project's stage answers for what a command without a project makes by default. */
 	if (output->is_usual && output->rule->kind == OUTPUT_FOLDER && !planted)
@@ -257,7 +289,7 @@ static int plan_output(struct plan *plan, struct output *output, struct error *e
 	if (is_reached(&plan->sandbox, output)) {
 		if (output->rule->kind == OUTPUT_CACHE) {
 			drop_stand_in(&plan->sandbox, output);
-			point(&plan->sandbox, output, output->real);
+			point(plan, output, output->real);
 		}
 		return 0;
 	}

@@ -72,9 +72,9 @@ static int show_linked(struct plan *plan, struct error *err)
 					  "`%s link` in its folder, first",
 					  spec, job->cmdline.manager->name);
 		if (!str_eq(real, link) && !sandbox_plan_shows(&plan->sandbox, real))
-			return error_exit(err, STATUS_REFUSED,
-					  "%s lies outside the project; grant it with `%s`", name,
-					  fix);
+			return error_exit(err, STATUS_REFUSED, "%s lies outside the project%s%s%s",
+					  name, fix ? "; grant it with `" : "", fix ?: "",
+					  fix ? "`" : "");
 	}
 	sandbox_plan_expose(&plan->sandbox, MOUNT_READ, place.store, ROLE_GLOBAL);
 	point(&place, "", &plan->sandbox);

@@ -1,6 +1,7 @@
 /* `uv run` would sync first: that step is run by itself, contained. */
 #include <errno.h>
 
+#include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
@@ -8,6 +9,7 @@
 #include "lib/base/toml.h"
 #include "shims/direct.h"
 #include "shims/uv/interpreter.h"
+#include "shims/uv/script.h"
 #include "shims/uv/uv.h"
 
 #define MANIFEST "pyproject.toml"
@@ -16,29 +18,6 @@
 static const char *const only_for_run[] = {
 	"module", "script", "gui-script", "env-file", "no-env-file", "exact", "inexact", NULL,
 };
-
-/* Every block counts, but for the empty list that `uv init --script` writes. */
-static bool names_dependencies(const char *dir, const char *script)
-{
-	autofree char *path = path_absolute(dir, script);
-	autoclear(buf) text = { 0 };
-	struct error err = { 0 };
-
-	if (file_read(AT_FDCWD, path, SCRIPT_MAX, &text, &err) < 0)
-		return err.code == EFBIG;
-	const char *block =
-		memmem(buf_str(&text), text.len, "# /// script", strlen("# /// script"));
-	const char *key = block ? strstr(block, "dependencies") : NULL;
-
-	return block && !str_starts(key, "dependencies = []");
-}
-
-static const char *setting(const struct cmdline *cmdline, const char *option, const char *variable)
-{
-	const char *value = cmdline_option(cmdline, option) ?: getenv(variable);
-
-	return value && *value ? value : NULL;
-}
 
 /* Whether uv gives @path to Python: a script, a package's folder or a zip archive. */
 static bool is_python(const char *path)
@@ -55,13 +34,11 @@ static bool is_python(const char *path)
 	       memmem(buf_str(&bytes), bytes.len, "__main__.py", strlen("__main__.py"));
 }
 
-/* uv looks where it is told to, else from the script that it runs, else from where it works. */
-static char *find_project(const struct cmdline *cmdline, const char *base, const char *program)
+/* uv looks where it is told to, else from the @script that it runs, else from where it works. */
+static char *find_project(const struct cmdline *cmdline, const char *base, const char *script)
 {
-	const char *named = setting(cmdline, "project", "UV_PROJECT");
-	autofree char *path = program ? path_absolute(base, program) : NULL;
-	bool is_script = path && (cmdline_has(cmdline, "script gui-script") || is_python(path));
-	autofree char *start = path_absolute(base, named ?: is_script ? path : ".");
+	const char *named = uv_setting(cmdline, "project", "UV_PROJECT");
+	autofree char *start = path_absolute(base, named ?: script ?: ".");
 	char *found = direct_nearest(start, MANIFEST);
 
 	return found || named ? found : direct_nearest(base, MANIFEST);
@@ -102,26 +79,33 @@ static void add_sync(const struct job *job, const char *elsewhere, struct strv *
 void uv_direct(const struct job *job, struct direct_plan *plan)
 {
 	const struct cmdline *cmdline = &job->cmdline;
-	autofree char *base =
-		path_absolute(job->cwd, setting(cmdline, "directory", "UV_WORKING_DIR") ?: ".");
+	autofree char *given =
+		path_absolute(job->cwd, uv_setting(cmdline, "directory", "UV_WORKING_DIR") ?: ".");
+	autofree char *base = str_eq(given, job->cwd) ? xstrdup(given) : dirs_resolve(given);
 
 	uv_hold_interpreters(job, base, plan);
 	if (!str_eq(cmdline->verb, "run") || cmdline_has(cmdline, "help"))
 		return;
 	const char *program =
 		cmdline_has(cmdline, "module") ? NULL : strv_words(&cmdline->operands)[0];
+	autofree char *path = program ? path_absolute(base, program) : NULL;
+	enum script_needs needs = path ? script_needs(path) : SCRIPT_HAS_NO_BLOCK;
 
-	if (program && names_dependencies(base, program)) {
+	if (needs == SCRIPT_NEEDS_PACKAGES) {
 		plan->contain = "the script names dependencies of its own, which uv would install";
 		return;
 	}
-	autofree char *dir = find_project(cmdline, base, program);
+	bool is_script = path && (cmdline_has(cmdline, "script gui-script") || is_python(path));
+	autofree char *dir = find_project(cmdline, base, is_script ? path : NULL);
 	autofree char *own = direct_nearest(job->project.cwd, MANIFEST);
 	const char *elsewhere = str_eq(dir, own) ? NULL : dir;
 
 	if (!dir || cmdline_has(cmdline, "no-project no-sync"))
 		return;
 	strv_add(&plan->env, "UV_NO_SYNC=1");
+	/* Such a script runs apart from the project. */
+	if (is_script && needs == SCRIPT_NEEDS_NOTHING)
+		return;
 	if (!str_in(getenv("UV_NO_SYNC"), WORDS("1", "true")) && is_synced_project(dir) &&
 	    (elsewhere ? !project_is_common_ground(dir) : path_within(dir, job->project.root)))
 		add_sync(job, elsewhere, &plan->before);

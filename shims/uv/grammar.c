@@ -71,24 +71,56 @@ static const struct grammar grammar = {
 		    "no-progress no-project no-python-downloads no-sources no-sync offline "
 		    "only-dev pre preview quiet refresh reinstall script short system system-certs "
 		    "upgrade verbose version",
-	.valued = "allow-insecure-host bounds branch build-constraints bump cache-dir cert color "
-		  "config-file config-setting config-settings-package constraint constraints "
-		  "default-index depth directory env-file exclude-newer exclude-newer-package "
-		  "excludes extra extra-index-url find-links fork-strategy format from group index "
-		  "index-strategy index-url keyring-provider link-mode marker no-binary-package "
-		  "no-build-isolation-package no-build-package no-editable-package no-extra "
-		  "no-group no-install-package no-sources-package only-binary only-group optional "
-		  "out-dir output-file output-format overrides package prefix prerelease "
-		  "prerelease-package preview-features project prompt python python-platform "
-		  "python-preference python-version refresh-package reinstall-package requirement "
-		  "requirements resolution rev tag target torch-backend upgrade-group "
-		  "upgrade-package with with-editable with-executables-from with-requirements",
+	.valued = "allow-insecure-host annotation-style author-from bounds branch build-backend "
+		  "build-constraints bump cache-dir cert color config-file config-setting "
+		  "config-settings-package constraint constraints custom-compile-command "
+		  "default-index depth description directory env-file exclude exclude-newer "
+		  "exclude-newer-package excludes extra extra-index-url find-links fork-strategy "
+		  "format from group ignore ignore-until-fixed index index-strategy index-url "
+		  "keyring-provider link-mode marker name no-binary-package "
+		  "no-build-isolation-package no-build-package no-editable-package "
+		  "no-emit-package no-extra no-group no-install-package no-sources-package "
+		  "only-binary only-group optional out-dir output-file output-format overrides "
+		  "package prefix prerelease prerelease-package preview-features project prompt "
+		  "prune python python-downloads-json-url python-platform python-preference "
+		  "python-version refresh-package reinstall-package requirement requirements "
+		  "resolution rev service-format service-url tag target torch-backend ty-version "
+		  "upgrade-group upgrade-package vcs with with-editable with-executables-from "
+		  "with-requirements",
 	.shorts = "b=build-constraints c=constraints C=config-setting e=editable f=find-links "
 		  "h=help i=index-url m=module n=no-cache o=output-file p=python P=upgrade-package "
 		  "q=quiet r=requirements s=script t=target U=upgrade v=verbose V=version w=with",
 	.dirs = "directory project",
 	GRAMMAR_VERBS(verbs),
 };
+
+/* The letters that mean something else to one verb. */
+static const struct {
+	char verb[8];
+	char shorts[16];
+} own_shorts[] = {
+	{ "add", "m=marker" },
+	{ "build", "o=out-dir" },
+	{ "tree", "d=depth" },
+	{ "venv", "c=clear" },
+};
+
+const char *uv_setting(const struct cmdline *cmdline, const char *option, const char *variable)
+{
+	const char *value = cmdline_option(cmdline, option) ?: getenv(variable);
+
+	return value && *value ? value : NULL;
+}
+
+bool uv_wants_system(const struct cmdline *cmdline)
+{
+	bool wants = false;
+
+	strv_each(option, &cmdline->options)
+		if (str_matches(option, WORDS("system=*", "no-system=*")))
+			wants = str_eq(option, "system=true");
+	return wants;
+}
 
 #define HARMLESS                                                                                   \
 	"quiet verbose color no-progress offline isolated refresh no-cache native-tls system-certs"
@@ -145,7 +177,7 @@ static void refine(struct parser *parser)
 	    cmdline_has(cmdline, "frozen") && !cmdline_has(cmdline, "no-frozen sync") &&
 	    !parser->unsure)
 		parser_decide(parser, DOES_INFO);
-	if (str_starts(cmdline->verb, "pip ") && cmdline_has(cmdline, "system"))
+	if (str_starts(cmdline->verb, "pip ") && uv_wants_system(cmdline))
 		parser_make_global(parser);
 }
 
@@ -165,8 +197,11 @@ void uv_classify(struct parser *parser)
 	} else if (parser_verb_in(parser, "run")) {
 		read_run(parser);
 	} else {
-		if (!parser_verb_in(parser, "init") && !str_starts(cmdline->verb, "python "))
+		if (!parser_verb_in(parser, "init"))
 			parser->valued = "script";
+		array_each(row, own_shorts, ARRAY_LEN(own_shorts))
+			if (str_eq(cmdline->verb, row->verb))
+				parser->shorts = row->shorts;
 		parser_finish(parser, effect);
 		refine(parser);
 	}

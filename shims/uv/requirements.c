@@ -2,7 +2,7 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
-#include "lib/base/toml.h"
+#include "shims/uv/script.h"
 #include "shims/uv/uv.h"
 
 #define BLANKS " \t"
@@ -60,27 +60,8 @@ static cJSON *parse_requirements(const char *text, size_t len, struct error *err
 	return tree;
 }
 
-/* The block ends at the last "# ///" among the comment lines that follow its start. */
-static cJSON *parse_script(const char *text, size_t len, struct error *err)
-{
-	autofree char *copy = xstrndup(text, len);
-	autoclear(buf) toml = { 0 };
-	char *rest = copy, *line;
-	size_t end = 0;
-
-	while ((line = strsep(&rest, "\n")) && !str_eq(line, "# /// script"))
-		buf_add_char(&toml, '\n');
-	buf_add_char(&toml, '\n');
-	while ((line = strsep(&rest, "\n")) && *line == '#') {
-		if (str_eq(line, "# ///"))
-			end = toml.len;
-		buf_addf(&toml, "%s\n", line + 1 + (line[1] == ' '));
-	}
-	return toml_parse(toml.data, end, err);
-}
-
 const struct config_format requirements_format = { .parse = parse_requirements, .expands = true };
-const struct config_format script_format = { .parse = parse_script };
+const struct config_format script_format = { .parse = script_parse };
 
 static void list_inputs(const struct config_reader *reading, struct strv *names)
 {
