@@ -54,6 +54,8 @@ without_call() {
 @test "the folder that stands in for a home must be the user's alone" {
 	mkdir -m 777 "/tmp/nvx-$UID"
 	HOME=/nonexistent run -69 nvx run true
+	assert_output --partial 'XDG_STATE_HOME moves it'
+	XDG_STATE_HOME=$HOME/state HOME=/nonexistent run -69 nvx run true
 	assert_output --partial 'XDG_CACHE_HOME moves it'
 
 	chmod 700 "/tmp/nvx-$UID"

@@ -10,7 +10,9 @@ int state_open(const char *sub, struct error *err)
 {
 	autofree char *path = path_absolute(dirs_state(), sub);
 
-	return file_make_dirs(path, 0700, err);
+	int dir = file_make_dirs(path, 0700, err);
+
+	return dir < 0 ? error_wrap(err, "cannot use nvx's state (XDG_STATE_HOME moves it)") : dir;
 }
 
 int state_lock(const char *sub, struct error *err)
