@@ -24,7 +24,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	cmdline_classify(&cmdline, manager_find(argv.items[0]), strv_words(&argv));
 	assert(cmdline.manager && cmdline.reason && cmdline.program_at < argv.len);
-	assert(cmdline.direct == (cmdline.class >= CLASS_SCRIPT && !cmdline.refusal));
+	/* A query that may fetch a package is contained. */
+	assert(cmdline.direct == (cmdline.class >= CLASS_SCRIPT && !cmdline.refusal) ||
+	       (!cmdline.direct && cmdline.class == CLASS_INFO));
 	assert(!cmdline.tool || (!cmdline.direct && cmdline.packages.len == 1));
 	assert(!cmdline.tool_is_bare || cmdline.tool);
 
