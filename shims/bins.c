@@ -225,3 +225,4 @@ const struct bin_layout bin_layouts[] = {
 	  true, python_owner, python_chosen },
 	{ 0 },
 };
+_Static_assert(ARRAY_LEN(bin_layouts) == ECOSYSTEM_COUNT, "each ecosystem must have a layout");

@@ -2,6 +2,8 @@
 
 #include "lib/base/str.h"
 
+_Static_assert(ECOSYSTEM_COUNT == ECOSYSTEM_PYPI + 1, "each ecosystem must have its runtime here");
+
 /* "etc" may hold a token. */
 const struct prefix_layout runtime_prefixes[] = {
 	{ "include/node", true, "include/node" },

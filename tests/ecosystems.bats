@@ -3,8 +3,7 @@ load helper
 
 setup() {
 	common_setup
-	mkdir lib
-	cp -R "$SOURCE"/lib/{base,ecosystems} lib
+	cp -R "$SOURCE"/{lib,shims} .
 }
 
 # As a user's build is: a warning stops nothing.
@@ -36,5 +35,16 @@ compiles() {
 		sed "/^\t*\.${members[0]} = /d; /^\t*\.${members[1]} = /p" whole.c >third.c
 		run -1 compiles third.c
 		assert_output --partial override-init
+	done
+}
+
+@test "a third ecosystem needs its runtime and its folder of commands" {
+	local file
+
+	compiles shims/{runtimes,bins}.c
+	sed -i 's/ECOSYSTEM_COUNT/ECOSYSTEM_THIRD, &/' lib/base/enums.h
+	for file in shims/{runtimes,bins}.c; do
+		run -1 compiles "$file"
+		assert_output --partial 'each ecosystem must have'
 	done
 }

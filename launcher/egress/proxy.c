@@ -5,6 +5,7 @@
 
 #include "lib/base/env.h"
 #include "lib/base/mem.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 #include "lib/base/url.h"
 #include "lib/gateway_api/ca_bundle.h"
@@ -115,7 +116,7 @@ static void keep_port(struct sandbox_plan *sandbox, const char *text, uint16_t u
 {
 	const char *rest = text ? str_after(strstr(text, "://"), "://") ?: text : "";
 	autofree char *authority = xstrndup(rest, strcspn(rest, "/?#"));
-	const char *name = str_after(strrchr(authority, '@'), "@") ?: authority;
+	const char *name = secret_skip_login(authority);
 	struct host host;
 
 	if (strncasecmp(text ?: "", "https:", strlen("https:")) == 0)

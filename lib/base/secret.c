@@ -39,3 +39,8 @@ bool secret_has_login(const char *text)
 
 	return secret_find_login(text, &len) != NULL;
 }
+
+const char *secret_skip_login(const char *address)
+{
+	return str_after(strrchr(address, '@'), "@") ?: address;
+}

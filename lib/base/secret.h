@@ -14,3 +14,6 @@ bool secret_is_name(const char *name);
 const char *secret_find_login(const char *text, size_t *len);
 
 bool secret_has_login(const char *text);
+
+/* What follows the login in @address, such as a proxy's, which need not have a scheme; or all. */
+const char *secret_skip_login(const char *address);

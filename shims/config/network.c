@@ -4,6 +4,7 @@
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
+#include "lib/base/secret.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/ecosystems/ecosystem.h"
@@ -30,7 +31,6 @@ static void resolve_proxy(struct config_reader *reading, const struct config_fin
 {
 	const struct config_origin *origin = finding->origin;
 	struct gateway_spec *gateway = reading->gateway;
-	const char *login_end = strrchr(finding->value, '@');
 	autoclear(strv) names = { 0 };
 
 	value_variables(finding->value, origin->source->format, &names);
@@ -39,8 +39,7 @@ static void resolve_proxy(struct config_reader *reading, const struct config_fin
 
 	if (!claim(reading, origin, "%s %s%s%s",
 		   finding->role == CONFIG_NO_PROXY ? "use no proxy for" : "use the proxy",
-		   login_end ? login_end + 1 : finding->value, names.len ? " with your $" : "",
-		   list) ||
+		   secret_skip_login(finding->value), names.len ? " with your $" : "", list) ||
 	    (reading->own && !reading_is_own(reading, origin->config)))
 		return;
 	if (finding->role == CONFIG_NO_PROXY)
