@@ -54,6 +54,11 @@ restore() {
 	cp -a "$WORK/starts/$1" "$HOME"
 }
 
+# normalise RUN: apply the table's `normalise` lines, and put RUN before each line.
+normalise() {
+	LC_ALL=C sed -E -f "$WORK/normalise.sed" -e "s/^/$1 /"
+}
+
 # observe SIDE PATH START STATUSES COMMAND: run it once for each status, and write all that came of
 # it to the file SIDE, each line behind the number of its run.
 observe() {
@@ -67,8 +72,10 @@ observe() {
 		{
 			echo "status: $status"
 			{ cat "$WORK/stdout" && echo ' (no newline)'; } | sed '${/^ (no newline)$/d}; s/^/stdout: /'
-			/usr/bin/python3 -IS "$SOURCE/tests/parity/snapshot.py" "$HOME" "${skipped[@]}"
-		} | LC_ALL=C sed -E -f "$WORK/normalise.sed" -e "s/^/$run /" >>"$side"
+		} | normalise "$run" >>"$side"
+		# Sorted afterwards, or a random name would decide where its file comes.
+		/usr/bin/python3 -IS "$SOURCE/tests/parity/snapshot.py" "$HOME" "${skipped[@]}" |
+			normalise "$run" | LC_ALL=C sort -s -t: -k1,1 >>"$side"
 	done
 }
 
