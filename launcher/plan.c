@@ -180,6 +180,7 @@ int plan_decide(struct plan *plan, const struct plan_request *request, struct er
 		.cwd = job->cwd,
 		.tool = job->cmdline.tool,
 		.ecosystem = ecosystem_of(job),
+		.global_install = job->cmdline.class == CLASS_GLOBAL,
 		.flags = request->flags,
 	};
 

@@ -1,5 +1,7 @@
 #include "shims/job.h"
 
+#include <string.h>
+
 #include "lib/base/dirs.h"
 #include "lib/base/path.h"
 #include "lib/base/strv.h"
@@ -23,6 +25,22 @@ char *job_grant(const struct job *job, const char *kind, const char *value)
 	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
 	job_grant_flags(job, &words);
 	return text_command(strv_words(&words));
+}
+
+char *job_grant_package(const struct job *job, const char *kind, const char *value,
+			const char *package)
+{
+	if (!package)
+		return job_grant(job, kind, value);
+
+	bool global = job->apart || !job->project.root || job->cmdline.class == CLASS_GLOBAL;
+	const char *below = global ? NULL : path_below(value, job->project.root);
+
+	/* `nvx allow` would take these for the home, a variable or a flag. */
+	if (below && (!*below || !strchr("~$-", *below)))
+		value = *below ? below : ".";
+	return text_command(WORDS("nvx", "allow", kind, value, "--package", package,
+				  global ? "--global" : NULL));
 }
 
 void job_clear(struct job *job)

@@ -36,4 +36,11 @@ void job_grant_flags(const struct job *job, struct strv *words);
  */
 char *job_grant(const struct job *job, const char *kind, const char *value);
 
+/*
+ * The same for the install scripts of @package, or as job_grant() if that is NULL. A path in the
+ * project is given relative to it.
+ */
+char *job_grant_package(const struct job *job, const char *kind, const char *value,
+			const char *package);
+
 void job_clear(struct job *job);

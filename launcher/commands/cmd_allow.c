@@ -8,38 +8,38 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/policy/scoped.h"
 #include "lib/policy/values.h"
 
 static bool is_stored(const struct grants *grants, const struct grant *wanted)
 {
-	array_each(grant, grants->items, grants->len) {
-		bool same_tool = wanted->tool ? grant_is_for(grant, wanted->tool, wanted->ecosystem)
-					      : !grant->tool;
+	const struct grantee *grantee = &wanted->grantee;
 
-		if (same_tool && str_eq(grant->kind, wanted->kind) &&
+	array_each(grant, grants->items, grants->len)
+		if (grantee_same(&grant->grantee, grantee) && str_eq(grant->kind, wanted->kind) &&
 		    str_eq(grant->value, wanted->value) &&
-		    (!wanted->ecosystem || grant->ecosystem == wanted->ecosystem))
+		    (!grantee->ecosystem || grant->grantee.ecosystem))
 			return true;
-	}
 	return false;
 }
 
-static int check_floor(const struct policy *policy, const char *kind, const char *value,
+static int check_floor(const struct policy *policy, const struct grant *grant, const char *value,
 		       struct error *err)
 {
 	key_each(key)
-		if (policy->enforced && str_eq(key->grant, kind) && key_loosens(key, policy, value))
+		if (policy->enforced && str_eq(key->grant, grant->kind) &&
+		    !scoped_has(policy, LAYER_SYSTEM, &grant->grantee, key, value))
 			return error_exit(err, STATUS_REFUSED,
 					  "cannot allow %s %s: it loosens " POLICY_SYSTEM_FILE
 					  ", which is enforced",
-					  kind, value);
+					  grant->kind, value);
 	return 0;
 }
 
 /* Every contained command would be refused for such a grant. */
 static int check_path(const char *kind, const char *value, struct error *err)
 {
-	if (!str_in(kind, WORDS("read", "write")))
+	if (!str_in(kind, WORDS("read", "write")) || *value != '/')
 		return 0;
 	autofree char *real = dirs_resolve(value);
 
@@ -51,6 +51,23 @@ static int check_path(const char *kind, const char *value, struct error *err)
 		return error_exit(err, STATUS_REFUSED, "%s is nvx's own, and cannot be granted",
 				  value);
 	return 0;
+}
+
+/* Only a global grant keeps a package's path relative, since its project is not known yet. */
+static int add_value(struct strv *values, const struct project_context *place, bool global,
+		     const struct grant *grant, const char *text, struct error *err)
+{
+	autofree char *value = grant_words_value(grant, text, place->project.cwd, err);
+
+	if (!value)
+		return -1;
+
+	autofree char *here = grant_words_resolve(grant->kind, value, place->project.root);
+
+	strv_add(values, global ? value : here);
+	if (check_floor(&place->policy, grant, here, err) < 0)
+		return -1;
+	return check_path(grant->kind, global ? value : here, err);
 }
 
 static int store(const char *root, struct grant *grant, const struct strv *values,
@@ -73,12 +90,24 @@ static const char *caveat(const struct policy *policy, const struct grant *grant
 {
 	const struct policy_key *key = grant_words_key(grant->kind, NULL);
 
+	if (key_is_relative(key, grant->value))
+		return " The path starts from the project that is installed.";
 	if (key->spell == value_path && access(grant->value, F_OK) < 0)
 		return " It does not exist yet.";
 	if (key->spell == value_host && policy->network < NETWORK_PROXY)
 		return " The network mode here reaches no host.";
+	if (grant->grantee.kind >= GRANTEE_SCRIPT && !policy->strict)
+		return " Scripts are contained only at the strict level, which is not set here.";
 	return "";
 }
+
+static const char *const introductions[] = {
+	[GRANTEE_ALL] = "",
+	[GRANTEE_TOOL] = " for ",
+	[GRANTEE_PACKAGE] = " for the install scripts of ",
+	[GRANTEE_SCRIPT] = " for the script ",
+	[GRANTEE_SCRIPTS] = " for the project's scripts",
+};
 
 static void announce(const struct project_context *place, const char *root,
 		     const struct grant *grant)
@@ -86,7 +115,7 @@ static void announce(const struct project_context *place, const char *root,
 	autofree char *words = grant_words_show(grant, !root);
 
 	report_line("Allowed %s %s%s%s %s%s.%s", grant->kind, grant->value,
-		    grant->tool ? " for " : "", grant->tool ? grant->tool : "",
+		    introductions[grant->grantee.kind], grant->grantee.name ?: "",
 		    root ? "in " : "everywhere", root ? place->shown : "",
 		    caveat(&place->policy, grant));
 	context_record_decision("allow", "grant_added", words, root);
@@ -94,10 +123,11 @@ static void announce(const struct project_context *place, const char *root,
 
 int cmd_allow(const struct invocation *call, struct error *err)
 {
-	const char *typed_tool = NULL;
+	autoclear(scope_flags) scope = { 0 };
+	autoclear(grantee) grantee = { 0 };
 	bool global = false;
 	const struct arg options[] = {
-		{ "--tool", .value = &typed_tool },
+		SCOPE_OPTIONS(scope),
 		{ "--global", .flag = &global },
 		{ 0 },
 	};
@@ -110,24 +140,16 @@ int cmd_allow(const struct invocation *call, struct error *err)
 	if (words.len < 2)
 		return error_exit(err, STATUS_USAGE,
 				  "usage: nvx allow host|read|write|env|connect|package|advisory "
-				  "VALUE... [--tool NAME] [--global]");
-
-	autofree char *tool = xstrdup(typed_tool);
-	struct grant grant = { .kind = words.items[0] };
-
-	if ((tool && grant_words_tool(&grant, tool, err) < 0) ||
-	    context_may_decide("allow", err) < 0 || context_load(&place, NULL, NULL, err) < 0)
+				  "VALUE... " SCOPE_USAGE " [--global]");
+	if (grant_words_scope(&grantee, &scope, err) < 0 || context_may_decide("allow", err) < 0 ||
+	    context_load(&place, NULL, NULL, err) < 0)
 		return -1;
-	for (size_t i = 1; i < words.len; i++) {
-		char *value = grant_words_value(grant.kind, words.items[i], place.project.cwd, err);
 
-		if (!value)
+	struct grant grant = { .kind = words.items[0], .grantee = grantee };
+
+	for (size_t i = 1; i < words.len; i++)
+		if (add_value(&values, &place, global, &grant, words.items[i], err) < 0)
 			return -1;
-		strv_take(&values, value);
-		if (check_floor(&place.policy, grant.kind, value, err) < 0 ||
-		    check_path(grant.kind, value, err) < 0)
-			return -1;
-	}
 
 	const char *root = global ? NULL : place.project.root;
 

@@ -10,15 +10,33 @@
 struct grants_request {
 	const char *root; /* The project whose list counts, or NULL. */
 	bool global; /* Whether the global list does. */
-	struct grant filter; /* What is NULL matches anything. */
+	const struct project *project;
+	struct grant filter; /* What is not set matches anything. Its value is as typed. */
 	size_t matches;
 };
 
-static bool matches(const struct grant *filter, const struct grant *grant)
+/* A relative path starts from another folder for a package, so each grant reads @filter anew. */
+static bool has_value(const struct grant *grant, const struct grant *filter,
+		      const struct project *project)
 {
-	return (!filter->tool || grant_is_for(grant, filter->tool, filter->ecosystem)) &&
+	autofree char *typed = grant_words_value(grant, filter->value, project->cwd, NULL);
+
+	if (!typed)
+		return false;
+
+	autofree char *asked = grant_words_resolve(grant->kind, typed, project->root);
+	autofree char *stored = grant_words_resolve(grant->kind, grant->value, project->root);
+
+	return str_eq(asked, stored);
+}
+
+static bool matches(const struct grants_request *request, const struct grant *grant)
+{
+	const struct grant *filter = &request->filter;
+
+	return (!filter->grantee.kind || grantee_same(&grant->grantee, &filter->grantee)) &&
 	       (!filter->kind ||
-		(str_eq(grant->kind, filter->kind) && str_eq(grant->value, filter->value)));
+		(str_eq(grant->kind, filter->kind) && has_value(grant, filter, request->project)));
 }
 
 static void add_json(cJSON *list, const struct grant *grant, const char *root)
@@ -39,7 +57,7 @@ static int list_one(struct grants_request *request, const char *root, cJSON *lis
 	array_each(grant, grants.items, grants.len) {
 		autofree char *words = grant_words_show(grant, !root);
 
-		if (!matches(&request->filter, grant))
+		if (!matches(request, grant))
 			continue;
 		request->matches++;
 		if (list)
@@ -73,7 +91,7 @@ static int revoke_one(struct grants_request *request, const char *root, struct e
 	if (grants_edit(&grants, root, err) < 0)
 		return -1;
 	for (size_t i = 0; i < grants.len;) {
-		if (matches(&request->filter, &grants.items[i])) {
+		if (matches(request, &grants.items[i])) {
 			strv_take(&revoked, grant_words_show(&grants.items[i], !root));
 			grants_remove(&grants, i);
 		} else {
@@ -98,13 +116,14 @@ static int revoke_all(struct grants_request *request, struct error *err)
 	return request->global ? revoke_one(request, NULL, err) : 0;
 }
 
-static int revoke_named(struct grants_request *request, const struct project_context *place,
-			char *kind, const char *text, struct error *err)
+static int revoke_named(struct grants_request *request, char *kind, char *text, struct error *err)
 {
-	autofree char *value = grant_words_value(kind, text, place->project.cwd, err);
-
 	request->filter.kind = kind;
-	request->filter.value = value;
+	request->filter.value = text;
+
+	autofree char *value =
+		grant_words_value(&request->filter, text, request->project->cwd, err);
+
 	request->global = true;
 	if (!value || revoke_all(request, err) < 0)
 		return -1;
@@ -128,10 +147,11 @@ static int reset(struct grants_request *request, const struct project_context *p
 int cmd_grants(const struct invocation *call, struct error *err)
 {
 	struct grants_request request = { 0 };
-	const char *typed_tool = NULL;
+	autoclear(scope_flags) scope = { 0 };
+	autoclear(grantee) grantee = { 0 };
 	bool json = false;
 	const struct arg options[] = {
-		{ "--tool", .value = &typed_tool },
+		SCOPE_OPTIONS(scope),
 		{ "--global", .flag = &request.global },
 		{ "--json", .flag = &json },
 		{ 0 },
@@ -142,19 +162,21 @@ int cmd_grants(const struct invocation *call, struct error *err)
 	if (args_parse(call->args, options, &words, 3, err) < 0 || context_find(&place, err) < 0)
 		return -1;
 
-	autofree char *tool = xstrdup(typed_tool);
 	const char *verb = words.len ? words.items[0] : "list";
 
-	if (tool && grant_words_tool(&request.filter, tool, err) < 0)
+	if (grant_words_scope(&grantee, &scope, err) < 0)
 		return -1;
+	request.filter.grantee = grantee;
+	request.project = &place.project;
 	request.root = request.global ? NULL : place.project.root;
 	if (str_eq(verb, "list") && words.len <= 1)
 		return list(&request, json, err);
 	if (str_eq(verb, "revoke") && words.len == 3 && !json)
-		return revoke_named(&request, &place, words.items[1], words.items[2], err);
+		return revoke_named(&request, words.items[1], words.items[2], err);
 	if (str_eq(verb, "reset") && words.len == 1 && !json)
 		return reset(&request, &place, err);
-	return error_exit(err, STATUS_USAGE,
-			  "usage: nvx grants [list [--json] | revoke KIND VALUE | reset] "
-			  "[--tool NAME] [--global]");
+	return error_exit(
+		err, STATUS_USAGE,
+		"usage: nvx grants [list [--json] | revoke KIND VALUE | reset] " SCOPE_USAGE
+		" [--global]");
 }

@@ -65,7 +65,11 @@ static void explain_key(const struct policy *policy, const struct policy_key *ke
 	bool mentioned = false;
 
 	array_each(setting, policy->settings, policy->setting_count) {
-		if (setting->key != key || is_replaced(policy, setting))
+		if (setting->key != key ||
+		    (setting->grantee.kind &&
+		     !strv_has((const void *)((const char *)policy + key->offset),
+			       setting->value)) ||
+		    is_replaced(policy, setting))
 			continue;
 		mentioned = true;
 		if (list)

@@ -1,9 +1,9 @@
 #include "launcher/commands/grant_words.h"
 
 #include "lib/base/mem.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
-#include "lib/policy/values.h"
 
 const struct policy_key *grant_words_key(const char *kind, struct error *err)
 {
@@ -26,41 +26,72 @@ const struct policy_key *grant_words_key(const char *kind, struct error *err)
 	return found;
 }
 
-char *grant_words_value(const char *kind, const char *text, const char *cwd, struct error *err)
+char *grant_words_value(const struct grant *grant, const char *text, const char *cwd,
+			struct error *err)
 {
-	const struct policy_key *key = grant_words_key(kind, err);
-	char *value = key ? key_spell(key, text, cwd, err) : NULL;
+	const struct policy_key *key = grant_words_key(grant->kind, err);
+
+	if (key && !key_takes_scope(key, &grant->grantee)) {
+		error_exit(err, STATUS_USAGE,
+			   "--%s takes a grant of host, connect, read, write or env, not of %s",
+			   grantee_words[grant->grantee.kind], grant->kind);
+		return NULL;
+	}
+
+	char *value = key ? key_spell_for(key, &grant->grantee, text, cwd, err) : NULL;
 
 	if (!value)
 		error_default(err, STATUS_USAGE);
 	return value;
 }
 
-int grant_words_tool(struct grant *grant, char *text, struct error *err)
+char *grant_words_resolve(const char *kind, const char *value, const char *root)
 {
-	char *colon = strchr(text, ':');
-	autofree char *prefix = colon ? xstrndup(text, (size_t)(colon - text)) : NULL;
+	bool relative = key_is_relative(grant_words_key(kind, NULL), value);
 
-	grant->ecosystem = ecosystem_find(prefix);
-	grant->tool = grant->ecosystem ? colon + 1 : text;
+	return root && relative ? path_absolute(root, value) : xstrdup(value);
+}
 
-	autofree char *name = value_package(grant->tool, NULL, NULL);
+void scope_flags_clear(struct scope_flags *flags)
+{
+	strv_clear(&flags->tools);
+	strv_clear(&flags->packages);
+	strv_clear(&flags->scripts);
+}
 
-	if (!name || strchr(name, '*'))
-		return error_exit(
-			err, STATUS_USAGE,
-			"--tool takes one package's name, with no version or pattern, not \"%s\"",
-			text);
+int grant_words_scope(struct grantee *grantee, const struct scope_flags *flags, struct error *err)
+{
+	const char *const *given[] = {
+		[GRANTEE_TOOL] = strv_words(&flags->tools),
+		[GRANTEE_PACKAGE] = strv_words(&flags->packages),
+		[GRANTEE_SCRIPT] = strv_words(&flags->scripts),
+		[GRANTEE_SCRIPTS] = WORDS(flags->all_scripts ? "" : NULL),
+	};
+
+	for (enum grantee_kind kind = GRANTEE_TOOL; kind < ARRAY_LEN(given); kind++) {
+		for (const char *const *name = given[kind]; *name; name++) {
+			struct error cause = { 0 };
+
+			if (grantee->kind)
+				return error_exit(
+					err, STATUS_USAGE,
+					"--%s and --%s are two scopes: give one to a command",
+					grantee_words[grantee->kind], grantee_words[kind]);
+			if (grantee_parse(grantee, kind, *name, &cause) < 0)
+				return error_exit(err, STATUS_USAGE, "--%s %s", grantee_words[kind],
+						  cause.text);
+		}
+	}
 	return 0;
 }
 
 char *grant_words_show(const struct grant *grant, bool global)
 {
-	autofree char *value = text_quote(grant->value);
-	autofree char *ecosystem =
-		str_lower(grant->ecosystem ? xasprintf("%s:", ecosystem_row(grant->ecosystem)->name)
-					   : xstrdup(""));
+	autoclear(strv) words = { 0 };
 
-	return xasprintf("%s %s%s%s%s%s", grant->kind, value, grant->tool ? " --tool " : "",
-			 ecosystem, grant->tool ? grant->tool : "", global ? " --global" : "");
+	strv_add_all(&words, WORDS(grant->kind, grant->value));
+	grantee_flags(&grant->grantee, &words);
+	if (global)
+		strv_add(&words, "--global");
+	return text_command(strv_words(&words));
 }

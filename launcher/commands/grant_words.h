@@ -1,17 +1,41 @@
 /* A grant as it is typed and as it is shown. */
 #pragma once
 
+#include "launcher/args.h"
 #include "lib/policy/keys.h"
 #include "lib/store/grants.h"
 
 /* The setting that grants of @kind add to, or NULL with the kinds in @err. */
 const struct policy_key *grant_words_key(const char *kind, struct error *err);
 
-/* @text as a value of @kind, the way it is stored. The caller frees it. */
-char *grant_words_value(const char *kind, const char *text, const char *cwd, struct error *err);
+/* @text as a value of @grant's kind, from key_spell_for(). The caller frees it. */
+char *grant_words_value(const struct grant *grant, const char *text, const char *cwd,
+			struct error *err);
 
-/* Read "NAME", "npm:NAME" or "pypi:NAME" into @grant, whose tool then points into @text. */
-MUST_CHECK int grant_words_tool(struct grant *grant, char *text, struct error *err);
+/* Such a @value as it is in the project @root, which may be NULL. The caller frees it. */
+char *grant_words_resolve(const char *kind, const char *value, const char *root);
+
+#define SCOPE_USAGE "[--tool NAME | --package NAME | --script NAME | --scripts]"
+
+/* The flags that name a scope, as typed. */
+struct scope_flags {
+	struct strv tools, packages, scripts;
+	bool all_scripts;
+};
+
+/* Their rows in a command's options. */
+#define SCOPE_OPTIONS(flags)                                                                       \
+	{ "--tool", .list = &(flags).tools }, { "--package", .list = &(flags).packages },          \
+		{ "--script", .list = &(flags).scripts },                                          \
+	{                                                                                          \
+		"--scripts", .flag = &(flags).all_scripts                                          \
+	}
+
+void scope_flags_clear(struct scope_flags *flags);
+
+/* The one scope that @flags name, if any. */
+MUST_CHECK int grant_words_scope(struct grantee *grantee, const struct scope_flags *flags,
+				 struct error *err);
 
 /* "host example.com:443 --tool npm:NAME --global": the words that make it. The caller frees it. */
 char *grant_words_show(const struct grant *grant, bool global);

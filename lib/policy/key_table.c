@@ -10,6 +10,8 @@ static const char *const booleans[] = { "false", "true", NULL };
 #define NUMBER(member) .type = KEY_NUMBER, FIELD(member)
 #define TEXT(member, speller) .type = KEY_TEXT, FIELD(member), .spell = (speller)
 #define LIST(member, speller) .type = KEY_LIST, FIELD(member), .spell = (speller)
+#define SCOPED(member)                                                                             \
+	.scoped_name = #member, .package_offset = offsetof(struct package_grants, member)
 
 const struct policy_key policy_keys[] = {
 	{
@@ -63,6 +65,13 @@ const struct policy_key policy_keys[] = {
 		.help = "With direct, a runner starts a tool that the project has installed uncontained.",
 	},
 	{
+		.name = "isolation.install_scripts",
+		SWITCH(shared_scripts, WORDS("separate", "shared")),
+		.loosening = LOOSENS_UP,
+		.initial = "separate",
+		.help = "With shared, dependencies' install scripts run in the manager's sandbox, and not each in its own.",
+	},
+	{
 		.name = "isolation.private_caches",
 		SWITCH(private_caches, booleans),
 		.loosening = LOOSENS_DOWN,
@@ -82,6 +91,7 @@ const struct policy_key policy_keys[] = {
 		.loosening = LOOSENS_ANY,
 		.example = "api.example.com, *.cdn.example.com:8443",
 		.grant = "host",
+		SCOPED(allow_hosts),
 		.help = "Hosts that contained code may reach. No port means 443.",
 	},
 	{
@@ -97,6 +107,7 @@ const struct policy_key policy_keys[] = {
 		.loosening = LOOSENS_ANY,
 		.example = "5432",
 		.grant = "connect",
+		SCOPED(connect_ports),
 		.help = "Ports on this machine's loopback that contained code may reach.",
 	},
 	{
@@ -105,6 +116,7 @@ const struct policy_key policy_keys[] = {
 		.loosening = LOOSENS_ANY,
 		.example = "~/datasets",
 		.grant = "read",
+		SCOPED(allow_read),
 		.help = "Files and folders that contained code may read.",
 	},
 	{
@@ -113,6 +125,7 @@ const struct policy_key policy_keys[] = {
 		.loosening = LOOSENS_ANY,
 		.example = "../shared-lib",
 		.grant = "write",
+		SCOPED(allow_write),
 		.help = "Files and folders that contained code may read and change.",
 	},
 	{
@@ -121,6 +134,7 @@ const struct policy_key policy_keys[] = {
 		.loosening = LOOSENS_ANY,
 		.example = "SENTRY_DSN",
 		.grant = "env",
+		SCOPED(allow_env),
 		.help = "Variables that contained code gets, by name.",
 	},
 	{

@@ -4,6 +4,7 @@
 
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
+#include "lib/policy/values.h"
 
 #define NUMBER_MAX 10000000
 
@@ -71,6 +72,25 @@ char *key_spell(const struct policy_key *key, const char *text, const char *base
 		return xasprintf("%" PRIu64, number);
 	error_set(err, "\"%.80s\" is not a whole number from 0 to %d", text, NUMBER_MAX);
 	return NULL;
+}
+
+char *key_spell_for(const struct policy_key *key, const struct grantee *grantee, const char *text,
+		    const char *base, struct error *err)
+{
+	if (grantee->kind == GRANTEE_PACKAGE && key->spell == value_path)
+		return value_project_path(text, err);
+	return key_spell(key, text, base, err);
+}
+
+bool key_is_relative(const struct policy_key *key, const char *value)
+{
+	return key->spell == value_path && *value != '/';
+}
+
+/* Only a tool's run makes checks of its own, for which a package or an advisory can be allowed. */
+bool key_takes_scope(const struct policy_key *key, const struct grantee *grantee)
+{
+	return key->scoped_name || grantee->kind <= GRANTEE_TOOL;
 }
 
 static unsigned as_number(const struct policy_key *key, const char *value)

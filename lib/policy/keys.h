@@ -34,6 +34,8 @@ struct policy_key {
 	const char *initial; /* NULL for a list. */
 	const char *example; /* For a list. */
 	const char *grant; /* The kind of `nvx allow` that adds to it, or NULL. */
+	const char *scoped_name; /* Its name in a section such as [package NAME], or NULL. */
+	size_t package_offset; /* With that, its place in struct package_grants. */
 	const char *help;
 };
 
@@ -51,6 +53,16 @@ char *key_section(const struct policy_key *key);
 /* The one spelling of @text as a value of @key, or NULL. Relative paths start from @base. */
 char *key_spell(const struct policy_key *key, const char *text, const char *base,
 		struct error *err);
+
+/* The same for @grantee. A package's relative path stays so: it starts from the project. */
+char *key_spell_for(const struct policy_key *key, const struct grantee *grantee, const char *text,
+		    const char *base, struct error *err);
+
+/* Whether @value, from key_spell_for(), is such a path. */
+bool key_is_relative(const struct policy_key *key, const char *value);
+
+/* Whether @key can be given to @grantee alone. */
+bool key_takes_scope(const struct policy_key *key, const struct grantee *grantee);
 
 /* These take a value from key_spell(). */
 bool key_loosens(const struct policy_key *key, const struct policy *policy, const char *value);

@@ -5,6 +5,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/policy/policy_file.h"
+#include "lib/policy/scoped.h"
 
 #define NAMED_MAX 3
 
@@ -24,23 +25,45 @@ static const struct cause {
 	{ OUTCOME_MISPLACED, "policy_misplaced", NULL },
 };
 
+/* Whether a run of @tool is without what @setting would have given. */
+static bool is_missed(const struct setting *setting, const struct policy *policy,
+		      const struct grantee *tool)
+{
+	const struct grantee *grantee = &setting->grantee;
+
+	if (grantee->kind == GRANTEE_TOOL && !grantee_same(grantee, tool))
+		return false;
+	if (setting->outcome != OUTCOME_UNTRUSTED)
+		return true;
+
+	/* A grant or a flag may have given the same. */
+	if (grantee->kind)
+		return !scoped_has(policy, LAYER_FLAG, grantee, setting->key, setting->value);
+	return key_loosens(setting->key, policy, setting->value);
+}
+
+static void add_setting(struct buf *named, const struct setting *setting)
+{
+	autofree char *heading = grantee_heading(&setting->grantee);
+
+	buf_addf(named, "%s%s%s%s = %.100s", named->len ? ", " : "", heading, *heading ? " " : "",
+		 *heading && setting->key->scoped_name ? setting->key->scoped_name
+						       : key_leaf(setting->key),
+		 setting->value);
+}
+
 static void report_cause(const struct setting *first, const struct setting *end,
 			 const struct cause *cause, const struct policy *policy,
-			 struct notices *notices)
+			 const struct grantee *tool, struct notices *notices)
 {
 	autoclear(buf) named = { 0 };
 	size_t count = 0;
 
 	for (const struct setting *setting = first; setting < end; setting++) {
-		if (setting->outcome != cause->outcome)
-			continue;
-		/* A grant or a flag may have given the same. */
-		if (cause->outcome == OUTCOME_UNTRUSTED &&
-		    !key_loosens(setting->key, policy, setting->value))
+		if (setting->outcome != cause->outcome || !is_missed(setting, policy, tool))
 			continue;
 		if (count++ < NAMED_MAX)
-			buf_addf(&named, "%s%s = %.100s", named.len ? ", " : "",
-				 key_leaf(setting->key), setting->value);
+			add_setting(&named, setting);
 	}
 	if (!count)
 		return;
@@ -62,15 +85,17 @@ static void report_foreign(const struct policy_file *source, struct notices *not
 		   "%s: ignored keys that only the Go program nvx has: %s", origin, keys);
 }
 
-void left_out_report(const struct policy *policy, struct notices *notices)
+void left_out_report(const struct policy *policy, const struct policy_query *query,
+		     struct notices *notices)
 {
+	autoclear(grantee) tool = { GRANTEE_TOOL, xstrdup(query->tool), query->ecosystem };
 	const struct setting *end = policy->settings + policy->setting_count;
 
 	for (const struct setting *first = policy->settings, *next; first < end; first = next) {
 		for (next = first; next < end && next->origin == first->origin;)
 			next++;
 		array_each(cause, causes, ARRAY_LEN(causes))
-			report_cause(first, next, cause, policy, notices);
+			report_cause(first, next, cause, policy, &tool, notices);
 	}
 	array_each(source, policy->sources, policy->source_count)
 		if ((*source)->foreign.len)

@@ -1,8 +1,10 @@
 #include "lib/policy/policy.h"
 
 #include "lib/base/mem.h"
+#include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/policy/left_out.h"
+#include "lib/policy/scoped.h"
 #include "lib/policy/search.h"
 #include "lib/store/approvals.h"
 #include "lib/store/grants.h"
@@ -10,17 +12,21 @@
 struct merge {
 	struct policy *policy;
 	const struct policy_query *query;
+	struct grantee tool; /* The query's, if it has one. */
+	const char *installed; /* The project that packages go into, or NULL. */
 	struct policy floor; /* The two lowest layers, when they are enforced. */
 
 	/* What is being merged. */
 	enum layer layer;
 	const char *origin;
+	bool global; /* It is for every project. */
 	bool trusted;
 	bool apart; /* A tool with global grants: its project can only tighten. */
 };
 
 static void merge_clear(struct merge *merge)
 {
+	grantee_clear(&merge->tool);
 	policy_clear(&merge->floor);
 }
 
@@ -37,33 +43,69 @@ static enum outcome judge(const struct merge *merge, const struct policy_key *ke
 	return OUTCOME_APPLIED;
 }
 
-/* Every value of every layer passes here. */
-static enum outcome offer(struct merge *merge, const struct policy_key *key, const char *value,
-			  unsigned line)
+/* A scope's values are all loosenings, even one that all code has: it can mean more to a scope. */
+static enum outcome judge_scoped(const struct merge *merge, const struct setting *setting)
+{
+	if (merge->floor.enforced && !scoped_has(merge->policy, LAYER_SYSTEM, &setting->grantee,
+						 setting->key, setting->value))
+		return OUTCOME_ENFORCED;
+	if (merge->layer == LAYER_PROJECT)
+		return merge->trusted ? OUTCOME_TRUSTED : OUTCOME_UNTRUSTED;
+	return OUTCOME_APPLIED;
+}
+
+/* What is for the project's own code waits for policy_grant_own_code(). */
+static void apply(const struct merge *merge, const struct setting *setting)
 {
 	struct policy *policy = merge->policy;
-	enum outcome outcome = judge(merge, key, value);
+	const struct grantee *grantee = &setting->grantee;
 
-	if (outcome <= OUTCOME_TRUSTED)
-		key_set(key, policy, value);
-	*array_push(policy->settings, policy->setting_count) = (struct setting){
+	if (grantee->kind == GRANTEE_PACKAGE && !key_is_relative(setting->key, setting->value))
+		scoped_add_package(policy, grantee->name, setting->key, setting->value);
+	if (!grantee_covers(grantee, &merge->tool))
+		return;
+	key_set(setting->key, policy, setting->value);
+	if (grantee->kind == GRANTEE_TOOL)
+		*(merge->global ? &policy->global_tool_grants : &policy->project_tool_grants) =
+			true;
+}
+
+/* Every value of every layer passes here. */
+static enum outcome offer_to(struct merge *merge, const struct grantee *grantee,
+			     const struct policy_key *key, const char *value, unsigned line)
+{
+	struct policy *policy = merge->policy;
+	struct setting setting = {
 		.key = key,
-		.value = xstrdup(value),
+		.value = merge->installed && key_is_relative(key, value)
+				 ? path_absolute(merge->installed, value)
+				 : xstrdup(value),
+		.grantee = grantee_copy(grantee),
 		.layer = merge->layer,
 		.origin = merge->origin,
 		.line = line,
-		.outcome = outcome,
 	};
-	return outcome;
+
+	setting.outcome = grantee->kind ? judge_scoped(merge, &setting) : judge(merge, key, value);
+	if (setting.outcome <= OUTCOME_TRUSTED)
+		apply(merge, &setting);
+	*array_push(policy->settings, policy->setting_count) = setting;
+	return setting.outcome;
+}
+
+static enum outcome offer(struct merge *merge, const struct policy_key *key, const char *value)
+{
+	return offer_to(merge, &(struct grantee){ 0 }, key, value, 0);
 }
 
 static void merge_source(struct merge *merge, const struct policy_file *source)
 {
 	merge->origin = source->path;
+	merge->global = merge->layer != LAYER_PROJECT;
 	array_each(item, source->values, source->value_count)
-		if (!merge->apart || merge->layer != LAYER_PROJECT ||
-		    !key_loosens(item->key, merge->policy, item->value))
-			offer(merge, item->key, item->value, item->line);
+		if (!merge->apart || merge->global ||
+		    (!item->grantee.kind && !key_loosens(item->key, merge->policy, item->value)))
+			offer_to(merge, &item->grantee, item->key, item->value, item->line);
 }
 
 static int merge_config(struct merge *merge, enum layer layer, const char *path, struct error *err)
@@ -99,27 +141,24 @@ static int merge_project(struct merge *merge, struct error *err)
 	return 0;
 }
 
-static int merge_grant(struct merge *merge, const struct grant *grant, bool *has_tool_grants,
-		       struct error *err)
+static int merge_grant(struct merge *merge, const struct grant *grant, struct error *err)
 {
 	key_each(key) {
-		if (!str_eq(key->grant, grant->kind))
+		if (!str_eq(key->grant, grant->kind) || !key_takes_scope(key, &grant->grantee))
 			continue;
 
-		autofree char *value = key_spell(key, grant->value, "/", err);
+		autofree char *value = key_spell_for(key, &grant->grantee, grant->value, "/", err);
 
 		if (!value) {
 			error_wrap(err, "a stored %s is damaged", merge->origin);
 			return error_default(err, STATUS_BAD_CONFIG);
 		}
-		if (offer(merge, key, value, 0) == OUTCOME_APPLIED && grant->tool)
-			*has_tool_grants = true;
+		offer_to(merge, &grant->grantee, key, value, 0);
 	}
 	return 0;
 }
 
-static int merge_grants(struct merge *merge, const char *root, bool *has_tool_grants,
-			struct error *err)
+static int merge_grants(struct merge *merge, const char *root, struct error *err)
 {
 	autoclear(grants) grants = { 0 };
 
@@ -127,13 +166,10 @@ static int merge_grants(struct merge *merge, const char *root, bool *has_tool_gr
 		return -1;
 	merge->layer = LAYER_GRANT;
 	merge->origin = root ? "project grant" : "global grant";
-	array_each(grant, grants.items, grants.len) {
-		if (grant->tool &&
-		    !grant_is_for(grant, merge->query->tool, merge->query->ecosystem))
-			continue;
-		if (merge_grant(merge, grant, has_tool_grants, err) < 0)
+	merge->global = !root;
+	array_each(grant, grants.items, grants.len)
+		if (merge_grant(merge, grant, err) < 0)
 			return -1;
-	}
 	return 0;
 }
 
@@ -179,7 +215,7 @@ static int merge_flags(struct merge *merge, const struct policy_flags *flags, st
 				error_wrap(err, "%s", row->flag);
 				return error_default(err, STATUS_USAGE);
 			}
-			if (offer(merge, key, value, 0) != OUTCOME_APPLIED)
+			if (offer(merge, key, value) != OUTCOME_APPLIED)
 				return refuse_flag(row->flag, err);
 		}
 	}
@@ -195,22 +231,26 @@ static int merge_all(struct policy *policy, const struct policy_query *query, bo
 	autoclear(merge) merge = { policy, query, .origin = "built-in", .apart = apart };
 	autofree char *user_file = files_user_path();
 
+	if (query->tool)
+		merge.tool =
+			(struct grantee){ GRANTEE_TOOL, xstrdup(query->tool), query->ecosystem };
+	if (!apart && !query->global_install)
+		merge.installed = query->root;
 	*policy = (struct policy){ .active = true };
 	key_each(key)
 		if (key->initial)
-			offer(&merge, key, key->initial, 0);
+			offer(&merge, key, key->initial);
 	if (merge_config(&merge, LAYER_SYSTEM, POLICY_SYSTEM_FILE, err) < 0)
 		return -1;
 	if (policy->enforced)
 		array_each(setting, policy->settings, policy->setting_count)
-			key_set(setting->key, &merge.floor, setting->value);
+			if (!setting->grantee.kind)
+				key_set(setting->key, &merge.floor, setting->value);
 
 	if (merge_config(&merge, LAYER_USER, user_file, err) < 0 ||
-	    merge_project(&merge, err) < 0 ||
-	    merge_grants(&merge, NULL, &policy->global_tool_grants, err) < 0)
+	    merge_project(&merge, err) < 0 || merge_grants(&merge, NULL, err) < 0)
 		return -1;
-	if (query->root && !apart &&
-	    merge_grants(&merge, query->root, &policy->project_tool_grants, err) < 0)
+	if (query->root && !apart && merge_grants(&merge, query->root, err) < 0)
 		return -1;
 	return query->flags ? merge_flags(&merge, query->flags, err) : 0;
 }
@@ -227,7 +267,7 @@ int policy_load(struct policy *policy, const struct policy_query *query, struct 
 	}
 	if (policy->opt_in && files_decide_active(policy, query, err) < 0)
 		return -1;
-	left_out_report(policy, notices);
+	left_out_report(policy, query, notices);
 	return 0;
 }
 
@@ -235,9 +275,12 @@ void policy_clear(struct policy *policy)
 {
 	key_each(key)
 		key_clear(key, policy);
-	array_each(setting, policy->settings, policy->setting_count)
+	array_each(setting, policy->settings, policy->setting_count) {
 		free(setting->value);
+		grantee_clear(&setting->grantee);
+	}
 	free(policy->settings);
+	scoped_clear_packages(policy);
 	array_each(source, policy->sources, policy->source_count) {
 		policy_file_clear(*source);
 		free(*source);

@@ -5,6 +5,7 @@
 #include "lib/base/error.h"
 #include "lib/base/notice.h"
 #include "lib/base/strv.h"
+#include "lib/store/grantee.h"
 
 #define POLICY_SYSTEM_FILE "/etc/nvx/config.ini"
 #define POLICY_PROJECT_FILE ".nvx.ini"
@@ -27,10 +28,17 @@ extern const char *const outcome_reasons[];
 struct setting {
 	const struct policy_key *key;
 	char *value;
+	struct grantee grantee;
 	enum layer layer;
 	const char *origin; /* A file's path, a flag or the kind of grant. */
 	unsigned line; /* 0 outside a file. */
 	enum outcome outcome;
+};
+
+/* What one dependency's install scripts get beyond the lists of struct policy. Spelled alike. */
+struct package_grants {
+	char *name;
+	struct strv allow_hosts, allow_read, allow_write, allow_env, connect_ports;
 };
 
 /* Hosts are as host_pattern() spells them, and paths are absolute. */
@@ -44,6 +52,7 @@ struct policy {
 	enum tier tier;
 	bool local_tools_direct;
 	bool private_caches;
+	bool shared_scripts;
 
 	enum network_mode network;
 	struct strv allow_hosts;
@@ -52,6 +61,8 @@ struct policy {
 	struct strv allow_read;
 	struct strv allow_write;
 	struct strv allow_env;
+	struct package_grants *package_grants;
+	size_t package_grant_count;
 
 	unsigned min_age_hours;
 	struct strv age_trusted;
@@ -102,6 +113,7 @@ struct policy_query {
 	const char *cwd; /* What a relative path in a flag starts from. */
 	const char *tool; /* The one registry package that the command runs, or NULL. */
 	enum ecosystem ecosystem; /* The tool's. */
+	bool global_install; /* It installs into no project, wherever it is typed. */
 	const struct policy_flags *flags;
 };
 
@@ -112,5 +124,11 @@ struct policy_query {
  */
 MUST_CHECK int policy_load(struct policy *policy, const struct policy_query *query,
 			   struct notices *notices, struct error *err);
+
+/* The grants for the install scripts of the package @name, or NULL if it has none. */
+const struct package_grants *policy_package(const struct policy *policy, const char *name);
+
+/* For a run of the project's own code: add its grants, and those of @script unless it is NULL. */
+void policy_grant_own_code(struct policy *policy, const char *script);
 
 void policy_clear(struct policy *policy);

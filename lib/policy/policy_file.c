@@ -47,13 +47,14 @@ const struct policy_key *policy_file_key(const char *name, struct error *err)
 	return NULL;
 }
 
-int policy_file_add(struct policy_file *source, const struct policy_key *key, const char *text,
-		    unsigned line, struct error *err)
+int policy_file_add(struct policy_file *source, const struct policy_key *key,
+		    const struct grantee *grantee, const char *text, unsigned line,
+		    struct error *err)
 {
-	autofree char *value = key_spell(key, text, source->base, err);
+	autofree char *value = key_spell_for(key, grantee, text, source->base, err);
 
 	if (!value)
-		return error_wrap(err, "%s", key->name);
+		return error_wrap(err, "%s", grantee->kind ? key->scoped_name : key->name);
 	for (size_t i = source->value_count; key->type != KEY_LIST && i-- > 0;) {
 		const struct source_value *earlier = &source->values[i];
 
@@ -64,8 +65,12 @@ int policy_file_add(struct policy_file *source, const struct policy_key *key, co
 					 key->name, value, earlier->value, earlier->line);
 		break;
 	}
-	*array_push(source->values, source->value_count) =
-		(struct source_value){ .key = key, .value = take_ptr(&value), .line = line };
+	*array_push(source->values, source->value_count) = (struct source_value){
+		.key = key,
+		.value = take_ptr(&value),
+		.grantee = grantee_copy(grantee),
+		.line = line,
+	};
 	return 0;
 }
 
@@ -103,8 +108,10 @@ int policy_file_parse(struct policy_file *source, struct error *err)
 
 void policy_file_clear(struct policy_file *source)
 {
-	array_each(value, source->values, source->value_count)
+	array_each(value, source->values, source->value_count) {
 		free(value->value);
+		grantee_clear(&value->grantee);
+	}
 	free(source->values);
 	free(source->path);
 	free(source->base);

@@ -8,7 +8,8 @@
 
 struct source_value {
 	const struct policy_key *key;
-	char *value; /* From key_spell(). */
+	char *value; /* From key_spell_for(). */
+	struct grantee grantee;
 	unsigned line;
 };
 
@@ -38,4 +39,5 @@ const struct policy_key *policy_file_key(const char *name, struct error *err);
 bool policy_file_is_section(const char *name);
 
 MUST_CHECK int policy_file_add(struct policy_file *source, const struct policy_key *key,
-			       const char *text, unsigned line, struct error *err);
+			       const struct grantee *grantee, const char *text, unsigned line,
+			       struct error *err);

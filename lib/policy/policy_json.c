@@ -73,7 +73,8 @@ static int read_item(struct json_reader *reader, const struct policy_key *key, c
 	/* Go writes a key that is not set as null or "". */
 	if (cJSON_IsNull(item) || !*text)
 		return 0;
-	return policy_file_add(reader->source, key, text, reader->line, reader->err);
+	return policy_file_add(reader->source, key, &(struct grantee){ 0 }, text, reader->line,
+			       reader->err);
 }
 
 static int read_value(struct json_reader *reader, const char *name, const cJSON *value)

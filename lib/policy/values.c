@@ -78,6 +78,24 @@ char *value_path(const char *text, const char *base, struct error *err)
 	return path_expand(dirs_home(), base, text);
 }
 
+char *value_project_path(const char *text, struct error *err)
+{
+	autofree char *absolute = value_path(text, "/", err);
+	autoclear(strv) parts = { 0 };
+
+	if (!absolute || *text == '/' || *text == '~')
+		return take_ptr(&absolute);
+	strv_split(&parts, text, "/");
+	for (size_t i = parts.len; i-- > 0;)
+		if (str_eq(parts.items[i], "."))
+			strv_remove(&parts, i);
+
+	autofree char *path = strv_join(&parts, "/");
+
+	/* It must read the same when it is typed again. */
+	return xasprintf("%s%s", !*path ? "." : strchr("~$-", *path) ? "./" : "", path);
+}
+
 char *value_port(const char *text, UNUSED const char *base, struct error *err)
 {
 	uint64_t port;

@@ -15,3 +15,6 @@ char *value_port(const char *text, const char *base, struct error *err);
 char *value_port_pair(const char *text, const char *base, struct error *err);
 char *value_url(const char *text, const char *base, struct error *err);
 char *value_variable(const char *text, const char *base, struct error *err);
+
+/* As value_path(), but a relative path stays relative. */
+char *value_project_path(const char *text, struct error *err);

@@ -10,36 +10,41 @@ static const char *owner(const char *root)
 	return root ? root : "global";
 }
 
-static void add(struct grants *grants, const char *kind, const char *value, const char *tool,
-		enum ecosystem ecosystem)
+/*
+ * The first release takes whatever is in "grants" and names no tool for a grant to all code. It
+ * passes over other members and keeps them, so the scopes that it does not know are stored apart.
+ */
+static const char *const lists[] = { "grants", "scoped_grants", NULL };
+
+static const char *list_of(const struct grant *grant)
 {
-	*array_push(grants->items, grants->len) = (struct grant){
-		.kind = xstrdup(kind),
-		.value = xstrdup(value),
-		.tool = xstrdup(tool),
-		.ecosystem = ecosystem,
-	};
+	return lists[grant->grantee.kind > GRANTEE_TOOL];
+}
+
+static bool decode_item(struct grants *grants, const char *list, const cJSON *item)
+{
+	struct grant *grant = array_push(grants->items, grants->len);
+
+	*grant = (struct grant){ .kind = xstrdup(json_string(item, "kind")),
+				 .value = xstrdup(json_string(item, "value")) };
+	return grantee_decode(&grant->grantee, item) && grant->kind && grant->value &&
+	       str_eq(list_of(grant), list);
 }
 
 static int decode(struct grants *grants, const char *root, const cJSON *record, struct error *err)
 {
-	const cJSON *list = json_get(record, "grants");
-	const cJSON *item;
+	for (const char *const *name = lists; *name; name++) {
+		const cJSON *list = json_get(record, *name);
+		const cJSON *item;
 
-	cJSON_ArrayForEach(item, list) {
-		const char *kind = json_string(item, "kind");
-		const char *value = json_string(item, "value");
-		const char *tool = json_string(item, "tool");
-		enum ecosystem ecosystem = ecosystem_find(json_string(item, "ecosystem"));
-
-		if (!kind || !value || (!ecosystem && json_get(item, "ecosystem")) ||
-		    (!tool && json_get(item, "tool"))) {
+		cJSON_ArrayForEach(item, list) {
+			if (decode_item(grants, *name, item))
+				continue;
 			autofree char *path = record_path(KIND, owner(root));
 
 			return error_exit(err, STATUS_BAD_CONFIG,
 					  "%s is damaged; mend or remove it", path);
 		}
-		add(grants, kind, value, tool, ecosystem);
 	}
 	return 0;
 }
@@ -64,26 +69,30 @@ cJSON *grant_encode(const struct grant *grant)
 
 	cJSON_AddStringToObject(item, "kind", grant->kind);
 	cJSON_AddStringToObject(item, "value", grant->value);
-	if (grant->tool)
-		cJSON_AddStringToObject(item, "tool", grant->tool);
-	if (grant->ecosystem)
-		cJSON_AddStringToObject(item, "ecosystem", ecosystem_row(grant->ecosystem)->name);
+	grantee_encode(&grant->grantee, item);
 	return item;
 }
 
 int grants_commit(struct grants *grants, struct error *err)
 {
-	cJSON *list = grants->len ? cJSON_CreateArray() : NULL;
+	for (const char *const *name = lists; *name; name++) {
+		autojson cJSON *list = cJSON_CreateArray();
 
-	array_each(grant, grants->items, grants->len)
-		cJSON_AddItemToArray(list, grant_encode(grant));
-	record_edit_set(&grants->edit, "grants", list);
+		array_each(grant, grants->items, grants->len)
+			if (str_eq(list_of(grant), *name))
+				cJSON_AddItemToArray(list, grant_encode(grant));
+		record_edit_set(&grants->edit, *name, list->child ? take_ptr(&list) : NULL);
+	}
 	return record_edit_commit(&grants->edit, err);
 }
 
 void grants_add(struct grants *grants, const struct grant *grant)
 {
-	add(grants, grant->kind, grant->value, grant->tool, grant->ecosystem);
+	*array_push(grants->items, grants->len) = (struct grant){
+		.kind = xstrdup(grant->kind),
+		.value = xstrdup(grant->value),
+		.grantee = grantee_copy(&grant->grantee),
+	};
 }
 
 void grants_remove(struct grants *grants, size_t index)
@@ -92,7 +101,7 @@ void grants_remove(struct grants *grants, size_t index)
 
 	free(grant->kind);
 	free(grant->value);
-	free(grant->tool);
+	grantee_clear(&grant->grantee);
 	grants->len--;
 	memmove(grant, grant + 1, (grants->len - index) * sizeof(*grant));
 }
@@ -105,27 +114,14 @@ void grants_clear(struct grants *grants)
 	record_edit_clear(&grants->edit);
 }
 
-bool grant_is_for(const struct grant *grant, const char *tool, enum ecosystem ecosystem)
-{
-	if (!grant->tool || !tool)
-		return false;
-	if (grant->ecosystem && ecosystem && grant->ecosystem != ecosystem)
-		return false;
-
-	const struct ecosystem_row *row = ecosystem_row(ecosystem ?: grant->ecosystem);
-	autofree char *granted = row->fold(grant->tool);
-	autofree char *asked = row->fold(tool);
-
-	return str_eq(granted, asked);
-}
-
 static bool bind_all(struct grants *grants, const char *tool, enum ecosystem ecosystem)
 {
+	autoclear(grantee) code = { GRANTEE_TOOL, xstrdup(tool), ecosystem };
 	bool changed = false;
 
 	array_each(grant, grants->items, grants->len) {
-		if (!grant->ecosystem && grant_is_for(grant, tool, ecosystem)) {
-			grant->ecosystem = ecosystem;
+		if (!grant->grantee.ecosystem && grantee_same(&grant->grantee, &code)) {
+			grant->grantee.ecosystem = ecosystem;
 			changed = true;
 		}
 	}

@@ -1,16 +1,13 @@
 /* What `nvx allow` stored: one list for each project, and one for everywhere (a NULL @root). */
 #pragma once
 
-#include "lib/base/enums.h"
-#include "lib/base/error.h"
-#include "lib/ecosystems/ecosystem.h"
+#include "lib/store/grantee.h"
 #include "lib/store/record.h"
 
 struct grant {
 	char *kind; /* "host", "read", ... */
-	char *value;
-	char *tool; /* The one registry package that it is for, or NULL for every command. */
-	enum ecosystem ecosystem; /* The tool's. Unknown until the tool first runs. */
+	char *value; /* A path is absolute, but for a global grant to a package. */
+	struct grantee grantee;
 };
 
 struct grants {
@@ -32,9 +29,6 @@ void grants_clear(struct grants *grants);
 
 /* The object that stores @grant. */
 cJSON *grant_encode(const struct grant *grant);
-
-/* Whether @grant is for the package @tool of @ecosystem. An unknown ecosystem fits any. */
-bool grant_is_for(const struct grant *grant, const char *tool, enum ecosystem ecosystem);
 
 /* Tie the grants for @tool to @ecosystem, so that a namesake in another cannot use them. */
 MUST_CHECK int grants_bind(const char *root, const char *tool, enum ecosystem ecosystem,

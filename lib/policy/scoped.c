@@ -1,0 +1,68 @@
+#include "lib/policy/scoped.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+static struct strv *package_list(struct package_grants *package, const struct policy_key *key)
+{
+	return (struct strv *)((char *)package + key->package_offset);
+}
+
+static struct package_grants *find_package(const struct policy *policy, const char *name)
+{
+	array_each(package, policy->package_grants, policy->package_grant_count)
+		if (str_eq(package->name, name))
+			return package;
+	return NULL;
+}
+
+const struct package_grants *policy_package(const struct policy *policy, const char *name)
+{
+	return find_package(policy, name);
+}
+
+void scoped_add_package(struct policy *policy, const char *name, const struct policy_key *key,
+			const char *value)
+{
+	struct package_grants *package = find_package(policy, name);
+
+	if (!package) {
+		package = array_push(policy->package_grants, policy->package_grant_count);
+		*package = (struct package_grants){ .name = xstrdup(name) };
+	}
+	strv_add_new(package_list(package, key), value);
+}
+
+void scoped_clear_packages(struct policy *policy)
+{
+	array_each(package, policy->package_grants, policy->package_grant_count) {
+		free(package->name);
+		key_each(key)
+			if (key->scoped_name)
+				strv_clear(package_list(package, key));
+	}
+	free(policy->package_grants);
+}
+
+bool scoped_has(const struct policy *policy, enum layer highest, const struct grantee *code,
+		const struct policy_key *key, const char *value)
+{
+	array_each(setting, policy->settings, policy->setting_count)
+		if (setting->layer <= highest && setting->outcome <= OUTCOME_TRUSTED &&
+		    setting->key == key && str_eq(setting->value, value) &&
+		    (!setting->grantee.ecosystem || code->ecosystem) &&
+		    grantee_covers(&setting->grantee, code))
+			return true;
+	return false;
+}
+
+void policy_grant_own_code(struct policy *policy, const char *script)
+{
+	autoclear(grantee) code = { .kind = script ? GRANTEE_SCRIPT : GRANTEE_SCRIPTS,
+				    .name = xstrdup(script) };
+
+	array_each(setting, policy->settings, policy->setting_count)
+		if (setting->grantee.kind && setting->outcome <= OUTCOME_TRUSTED &&
+		    grantee_covers(&setting->grantee, &code))
+			key_set(setting->key, policy, setting->value);
+}
