@@ -11,6 +11,8 @@ struct run {
 	bool cache_moved; /* The plan's moved_cache_env applies. */
 	struct sandbox_options options;
 	struct sandbox *sandbox; /* NULL until it is set up. */
+	struct egress
+		*egress; /* The way to the gateway, from that stage's prepare to its finish. */
 	int wait_status; /* -1 when the command did not run. */
 	int64_t duration_ms;
 	bool refused; /* A check refused: exit 77, whatever the command's status. */

@@ -91,10 +91,20 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 				   ROLE_GATEWAY);
 }
 
+static void add_loopback(struct host **hosts, size_t *count, const struct strv *patterns)
+{
+	struct host host;
+
+	strv_each(pattern, patterns)
+		if (host_parse(&host, pattern, strlen(pattern), 443, NULL) == 0 &&
+		    host_is_loopback(&host))
+			*array_push(*hosts, *count) = host;
+}
+
 /* Registries come first: of two hosts on one port, the stricter treatment stands. */
 static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *count)
 {
-	struct host *hosts = NULL, host;
+	struct host *hosts = NULL;
 
 	*count = 0;
 	array_each(registry, spec->registries, spec->registry_count) {
@@ -103,10 +113,7 @@ static struct host *loopback_hosts(const struct gateway_spec *spec, size_t *coun
 		if (url_parse(&url, registry->url, NULL) == 0 && host_is_loopback(&url.host))
 			*array_push(hosts, *count) = url.host;
 	}
-	strv_each(pattern, &spec->allow_hosts)
-		if (host_parse(&host, pattern, strlen(pattern), 443, NULL) == 0 &&
-		    host_is_loopback(&host))
-			*array_push(hosts, *count) = host;
+	add_loopback(&hosts, count, &spec->allow_hosts);
 	return hosts;
 }
 
@@ -168,11 +175,25 @@ void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *
 			   "passwd: files\ngroup: files\nhosts: files dns\n", ROLE_GATEWAY);
 }
 
-char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *address)
+void proxy_plan_hosts(struct sandbox_plan *sandbox, const struct strv *hosts)
+{
+	size_t count = 0;
+	autofree struct host *local = NULL;
+
+	add_loopback(&local, &count, hosts);
+	array_each(host, local, count)
+		add_gateway_socket(sandbox, (struct gateway_socket){ LOOPBACK, host->port, false });
+	if (hosts->len)
+		env_set(&sandbox->env, "NODE_USE_ENV_PROXY", "1");
+}
+
+char *proxy_socket_host(const struct gateway_spec *spec, const struct strv *more,
+			const struct sockaddr_in *address)
 {
 	size_t count;
 	autofree struct host *hosts = loopback_hosts(spec, &count);
 
+	add_loopback(&hosts, &count, more);
 	array_each(host, hosts, count)
 		if (address->sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
 		    host->port == ntohs(address->sin_port) && host->port != PROXY_PORT)

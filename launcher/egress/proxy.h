@@ -15,8 +15,13 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 /* Add sockets for clients that bypass a proxy: a name server, and @spec's hosts on loopback. */
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec);
 
-/* The "HOST:PORT" that @address leads to; NULL for the proxy and the name server. */
-char *proxy_socket_host(const struct gateway_spec *spec, const struct sockaddr_in *address);
+/* After that, for a sandbox that may reach @hosts too. */
+void proxy_plan_hosts(struct sandbox_plan *sandbox, const struct strv *hosts);
+
+/* The "HOST:PORT" of @spec or @more that @address leads to; NULL for the proxy and the name server.
+ */
+char *proxy_socket_host(const struct gateway_spec *spec, const struct strv *more,
+			const struct sockaddr_in *address);
 
 /* After proxy_plan(), for a sandbox with no other socket: send everything to the proxy. */
 void proxy_plan_only(struct sandbox_plan *sandbox);

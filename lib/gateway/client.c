@@ -26,9 +26,14 @@ static void end_request(struct client *client)
 	client->continued = false;
 }
 
-static void client_free(struct client *client)
+static void client_free(void *context)
 {
+	struct client *client = context;
+
+	if (client->discovery && client->scope->number != SCOPE_MANAGER)
+		refusals_unanswered(client->scope, &client->host);
 	end_request(client);
+	scope_leave(&client->member);
 	client->gateway->clients--;
 	event_free(client->step);
 	if (client->greeting)
@@ -40,7 +45,7 @@ static void client_free(struct client *client)
 
 static void refuse_request(struct client *client, int status, const char *why)
 {
-	refusals_request(client->gateway, why);
+	refusals_request(client->scope, why);
 	client->request.closes = true;
 	reply_refuse(client, status, why);
 }
@@ -63,7 +68,7 @@ static void on_greeting(int fd, short what, void *context)
 		SSL *tls = authority_impersonate(client->gateway->authority, &client->host);
 
 		if (!tls) {
-			refusals_request(client->gateway, "the gateway's CA cannot be used");
+			refusals_request(client->scope, "the gateway's CA cannot be used");
 			client_free(client);
 			return;
 		}
@@ -99,7 +104,8 @@ static bool is_manager(const struct client *client)
 {
 	const char *agent = client->gateway->spec.agent;
 
-	return agent && str_starts(http_field(&client->request.fields, "user-agent"), agent);
+	return client->scope->number == SCOPE_MANAGER && agent &&
+	       str_starts(http_field(&client->request.fields, "user-agent"), agent);
 }
 
 static int refusal_status(const struct client *client)
@@ -111,11 +117,11 @@ static int refusal_status(const struct client *client)
 static void route(void *context)
 {
 	struct client *client = context;
-	enum route found = routes_find(client->gateway, &client->host);
+	enum route found = routes_find(client->scope, &client->host);
 	bool asked = str_eq(client->request.method, "CONNECT");
 	bool probing = client->gateway->spec.sentinels.len; /* Then every request is to be seen. */
 	autofree char *reason = found == ROUTE_REFUSED && !probing
-					? refusals_host(client->gateway, &client->host)
+					? refusals_host(client->scope, &client->host)
 					: NULL;
 
 	client->discovery = NULL;
@@ -126,7 +132,7 @@ static void route(void *context)
 		client->state = CLIENT_ANSWERING;
 		client->exchange = exchange_start(client, found);
 	} else if (found == ROUTE_TUNNEL) {
-		tunnel_start(client->gateway, take_ptr(&client->stream), &client->host, asked);
+		tunnel_start(client->scope, take_ptr(&client->stream), &client->host, asked);
 		client_free(client);
 	} else if (reason && client->url.path && client->anonymous && !is_manager(client)) {
 		/* A script might take a 403 for the host's own answer. */
@@ -143,8 +149,8 @@ static void route(void *context)
 static void find_route(struct client *client)
 {
 	client->state = CLIENT_ROUTING;
-	if (discover_needed(client->gateway, &client->host))
-		client->discovery = discover_start(client->gateway, &client->host, route, client);
+	if (discover_needed(client->scope, &client->host))
+		client->discovery = discover_start(client->scope, &client->host, route, client);
 	else
 		route(client);
 }
@@ -260,13 +266,14 @@ static void attach(struct client *client, struct bufferevent *stream)
 	bufferevent_enable(stream, EV_READ | EV_WRITE);
 }
 
-void client_accept(struct gateway *gateway, int fd, const struct host *host)
+void client_accept(struct scope *scope, int fd, const struct host *host)
 {
 	static const char full[] = "HTTP/1.1 503 nvx: at most 1024 connections are open at once\r\n"
 				   "content-length: 0\r\nconnection: close\r\n\r\n";
+	struct gateway *gateway = scope->gateway;
 
 	if (gateway->clients >= CLIENTS_MAX) {
-		refusals_request(gateway, "at most 1024 connections are open at once");
+		refusals_request(scope, "at most 1024 connections are open at once");
 		send(fd, full, strlen(full), MSG_DONTWAIT);
 		close(fd);
 		return;
@@ -277,6 +284,8 @@ void client_accept(struct gateway *gateway, int fd, const struct host *host)
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 	gateway->clients++;
 	client->gateway = gateway;
+	client->scope = scope;
+	scope_join(scope, &client->member, client_free, client);
 	client->step = evtimer_new(gateway->base, on_step, client);
 	attach(client, bufferevent_socket_new(gateway->base, fd, BEV_OPT_CLOSE_ON_FREE));
 	if (host) {

@@ -4,8 +4,8 @@
 #include <event2/bufferevent.h>
 
 #include "lib/base/url.h"
-#include "lib/gateway/gateway.h"
 #include "lib/gateway/http.h"
+#include "lib/gateway/scopes.h"
 
 #define CLIENTS_MAX 1024
 #define CLIENT_IDLE_SECONDS 300
@@ -24,6 +24,8 @@ enum client_state {
 
 struct client {
 	struct gateway *gateway;
+	struct scope *scope;
+	struct scope_member member;
 	struct bufferevent *stream;
 	enum client_state state;
 	struct event *step; /* Whatever is freed is freed from here, with nothing else under way. */
@@ -45,4 +47,4 @@ struct client {
 };
 
 /* Takes @fd. It leads to @host alone, or for NULL speaks to a proxy. */
-void client_accept(struct gateway *gateway, int fd, const struct host *host);
+void client_accept(struct scope *scope, int fd, const struct host *host);

@@ -7,6 +7,7 @@
 
 struct discovery {
 	struct gateway *gateway;
+	const struct scope *scope;
 	struct host host;
 	void (*done)(void *context);
 	void *context;
@@ -21,9 +22,10 @@ struct discoveries {
 	enum learn_depth exhausted; /* Every tool has been asked this far. */
 };
 
-bool discover_needed(struct gateway *gateway, const struct host *host)
+bool discover_needed(const struct scope *scope, const struct host *host)
 {
-	enum route route = routes_find(gateway, host);
+	const struct gateway *gateway = scope->gateway;
+	enum route route = routes_find(scope, host);
 
 	if (gateway->spec.sentinels.len || download_sources_has_host(host))
 		return false;
@@ -70,7 +72,7 @@ static bool ask_next(struct discovery *discovery)
 	struct gateway *gateway = discovery->gateway;
 	const struct host *host = &discovery->host;
 
-	if (routes_find(gateway, host) == ROUTE_REGISTRY)
+	if (routes_find(discovery->scope, host) == ROUTE_REGISTRY)
 		return ask_supervisor(discovery, LEARN_LOGIN);
 	if (gateway->spec.can_learn && ask_supervisor(discovery, LEARN_DEFAULT))
 		return true;
@@ -79,7 +81,8 @@ static bool ask_next(struct discovery *discovery)
 		inspect_unknown_host(gateway->inspector, host, advance, discovery);
 		return true;
 	}
-	bool likely = routes_allowed(gateway, host) || inspect_locks_host(gateway->inspector, host);
+	bool likely = routes_allowed(discovery->scope, host) ||
+		      inspect_locks_host(gateway->inspector, host);
 
 	return ask_supervisor(discovery, likely ? LEARN_ALL : LEARN_BUILT_IN);
 }
@@ -89,9 +92,9 @@ static void advance(void *context)
 	struct discovery *discovery = context;
 	struct gateway *gateway = discovery->gateway;
 
-	if (discover_needed(gateway, &discovery->host) && ask_next(discovery))
+	if (discover_needed(discovery->scope, &discovery->host) && ask_next(discovery))
 		return;
-	if (routes_find(gateway, &discovery->host) == ROUTE_TUNNEL &&
+	if (routes_find(discovery->scope, &discovery->host) == ROUTE_TUNNEL &&
 	    !download_sources_has_host(&discovery->host)) {
 		routes_adopt_named(gateway, &discovery->host);
 		inspect_adopt_locked(gateway->inspector, &discovery->host);
@@ -99,24 +102,28 @@ static void advance(void *context)
 	event_active(discovery->answered, EV_TIMEOUT, 0);
 }
 
-struct discovery *discover_start(struct gateway *gateway, const struct host *host,
+struct discovery *discover_start(const struct scope *scope, const struct host *host,
 				 void (*done)(void *context), void *context)
 {
+	struct gateway *gateway = scope->gateway;
 	struct discovery *discovery = xcalloc(1, sizeof(*discovery));
 
 	if (!gateway->discoveries)
 		gateway->discoveries = xcalloc(1, sizeof(*gateway->discoveries));
-	*discovery = (struct discovery){ gateway, *host, done, context,
-					 .answered = evtimer_new(gateway->base, on_answered,
-								 discovery) };
+	*discovery = (struct discovery){
+		gateway, scope,	  *host,
+		done,	 context, .answered = evtimer_new(gateway->base, on_answered, discovery)
+	};
 	advance(discovery);
 	return discovery;
 }
 
 void discover_cancel(struct discovery *discovery)
 {
-	if (discovery)
-		discovery->done = NULL;
+	if (!discovery)
+		return;
+	discovery->done = NULL;
+	discovery->scope = scope_get(discovery->gateway, SCOPE_MANAGER);
 }
 
 void discover_learned(struct gateway *gateway, const struct message *message)
@@ -136,7 +143,7 @@ void discover_learned(struct gateway *gateway, const struct message *message)
 
 	if (discoveries->asked == LEARN_LOGIN)
 		spec->can_learn_login = false;
-	else if (routes_find(gateway, &waiting[0]->host) != ROUTE_REGISTRY)
+	else if (routes_find(waiting[0]->scope, &waiting[0]->host) != ROUTE_REGISTRY)
 		discoveries->exhausted = discoveries->asked;
 	discoveries->count = 0;
 	array_each(discovery, waiting, count)

@@ -167,7 +167,7 @@ static void ask(struct document_request *request, const char *accept)
 		.url = &request->url,
 		.fields = &fields,
 		.login = routes_login(gateway, &request->url),
-		.reach = routes_reach(gateway, &request->url.host),
+		.reach = routes_reach(scope_get(gateway, SCOPE_MANAGER), &request->url.host),
 		.follow = true,
 		.decompress = true,
 	};

@@ -69,7 +69,7 @@ static void start_relay(struct exchange *exchange, const struct login *login, co
 		.url = &client->url,
 		.fields = &fields,
 		.login = login,
-		.reach = routes_reach(client->gateway, &client->host),
+		.reach = routes_reach(client->scope, &client->host),
 		.follow = true,
 	};
 
@@ -95,7 +95,7 @@ static void pass_through(struct exchange *exchange)
 		.fields = &fields,
 		.body = request->body.data,
 		.body_len = request->body.len,
-		.reach = routes_reach(client->gateway, &client->host),
+		.reach = routes_reach(client->scope, &client->host),
 		.patient = true,
 	};
 
@@ -119,7 +119,7 @@ static bool refuse_excess(struct exchange *exchange, size_t query_max)
 
 	if (why)
 		refuse(exchange,
-		       refusals_excess(client->gateway, client->request.method, &client->url, why));
+		       refusals_excess(client->scope, client->request.method, &client->url, why));
 	return why != NULL;
 }
 
@@ -172,6 +172,7 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 	struct inspection *inspection = &exchange->inspection;
 
 	*inspection = (struct inspection){
+		.scope = client->scope,
 		.registry = registry,
 		.url = &client->url,
 		.below = routes_below(registry, &client->url),
@@ -198,6 +199,7 @@ static void inspect(struct exchange *exchange, const struct registry *registry)
 static void ask_registry(struct exchange *exchange)
 {
 	struct gateway *gateway = exchange->client->gateway;
+	struct scope *scope = exchange->client->scope;
 	const char *method = exchange->client->request.method;
 	const struct url *url = &exchange->client->url;
 	const struct registry *registry = routes_registry(gateway, url);
@@ -207,7 +209,7 @@ static void ask_registry(struct exchange *exchange)
 				      : READ_REFUSED;
 	bool git = download_sources_is_git_fetch(method, url->path) &&
 		   http_path_is_plain(url->path) &&
-		   (routes_allowed(gateway, &url->host) || download_sources_permit(method, url));
+		   (routes_allowed(scope, &url->host) || download_sources_permit(method, url));
 
 	if (git || (kind == READ_UNKNOWN && inspect_exempts(gateway->inspector, url)))
 		relay_read(exchange, NULL, shown_fields);
@@ -216,9 +218,9 @@ static void ask_registry(struct exchange *exchange)
 	else if (kind == READ_SERVICE)
 		relay_read(exchange, routes_login(gateway, url), shown_fields);
 	else if (kind == READ_UNKNOWN)
-		refuse(exchange, refusals_unidentified(gateway, url));
+		refuse(exchange, refusals_unidentified(scope, url));
 	else
-		refuse(exchange, refusals_write(gateway, method, url));
+		refuse(exchange, refusals_write(scope, method, url));
 }
 
 static void ask_source(struct exchange *exchange)
@@ -229,12 +231,12 @@ static void ask_source(struct exchange *exchange)
 	if (http_path_is_plain(client->url.path) && download_sources_permit(method, &client->url))
 		relay_read(exchange, NULL, NULL);
 	else
-		refuse(exchange, refusals_path(client->gateway, method, &client->url));
+		refuse(exchange, refusals_path(client->scope, method, &client->url));
 }
 
 static void refuse_host(struct exchange *exchange)
 {
-	refuse(exchange, refusals_host(exchange->client->gateway, &exchange->client->host));
+	refuse(exchange, refusals_host(exchange->client->scope, &exchange->client->host));
 }
 
 static bool report_sentinel(struct exchange *exchange)
@@ -320,7 +322,7 @@ static void send_document(struct exchange *exchange)
 	autoclear(strv) fields = { 0 };
 
 	if (document->status == 401)
-		refusals_login(client->gateway, &client->url,
+		refusals_login(client->scope, &client->url,
 			       routes_login(client->gateway, &client->url));
 	http_fields_copy(&fields, &document->headers,
 			 document->changed ? WORDS("content-type", "vary") : NULL);

@@ -24,8 +24,8 @@ struct gateway {
 	struct upstream *upstream;
 	struct downloads *downloads;
 	struct inspector *inspector;
-	struct resolver *names;
-	struct refusals *refusals;
+	struct scope *scopes;
+	struct event *overdue; /* Set by the first urgent refusal. */
 };
 
 /* Listen to the supervisor at @socket. @receive takes @fd, and gets a NULL @message at the end. */

@@ -93,7 +93,7 @@ void visit_unidentified(struct visit *visit)
 		       &notices);
 		return;
 	}
-	autofree char *reason = refusals_unidentified(visit->inspector->gateway, inspection->url);
+	autofree char *reason = refusals_unidentified(inspection->scope, inspection->url);
 
 	if (visit->target.kind != TARGET_OTHER)
 		gateway_refused(visit->inspector->gateway);

@@ -15,6 +15,7 @@ enum resource {
 
 /* A GET or HEAD for a registry or one of its file hosts. */
 struct inspection {
+	struct scope *scope; /* Who asks. */
 	const struct registry *registry; /* Lives as long as the process. May be replaced. */
 	const struct url *url; /* Its path has no "." or ".." segment, in any spelling. */
 	const char *below; /* The path below the registry's, or NULL when it lies elsewhere. */

@@ -21,7 +21,9 @@
 #define DAYS_MAX 3650
 
 struct gateway_listener {
-	struct gateway *gateway;
+	struct scope *scope;
+	struct scope_member member;
+	struct evconnlistener *listener;
 	struct host host; /* With no name for the proxy's socket. */
 };
 
@@ -33,7 +35,7 @@ static void on_connection(struct evconnlistener *listener, int fd, struct sockad
 	(void)listener;
 	(void)from;
 	(void)len;
-	client_accept(socket_for->gateway, fd, *socket_for->host.name ? &socket_for->host : NULL);
+	client_accept(socket_for->scope, fd, *socket_for->host.name ? &socket_for->host : NULL);
 }
 
 static int socket_option(int fd, int option)
@@ -44,33 +46,53 @@ static int socket_option(int fd, int option)
 	return value;
 }
 
+static void listener_free(void *context)
+{
+	autofree struct gateway_listener *socket_for = context;
+
+	scope_leave(&socket_for->member);
+	evconnlistener_free(socket_for->listener);
+}
+
+/* Takes both. */
+static void listen_on(struct gateway_listener *socket_for, int fd)
+{
+	socket_for->listener = evconnlistener_new(socket_for->scope->gateway->base, on_connection,
+						  socket_for, LEV_OPT_CLOSE_ON_FREE, 0, fd);
+	scope_join(socket_for->scope, &socket_for->member, listener_free, socket_for);
+}
+
 /* @fd is the name server's socket, a listener, or one connection. */
-static void take_socket(struct gateway *gateway, const char *host, int fd)
+static void take_socket(struct scope *scope, const char *host, int fd)
 {
 	autofree struct gateway_listener *socket_for = xcalloc(1, sizeof(*socket_for));
 
-	socket_for->gateway = gateway;
+	socket_for->scope = scope;
 	evutil_make_socket_nonblocking(fd);
 	if (host && host_parse(&socket_for->host, host, strlen(host), 0, NULL) < 0)
 		close(fd);
 	else if (socket_option(fd, SO_TYPE) == SOCK_DGRAM)
-		resolver_serve(gateway, fd);
+		resolver_serve(scope, fd);
 	else if (socket_option(fd, SO_ACCEPTCONN))
-		evconnlistener_new(gateway->base, on_connection, take_ptr(&socket_for), 0, 0, fd);
+		listen_on(take_ptr(&socket_for), fd);
 	else
 		on_connection(NULL, fd, NULL, 0, socket_for);
 }
 
 static void receive(struct gateway *gateway, const struct message *message, int fd)
 {
-	if (!message) {
-		inspector_finish(gateway->inspector);
+	struct scope *scope = scope_get(gateway, message ? message->scope : SCOPE_MANAGER);
+
+	if (!message || message->type == MESSAGE_CLOSE) {
+		scope_close(scope);
 		return;
 	}
 	if (fd >= 0)
-		take_socket(gateway, message->host, fd);
+		take_socket(scope, message->host, fd);
 	if (message->type == MESSAGE_OPENED)
-		resolver_opened(gateway);
+		resolver_opened(scope);
+	else if (message->type == MESSAGE_ALLOW)
+		strv_add(&scope->hosts, message->host);
 	else if (message->type == MESSAGE_LEARNED)
 		discover_learned(gateway, message);
 }

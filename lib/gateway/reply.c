@@ -113,7 +113,7 @@ void reply_refuse(struct client *client, int status, const char *reason)
 /* Tools retry a 502 for a minute or more, and a 403 not at all. */
 void reply_failure(struct client *client, const struct host *host, const char *error, bool final)
 {
-	autofree char *reason = refusals_failure(client->gateway, host, error, final);
+	autofree char *reason = refusals_failure(client->scope, host, error, final);
 
 	reply_refuse(client, final ? 403 : 502, reason);
 }

@@ -13,7 +13,8 @@
 #define QUERIES_MAX 256
 
 struct query {
-	struct gateway *gateway;
+	struct scope *scope;
+	struct discovery *discovery;
 	struct dns_question question;
 	struct sockaddr_in from;
 	struct in_addr address;
@@ -22,7 +23,9 @@ struct query {
 };
 
 struct resolver {
+	struct scope_member member;
 	int socket;
+	struct event *readable;
 	struct strv known; /* A name's place here gives its address. */
 	struct strv gateway_sockets; /* "name:port" */
 	unsigned asked; /* Requests that the supervisor has yet to answer. */
@@ -34,43 +37,49 @@ static void answer(struct query *query, enum dns_status status, const struct in_
 	autoclear(buf) packet = { 0 };
 
 	dns_answer(&query->question, status, address, &packet);
-	sendto(query->gateway->names->socket, packet.data, packet.len, MSG_DONTWAIT,
+	sendto(query->scope->names->socket, packet.data, packet.len, MSG_DONTWAIT,
 	       (struct sockaddr *)&query->from, sizeof(query->from));
 	query->taken = query->opening = false;
 }
 
 static void open_socket(struct query *query, const char *port)
 {
-	struct resolver *names = query->gateway->names;
+	struct resolver *names = query->scope->names;
 	autofree char *host = xasprintf("%s:%s", query->question.host.name, port);
 
 	if (!strv_add_new(&names->gateway_sockets, host))
 		return;
-	gateway_tell(query->gateway,
-		     &(struct message){ MESSAGE_OPEN, .host = host,
+	gateway_tell(query->scope->gateway,
+		     &(struct message){ MESSAGE_OPEN, .scope = query->scope->number, .host = host,
 					.number = ntohl(query->address.s_addr) - RESOLVER_BASE });
 	names->asked++;
 }
 
 /* Programs look up the machine's own name without meaning to connect. */
-static void refuse(struct query *query)
+static bool is_own_name(const struct query *query)
 {
 	char own[HOST_MAX + 1] = "";
 
 	gethostname(own, sizeof(own) - 1);
-	if (!str_eq_nocase(own, query->question.host.name))
-		free(refusals_host(query->gateway, &query->question.host));
+	return str_eq_nocase(own, query->question.host.name);
+}
+
+static void refuse(struct query *query)
+{
+	if (!is_own_name(query))
+		free(refusals_host(query->scope, &query->question.host));
 	answer(query, DNS_NO_SUCH_NAME, NULL);
 }
 
 static void resolve(void *context)
 {
 	struct query *query = context;
-	struct resolver *names = query->gateway->names;
+	struct resolver *names = query->scope->names;
 	const char *name = query->question.host.name;
 	autoclear(strv) ports = { 0 };
 
-	routes_ports(query->gateway, name, &ports);
+	query->discovery = NULL;
+	routes_ports(query->scope, name, &ports);
 	if (!ports.len) {
 		refuse(query);
 		return;
@@ -80,7 +89,7 @@ static void resolve(void *context)
 	int place = str_index(name, strv_words(&names->known));
 
 	if (place < 0) {
-		refusals_request(query->gateway, "at most 256 names are answered in one run");
+		refusals_request(query->scope, "at most 256 names are answered in one run");
 		answer(query, DNS_FAILED, NULL);
 		return;
 	}
@@ -94,9 +103,9 @@ static void resolve(void *context)
 		answer(query, DNS_FOUND, &query->address);
 }
 
-void resolver_opened(struct gateway *gateway)
+void resolver_opened(struct scope *scope)
 {
-	struct resolver *names = gateway->names;
+	struct resolver *names = scope->names;
 
 	if (!names || !names->asked || --names->asked)
 		return;
@@ -107,8 +116,8 @@ void resolver_opened(struct gateway *gateway)
 
 static void on_packet(int fd, short what, void *context)
 {
-	struct gateway *gateway = context;
-	struct query asked = { .gateway = gateway, .taken = true };
+	struct scope *scope = context;
+	struct query asked = { .scope = scope, .taken = true };
 	unsigned char packet[DNS_PACKET_MAX];
 	socklen_t size = sizeof(asked.from);
 	ssize_t len = recvfrom(fd, packet, sizeof(packet), MSG_DONTWAIT,
@@ -121,19 +130,41 @@ static void on_packet(int fd, short what, void *context)
 		answer(&asked, DNS_NO_SUCH_NAME, NULL);
 		return;
 	}
-	array_each(query, gateway->names->queries, QUERIES_MAX) {
+	array_each(query, scope->names->queries, QUERIES_MAX) {
 		if (!query->taken) {
 			*query = asked;
-			discover_start(gateway, &query->question.host, resolve, query);
+			query->discovery =
+				discover_start(scope, &query->question.host, resolve, query);
 			return;
 		}
 	}
 	answer(&asked, DNS_FAILED, NULL);
 }
 
-void resolver_serve(struct gateway *gateway, int fd)
+static void resolver_free(void *context)
 {
-	gateway->names = xcalloc(1, sizeof(*gateway->names));
-	gateway->names->socket = fd;
-	event_add(event_new(gateway->base, fd, EV_READ | EV_PERSIST, on_packet, gateway), NULL);
+	struct resolver *names = context;
+
+	array_each(query, names->queries, QUERIES_MAX) {
+		if (query->discovery && !is_own_name(query))
+			refusals_unanswered(query->scope, &query->question.host);
+		discover_cancel(query->discovery);
+	}
+	scope_leave(&names->member);
+	event_free(names->readable);
+	close(names->socket);
+	strv_clear(&names->known);
+	strv_clear(&names->gateway_sockets);
+	free(names);
+}
+
+void resolver_serve(struct scope *scope, int fd)
+{
+	struct resolver *names = scope->names = xcalloc(1, sizeof(*names));
+
+	names->socket = fd;
+	names->readable =
+		event_new(scope->gateway->base, fd, EV_READ | EV_PERSIST, on_packet, scope);
+	event_add(names->readable, NULL);
+	scope_join(scope, &names->member, resolver_free, names);
 }

@@ -299,23 +299,45 @@ void inspection_file_host(struct gateway *gateway, const struct registry *regist
 	*array_push(routes->file_hosts, routes->file_host_count) = added;
 }
 
-bool routes_allowed(const struct gateway *gateway, const struct host *host)
+bool routes_allowed(const struct scope *scope, const struct host *host)
 {
-	enum network_mode mode = gateway->spec.network;
+	const struct gateway_spec *spec = &scope->gateway->spec;
+	enum network_mode mode = spec->network;
 
 	return mode == NETWORK_OPEN || (mode == NETWORK_LOOPBACK && host_is_loopback(host)) ||
-	       (mode == NETWORK_PROXY && host_listed(&gateway->spec.allow_hosts, host));
+	       (mode == NETWORK_PROXY &&
+		(host_listed(&spec->allow_hosts, host) || host_listed(&scope->hosts, host)));
 }
 
-enum route routes_find(struct gateway *gateway, const struct host *host)
+/* A registry that was adopted under one script's grant is no more open than that grant. */
+static bool is_open_to(const struct scope *scope, const struct known *known)
 {
-	enum network_mode mode = gateway->spec.network;
+	return known->origin == ORIGIN_TRUSTED || routes_allowed(scope, &known->url.host);
+}
+
+static bool serves_packages(const struct scope *scope, const struct host *host)
+{
+	const struct routes *routes = scope->gateway->routes;
+
+	array_each(known, routes->registries, routes->registry_count)
+		if (host_eq(&(*known)->url.host, host) && is_open_to(scope, *known))
+			return true;
+	array_each(file_host, routes->file_hosts, routes->file_host_count)
+		if (host_eq(&file_host->host, host) &&
+		    (is_open_to(scope, file_host->owner) || routes_allowed(scope, host)))
+			return true;
+	return false;
+}
+
+enum route routes_find(const struct scope *scope, const struct host *host)
+{
+	enum network_mode mode = scope->gateway->spec.network;
 
 	if (mode == NETWORK_OFFLINE || (mode == NETWORK_LOOPBACK && !host_is_loopback(host)))
 		return ROUTE_REFUSED;
-	if (registry_at(gateway->routes, host) || file_host_at(gateway->routes, host))
+	if (serves_packages(scope, host))
 		return ROUTE_REGISTRY;
-	if (routes_allowed(gateway, host))
+	if (routes_allowed(scope, host))
 		return ROUTE_TUNNEL;
 	return download_sources_has_host(host) ? ROUTE_SOURCE : ROUTE_REFUSED;
 }
@@ -351,28 +373,34 @@ bool routes_private(const struct gateway *gateway, const struct registry *regist
 	return false;
 }
 
-static void try_port(struct gateway *gateway, const char *name, unsigned port, struct strv *ports)
+static void try_port(const struct scope *scope, const char *name, unsigned port, struct strv *ports)
 {
 	autofree char *text = xasprintf("%u", port);
 	struct host host;
 
 	if (host_parse(&host, name, strlen(name), (uint16_t)port, NULL) == 0 &&
-	    routes_find(gateway, &host) != ROUTE_REFUSED)
+	    routes_find(scope, &host) != ROUTE_REFUSED)
 		strv_add_new(ports, text);
 }
 
-void routes_ports(struct gateway *gateway, const char *name, struct strv *ports)
+static unsigned port_of(const char *pattern)
 {
-	const struct routes *routes = gateway->routes;
+	return (unsigned)strtoul(str_after(strrchr(pattern, ':'), ":") ?: "443", NULL, 10);
+}
 
-	try_port(gateway, name, 443, ports);
+void routes_ports(const struct scope *scope, const char *name, struct strv *ports)
+{
+	const struct routes *routes = scope->gateway->routes;
+
+	try_port(scope, name, 443, ports);
 	array_each(known, routes->registries, routes->registry_count)
-		try_port(gateway, name, (*known)->url.host.port, ports);
+		try_port(scope, name, (*known)->url.host.port, ports);
 	array_each(file_host, routes->file_hosts, routes->file_host_count)
-		try_port(gateway, name, file_host->host.port, ports);
-	strv_each(pattern, &gateway->spec.allow_hosts)
-		try_port(gateway, name, (unsigned)strtoul(strrchr(pattern, ':') + 1, NULL, 10),
-			 ports);
+		try_port(scope, name, file_host->host.port, ports);
+	strv_each(pattern, &scope->gateway->spec.allow_hosts)
+		try_port(scope, name, port_of(pattern), ports);
+	strv_each(pattern, &scope->hosts)
+		try_port(scope, name, port_of(pattern), ports);
 }
 
 const struct login *routes_login(const struct gateway *gateway, const struct url *url)
@@ -391,14 +419,16 @@ const struct login *routes_login(const struct gateway *gateway, const struct url
 	return best;
 }
 
-enum reach routes_reach(struct gateway *gateway, const struct host *host)
+enum reach routes_reach(const struct scope *scope, const struct host *host)
 {
+	const struct gateway *gateway = scope->gateway;
 	const struct file_host *file_host = file_host_at(gateway->routes, host);
 
 	if (is_trusted(gateway->routes, host) || gateway->spec.network == NETWORK_OPEN ||
-	    (host_is_loopback(host) && routes_allowed(gateway, host)))
+	    (host_is_loopback(host) &&
+	     (routes_allowed(scope, host) || registry_at(gateway->routes, host))))
 		return REACH_ANY;
-	return file_host && !routes_allowed(gateway, host) ? file_host->reach : REACH_PRIVATE;
+	return file_host && !routes_allowed(scope, host) ? file_host->reach : REACH_PRIVATE;
 }
 
 /* A verified certificate shows that a private address really is the host that was named. */

@@ -3,7 +3,7 @@
 
 #include "lib/base/url.h"
 #include "lib/gateway/address_rules.h"
-#include "lib/gateway/gateway.h"
+#include "lib/gateway/scopes.h"
 
 #define FILE_HOSTS_MAX 256
 
@@ -26,8 +26,8 @@ struct routes *routes_new(struct gateway *gateway);
 void routes_add_learned(struct gateway *gateway);
 
 /*
- * Make a registry of @url, whose host the user allowed. That opens nothing: it ends the tunnel.
- * With @files_only it has package files, but no metadata that is known of.
+ * Make a registry of @url, whose host the user allowed. That opens nothing, to any scope: it ends
+ * the tunnel. With @files_only it has package files, but no metadata that is known of.
  */
 void routes_adopt(struct gateway *gateway, enum ecosystem ecosystem, const char *url,
 		  bool files_only);
@@ -50,16 +50,16 @@ bool routes_lacks_login(const struct gateway *gateway, const struct host *host);
 const struct login *routes_lendable(const struct gateway *gateway, const struct registry *registry,
 				    const char *name, const struct url *url);
 
-enum route routes_find(struct gateway *gateway, const struct host *host);
+enum route routes_find(const struct scope *scope, const struct host *host);
 
-/* Whether the user, by name or by the network mode, lets the command send anything to @host. */
-bool routes_allowed(const struct gateway *gateway, const struct host *host);
+/* Whether the user, by name or by the network mode, lets @scope send anything to @host. */
+bool routes_allowed(const struct scope *scope, const struct host *host);
 
 /* Whether @host belongs to a registry that waits for `nvx trust`. */
 bool routes_unapproved(const struct gateway *gateway, const struct host *host);
 
 /* Add the ports, as text, at which the host called @name is not refused. */
-void routes_ports(struct gateway *gateway, const char *name, struct strv *ports);
+void routes_ports(const struct scope *scope, const char *name, struct strv *ports);
 
 /* The credential with the longest URL that covers @url, or NULL. */
 const struct login *routes_login(const struct gateway *gateway, const struct url *url);
@@ -68,7 +68,7 @@ const struct login *routes_login(const struct gateway *gateway, const struct url
 const char *routes_below(const struct registry *registry, const struct url *url);
 
 /* Where @host, which is not refused, may lead. */
-enum reach routes_reach(struct gateway *gateway, const struct host *host);
+enum reach routes_reach(const struct scope *scope, const struct host *host);
 
 /* Where @to may lead, when only the server at @from has named it. */
 enum reach routes_onward_reach(struct gateway *gateway, const struct url *from,

@@ -39,7 +39,7 @@ static void start_reply(struct stream *relay, const struct fetch_reply *reply)
 	relay->started = true;
 	http_fields_copy(&fields, &reply->fields, relay->shown);
 	if (reply->status == 401 && relay->shown)
-		refusals_login(gateway, &relay->client->url, relay->had_login);
+		refusals_login(relay->client->scope, &relay->client->url, relay->had_login);
 	if (relay->key && is_whole_file(reply))
 		relay->deposit = deposit_begin(gateway->downloads, relay->key, &fields);
 	reply_head(relay->client, reply->status, &fields, reply->length);
@@ -83,8 +83,7 @@ static void finish(struct stream *relay, const struct fetch_reply *reply)
 		return;
 	}
 	if (reply->error)
-		free(refusals_failure(relay->client->gateway, &reply->url.host, reply->error,
-				      false));
+		free(refusals_failure(relay->client->scope, &reply->url.host, reply->error, false));
 	start_reply(relay, reply);
 	deposit_end(take_ptr(&relay->deposit), !reply->error);
 	reply_end(relay->client, !reply->error);

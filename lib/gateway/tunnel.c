@@ -22,7 +22,8 @@ struct tunnel_end {
 };
 
 struct tunnel {
-	struct gateway *gateway;
+	struct scope *scope;
+	struct scope_member member;
 	struct host host;
 	struct transfer dial;
 	struct tunnel_end inside, outside;
@@ -31,9 +32,12 @@ struct tunnel {
 	bool greeted; /* The client's first bytes have passed. */
 };
 
-static void tunnel_free(struct tunnel *tunnel)
+static void tunnel_free(void *context)
 {
-	tunnel->gateway->clients--;
+	struct tunnel *tunnel = context;
+
+	scope_leave(&tunnel->member);
+	tunnel->scope->gateway->clients--;
 	upstream_close(&tunnel->dial);
 	event_free(tunnel->idle);
 	bufferevent_free(tunnel->inside.stream);
@@ -59,7 +63,7 @@ static enum hello greet(struct tunnel *tunnel)
 
 	tunnel->greeted = hello == HELLO_FITS;
 	if (hello == HELLO_OTHER_NAME)
-		free(refusals_failure(tunnel->gateway, &tunnel->host,
+		free(refusals_failure(tunnel->scope, &tunnel->host,
 				      "the TLS handshake is for another name", true));
 	return hello;
 }
@@ -128,7 +132,7 @@ static void attach(struct tunnel_end *side)
 
 static void fail(struct tunnel *tunnel, const char *error, bool final)
 {
-	free(refusals_failure(tunnel->gateway, &tunnel->host, error, final));
+	free(refusals_failure(tunnel->scope, &tunnel->host, error, final));
 	if (!tunnel->asked) {
 		tunnel_free(tunnel);
 		return;
@@ -154,7 +158,7 @@ static void on_dialled(void *context)
 		return;
 	}
 	tunnel->outside.stream =
-		bufferevent_socket_new(tunnel->gateway->base, fd, BEV_OPT_CLOSE_ON_FREE);
+		bufferevent_socket_new(tunnel->scope->gateway->base, fd, BEV_OPT_CLOSE_ON_FREE);
 	attach(&tunnel->inside);
 	attach(&tunnel->outside);
 	if (tunnel->asked)
@@ -164,9 +168,10 @@ static void on_dialled(void *context)
 	pump(&tunnel->inside);
 }
 
-void tunnel_start(struct gateway *gateway, struct bufferevent *inside, const struct host *host,
+void tunnel_start(struct scope *scope, struct bufferevent *inside, const struct host *host,
 		  bool asked)
 {
+	struct gateway *gateway = scope->gateway;
 	struct tunnel *tunnel = xcalloc(1, sizeof(*tunnel));
 	autofree char *name = host_format(host, 0);
 	autofree char *url = xasprintf("http://%s/", name);
@@ -174,7 +179,7 @@ void tunnel_start(struct gateway *gateway, struct bufferevent *inside, const str
 		host_is_loopback(host) ? NULL : upstream_proxy(gateway, host, host->port != 80);
 
 	*tunnel = (struct tunnel){
-		.gateway = gateway,
+		.scope = scope,
 		.host = *host,
 		.dial = { .done = on_dialled, .context = tunnel, .relays = true },
 		.inside = { .tunnel = tunnel, .stream = inside, .other = &tunnel->outside },
@@ -184,6 +189,7 @@ void tunnel_start(struct gateway *gateway, struct bufferevent *inside, const str
 		.greeted = gateway->spec.network == NETWORK_OPEN || host_is_loopback(host),
 	};
 	gateway->clients++;
+	scope_join(scope, &tunnel->member, tunnel_free, tunnel);
 	bufferevent_setcb(inside, NULL, NULL, NULL, NULL);
 	bufferevent_disable(inside, EV_READ);
 	if (proxy && strncasecmp(proxy, "https:", 6) == 0) {
@@ -194,5 +200,5 @@ void tunnel_start(struct gateway *gateway, struct bufferevent *inside, const str
 	upstream_set(&tunnel->dial, CURLOPT_URL, url);
 	upstream_set(&tunnel->dial, CURLOPT_CONNECT_ONLY, 1L);
 	upstream_set(&tunnel->dial, CURLOPT_HTTPPROXYTUNNEL, 1L);
-	upstream_start(&tunnel->dial, host, proxy, routes_reach(gateway, host));
+	upstream_start(&tunnel->dial, host, proxy, routes_reach(scope, host));
 }

@@ -14,6 +14,9 @@
 /* 127.78.0.0: the addresses that names get inside the sandbox are numbered from here. */
 #define RESOLVER_BASE 0x7f4e0000U
 
+/* A message's @scope says which sandbox it is about. Scripts are numbered from 1, each once. */
+#define SCOPE_MANAGER 0
+
 enum message_direction { TO_GATEWAY, TO_SUPERVISOR };
 
 enum message_type {
@@ -21,8 +24,11 @@ enum message_type {
 			 */
 	MESSAGE_OPENED, /* Answers MESSAGE_OPEN, with the listener unless that failed. */
 	MESSAGE_LEARNED, /* Answers MESSAGE_LEARN, with the spec's lists as they now stand. */
+	MESSAGE_ALLOW, /* @scope alone may reach @host, which is a pattern. */
+	MESSAGE_CLOSE, /* The sandbox of @scope is gone. No later message to the gateway names it.
+			*/
 
-	MESSAGE_NOTICE,
+	MESSAGE_NOTICE, /* With @host, a grant of that host is its fix. */
 	MESSAGE_SUMMARY, /* One thing for the checks' summary. */
 	MESSAGE_REFUSED, /* By a check: end the command, and exit 77. */
 	MESSAGE_OVERDUE, /* The command lingers: print the urgent notices. */
@@ -44,6 +50,7 @@ struct message {
 	unsigned kind; /* An enum summary_kind. */
 	unsigned depth; /* An enum learn_depth. */
 	unsigned number;
+	unsigned scope;
 	unsigned urgent; /* 0 or 1. */
 	struct strv defaults, built_in, login_reuse;
 	cJSON *received;

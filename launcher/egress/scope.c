@@ -1,0 +1,128 @@
+#include "launcher/egress/scope.h"
+
+#include <arpa/inet.h>
+
+#include "launcher/egress/egress_private.h"
+#include "launcher/egress/proxy.h"
+#include "lib/base/host.h"
+#include "lib/base/mem.h"
+#include "lib/base/str.h"
+
+struct egress_scope {
+	struct egress *egress;
+	unsigned number;
+	char *who; /* NULL for the manager. */
+	char *package;
+	struct strv hosts;
+	struct sandbox *sandbox;
+	bool used; /* The gateway knows of it. */
+	bool closed;
+};
+
+void egress_scope_plan(struct sandbox_plan *sandbox, const struct strv *hosts)
+{
+	proxy_plan_hosts(sandbox, hosts);
+}
+
+/* The gateway would take a closed scope's number for a new one's. */
+static void send_about(struct egress_scope *scope, struct message message, int fd)
+{
+	message.scope = scope->number;
+	if (!scope->closed)
+		gateway_link_send(&scope->egress->link, &message, fd);
+}
+
+static void on_traffic(void *context, const struct sockaddr_in *address, int fd)
+{
+	struct egress_scope *scope = context;
+	autofree char *host = proxy_socket_host(&scope->egress->spec, &scope->hosts, address);
+
+	connection_start(scope->egress);
+	if (!scope->used)
+		strv_each(pattern, &scope->hosts)
+			send_about(scope, (struct message){ MESSAGE_ALLOW, .host = pattern }, -1);
+	scope->used = true;
+	send_about(scope, (struct message){ MESSAGE_SOCKET, .host = host }, fd);
+	close(fd);
+}
+
+struct egress_scope *egress_scope_open(struct run *run, const char *who, const char *package,
+				       const struct strv *hosts, struct sandbox_options *options)
+{
+	struct egress *egress = run->egress;
+	struct egress_scope *scope = xcalloc(1, sizeof(*scope));
+
+	*scope = (struct egress_scope){ egress, (unsigned)egress->scope_count, .who = xstrdup(who),
+					.package = xstrdup(package) };
+	strv_add_all(&scope->hosts, strv_words(hosts));
+	*array_push(egress->scopes, egress->scope_count) = scope;
+	options->hand_over = on_traffic;
+	options->context = scope;
+	return scope;
+}
+
+void egress_scope_attach(struct egress_scope *scope, struct sandbox *sandbox)
+{
+	scope->sandbox = sandbox;
+}
+
+void egress_scope_close(struct egress_scope *scope)
+{
+	if (scope->used)
+		send_about(scope, (struct message){ .type = MESSAGE_CLOSE }, -1);
+	scope->closed = true;
+	scope->sandbox = NULL;
+}
+
+void egress_scope_notice(struct egress *egress, const struct message *message)
+{
+	const struct egress_scope *scope = egress->scopes[message->scope];
+	autofree char *grant = message->host ? job_grant_package(egress->run->job, "host",
+								 message->host, scope->package)
+					     : NULL;
+	autofree char *named = scope->who ? xasprintf("%s: %s", scope->who, message->text) : NULL;
+	autofree char *key = named ? xasprintf("%s %s %s", scope->who, message->event,
+					       message->subject ?: message->text)
+				   : NULL;
+
+	if (key && !strv_add_new(&egress->told, key))
+		return;
+	notice_add(egress->notices, message->level, message->event, message->subject,
+		   grant ?: message->fix, "%s", named ?: message->text);
+	if (message->urgent)
+		notice_add(&egress->urgent, message->level, message->event, message->subject,
+			   grant ?: message->fix, "%s", named ?: message->text);
+}
+
+/* The name server is about to answer with an address, where the gateway must listen by then. */
+void egress_scope_listen(struct egress *egress, const struct message *message)
+{
+	struct egress_scope *scope = egress->scopes[message->scope];
+	struct host host;
+
+	if (!scope->sandbox || host_parse(&host, message->host, strlen(message->host), 0, NULL) < 0)
+		return;
+	const struct sockaddr_in address = {
+		.sin_family = AF_INET,
+		.sin_port = htons(host.port),
+		.sin_addr.s_addr = htonl(RESOLVER_BASE + message->number),
+	};
+	autoclose int fd = sandbox_socket(scope->sandbox, AF_INET, SOCK_STREAM);
+
+	if (fd >= 0 && (bind(fd, (const struct sockaddr *)&address, sizeof(address)) < 0 ||
+			listen(fd, SOMAXCONN) < 0))
+		cleanup_fd(&fd);
+	send_about(scope, (struct message){ MESSAGE_OPENED, .host = message->host }, fd);
+}
+
+void egress_scopes_free(struct egress *egress)
+{
+	array_each(scope, egress->scopes, egress->scope_count) {
+		free((*scope)->who);
+		free((*scope)->package);
+		strv_clear(&(*scope)->hosts);
+		free(*scope);
+	}
+	free(egress->scopes);
+	strv_clear(&egress->told);
+}
