@@ -4,12 +4,14 @@
 #include "launcher/phases.h"
 #include "launcher/toolchain/locate.h"
 #include "lib/base/dirs.h"
+#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/text.h"
 #include "lib/store/cache.h"
 #include "shims/config.h"
+#include "shims/own_script.h"
 
 static void classify(struct job *job, const char *const *argv)
 {
@@ -95,6 +97,54 @@ static void contain_after_all(struct plan *plan)
 
 #define STRICT "the strict level contains own code too"
 
+static void note_withheld_grants(struct job *job, const struct direct_plan *direct)
+{
+	autofree char *fix =
+		text_command(strv_words(direct->contain ? &direct->remedy : &direct->before));
+
+	notice_add(&job->notices, NOTICE_ALWAYS, "script_grants_withheld", job->argv.items[0],
+		   *fix ? fix : NULL, "%s ran without the grants for scripts: %s",
+		   job->argv.items[0], direct->contain ?: "it installs first");
+}
+
+/*
+ * A script's grants never reach an install, and some managers begin a script with one. Whether
+ * this one would, and the switch that holds it back, are in the plan for running it directly.
+ */
+static void grant_own_code(struct plan *plan, const struct direct_plan *direct, const char *script)
+{
+	struct job *job = &plan->job;
+	autoclear(grantee) code = { 0 };
+
+	if (!script || grantee_parse(&code, GRANTEE_SCRIPT, script, NULL) < 0)
+		code.kind = GRANTEE_SCRIPTS;
+
+	bool has_grants = policy_has_own_grants(&job->policy, &code);
+	const char *name = own_script_install_switch(job);
+	const char *value = name ? env_get(&direct->env, name) : NULL;
+
+	if (direct->contain || direct->before.len) {
+		if (has_grants)
+			note_withheld_grants(job, direct);
+		return;
+	}
+	job->own_code = grantee_copy(&code);
+	policy_apply_own_grants(&job->policy, &code);
+	if (has_grants && value)
+		env_set(&plan->sandbox.env, name, value);
+}
+
+static void contain_own_code(struct plan *plan)
+{
+	const struct manager *manager = plan->job.cmdline.manager;
+	autoclear(direct_plan) direct = { 0 };
+
+	choose(plan, true, STRICT);
+	if (manager && manager->direct)
+		manager->direct(&plan->job, &direct);
+	grant_own_code(plan, &direct, own_script_name(&plan->job));
+}
+
 /* The words alone allow the command to run directly. The project's files have the last say. */
 static void decide_by_files(struct plan *plan)
 {
@@ -108,8 +158,11 @@ static void decide_by_files(struct plan *plan)
 	plan->refusal = plan->refusal ?: direct->refusal;
 	if (direct->own_code)
 		job->cmdline.class = CLASS_SCRIPT;
-	if (direct->own_code && job->policy.strict)
+	if (direct->own_code && job->policy.strict) {
+		grant_own_code(plan, direct,
+			       strv_has(&job->argv, job->cmdline.verb) ? job->cmdline.verb : NULL);
 		direct->contain = STRICT;
+	}
 	if (direct->contain)
 		contain_after_all(plan);
 	else if (direct->warning)
@@ -132,7 +185,7 @@ static void decide(struct plan *plan, const struct plan_request *request)
 	} else if (!job->policy.active && !str_eq(request->flags->level, "strict")) {
 		switch_off(plan, "activation is opt-in, and this project has not opted in");
 	} else if (cmdline->direct && runs_own_code(job) && job->policy.strict) {
-		choose(plan, true, STRICT);
+		contain_own_code(plan);
 	} else if (!cmdline->direct && !runs_local_tool(job)) {
 		choose(plan, true,
 		       cmdline->reason ? cmdline->reason : "it may run third-party code");

@@ -23,6 +23,7 @@ char *job_grant(const struct job *job, const char *kind, const char *value)
 	if (*value == '/' && path_within(dirs_home(), value))
 		return NULL;
 	strv_add_all(&words, WORDS("nvx", "allow", kind, value));
+	grantee_flags(&job->own_code, &words);
 	job_grant_flags(job, &words);
 	return text_command(strv_words(&words));
 }
@@ -53,6 +54,7 @@ void job_clear(struct job *job)
 	free(job->program);
 	free(job->real_program);
 	free(job->runtime);
+	grantee_clear(&job->own_code);
 	free(job->cache_owner);
 	free(job->cache);
 	array_each(output, job->outputs, job->output_count)

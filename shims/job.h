@@ -19,6 +19,7 @@ struct job {
 	char *runtime; /* The real node that it runs on, or NULL. Set when contained. */
 
 	bool apart; /* It runs with global tool grants: no project config, no local copy. */
+	struct grantee own_code; /* The scope that it is in, if it is contained own code alone. */
 	char *cache_owner;
 	char *cache; /* Its slot; see cache_path(). */
 	struct output *outputs; /* The places that it is told to write to. */
@@ -27,7 +28,7 @@ struct job {
 	struct notices notices;
 };
 
-/* Add the flags that make `nvx allow` apply to this job. */
+/* Add the flags that make `nvx allow` of a package or an advisory apply to this job. */
 void job_grant_flags(const struct job *job, struct strv *words);
 
 /*

@@ -84,6 +84,7 @@ setup() {
 	before=$(in_force)
 	loosenings=(
 		enforce_ignore_scripts=false isolation.level=standard isolation.local_tools=direct
+		isolation.install_scripts=shared
 		isolation.network.mode=loopback isolation.network.allow_hosts=a.example:443
 		isolation.network.expose_ports=80:8080 isolation.network.connect_ports=5432
 		isolation.filesystem.allow_read=/srv/a isolation.filesystem.allow_write=/srv/b

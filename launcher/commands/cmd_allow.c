@@ -28,7 +28,7 @@ static int check_floor(const struct policy *policy, const struct grant *grant, c
 {
 	key_each(key)
 		if (policy->enforced && str_eq(key->grant, grant->kind) &&
-		    !scoped_has(policy, LAYER_SYSTEM, &grant->grantee, key, value))
+		    !scoped_in_floor(policy, &grant->grantee, key, value))
 			return error_exit(err, STATUS_REFUSED,
 					  "cannot allow %s %s: it loosens " POLICY_SYSTEM_FILE
 					  ", which is enforced",

@@ -2,6 +2,7 @@
 
 #include "launcher/args.h"
 #include "launcher/commands/commands.h"
+#include "launcher/commands/grant_words.h"
 #include "lib/base/str.h"
 #include "shims/manager.h"
 
@@ -15,13 +16,13 @@ static const struct usage {
 	{ "verify", "[--staged] [--contract FILE]... [--timeout S] [--attest FILE] COMMAND",
 	  "Run a Node script against untrusted code, sealed." },
 	{ "scan", "[--json]", "Check the project's lockfile without installing." },
-	{ "allow", "host|read|write|env|connect|package|advisory VALUE [--tool NAME] [--global]",
-	  "Grant something to this project, to one tool, or everywhere." },
-	{ "grants", "[list [--json] | revoke KIND VALUE | reset] [--tool NAME] [--global]",
+	{ "allow", "host|read|write|env|connect|package|advisory VALUE " SCOPE_USAGE " [--global]",
+	  "Grant something to this project, or to one tool, package or script." },
+	{ "grants", "[list [--json] | revoke KIND VALUE | reset] " SCOPE_USAGE " [--global]",
 	  "List or take back grants." },
 	{ "trust", "[--show | --revoke]",
 	  "Show and approve what this project's own files ask for." },
-	{ "policy", "init [--global] | explain [--json] [--tool NAME] | keys",
+	{ "policy", "init [--global] | explain [--json] " SCOPE_USAGE " | keys",
 	  "Write a policy file, or show each setting and its origin." },
 	{ "enable", "", "Opt this project in, under `activation = opt-in`." },
 	{ "disable", "", "Opt this project out again." },

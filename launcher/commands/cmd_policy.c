@@ -4,6 +4,7 @@
 #include "launcher/args.h"
 #include "launcher/commands/commands.h"
 #include "launcher/commands/context.h"
+#include "launcher/commands/grant_words.h"
 #include "launcher/report.h"
 #include "lib/base/dirs.h"
 #include "lib/base/file.h"
@@ -12,7 +13,7 @@
 #include "lib/base/str.h"
 #include "lib/policy/search.h"
 
-#define USAGE "usage: nvx policy explain [--json] [--tool NAME] | init [--global] | keys"
+#define USAGE "usage: nvx policy explain [--json] " SCOPE_USAGE " | init [--global] | keys"
 
 /* Whether a higher layer has replaced the single value of @setting. */
 static bool is_replaced(const struct policy *policy, const struct setting *setting)
@@ -31,13 +32,20 @@ static void print_setting(const struct setting *setting)
 {
 	autofree char *assignment = xasprintf("%s = %s", setting->key->name, setting->value);
 	autofree char *origin = path_abbreviate(dirs_home(), setting->origin);
-	autofree char *line = setting->line ? xasprintf(":%u", setting->line) : xstrdup("");
+	autofree char *heading = grantee_heading(&setting->grantee);
+	autoclear(buf) where = { 0 };
+
+	buf_add_str(&where, origin);
+	if (setting->line)
+		buf_addf(&where, ":%u", setting->line);
+	if (*heading)
+		buf_addf(&where, ", for %s", heading);
 
 	if (setting->outcome > OUTCOME_TRUSTED)
-		report_line("; %-58s ; %s%s, left out: %s", assignment, origin, line,
+		report_line("; %-58s ; %s, left out: %s", assignment, buf_str(&where),
 			    outcome_reasons[setting->outcome]);
 	else
-		report_line("%-60s ; %s%s%s", assignment, origin, line,
+		report_line("%-60s ; %s%s", assignment, buf_str(&where),
 			    setting->outcome == OUTCOME_TRUSTED ? ", trusted" : "");
 }
 
@@ -51,6 +59,7 @@ static void add_setting(cJSON *list, const struct setting *setting)
 
 	cJSON_AddStringToObject(item, "key", setting->key->name);
 	cJSON_AddStringToObject(item, "value", setting->value);
+	grantee_encode(&setting->grantee, item);
 	cJSON_AddStringToObject(item, "layer", layers[setting->layer]);
 	cJSON_AddStringToObject(item, "origin", setting->origin);
 	if (setting->line)
@@ -60,41 +69,61 @@ static void add_setting(cJSON *list, const struct setting *setting)
 }
 
 /* Into @list, or as text when it is NULL. */
-static void explain_key(const struct policy *policy, const struct policy_key *key, cJSON *list)
+static void explain_setting(const struct setting *setting, cJSON *list)
+{
+	if (list)
+		add_setting(list, setting);
+	else
+		print_setting(setting);
+}
+
+static void explain_key(const struct policy *policy, const struct policy_key *key,
+			const struct grantee *code, cJSON *list)
 {
 	bool mentioned = false;
 
 	array_each(setting, policy->settings, policy->setting_count) {
-		if (setting->key != key ||
-		    (setting->grantee.kind &&
-		     !strv_has((const void *)((const char *)policy + key->offset),
-			       setting->value)) ||
+		if (setting->key != key || !grantee_covers(&setting->grantee, code) ||
 		    is_replaced(policy, setting))
 			continue;
 		mentioned = true;
-		if (list)
-			add_setting(list, setting);
-		else
-			print_setting(setting);
+		explain_setting(setting, list);
 	}
 	if (!mentioned && !list)
 		report_line("%s =", key->name);
 }
 
+static void explain_other_scopes(const struct policy *policy, const struct grantee *code,
+				 cJSON *list)
+{
+	size_t count = 0;
+
+	array_each(setting, policy->settings, policy->setting_count) {
+		if (grantee_covers(&setting->grantee, code))
+			continue;
+		if (!count++ && !list)
+			report_line("; What only the code that is named gets:");
+		explain_setting(setting, list);
+	}
+}
+
 static int explain(const struct invocation *call, struct error *err)
 {
-	const char *tool = NULL;
+	autoclear(scope_flags) scope = { 0 };
+	autoclear(grantee) code = { 0 };
 	bool as_json = false;
 	const struct arg options[] = {
 		{ "--json", .flag = &as_json },
-		{ "--tool", .value = &tool },
+		SCOPE_OPTIONS(scope),
 		{ 0 },
 	};
 	autoclear(project_context) place = { 0 };
 	autojson cJSON *json = cJSON_CreateObject();
 
 	if (args_parse(call->args + 1, options, NULL, 0, err) < 0 ||
-	    context_load(&place, call->flags, tool, err) < 0)
+	    grant_words_scope(&code, &scope, err) < 0 ||
+	    context_load(&place, call->flags, code.kind == GRANTEE_TOOL ? code.name : NULL, err) <
+		    0)
 		return -1;
 	if (place.project.root)
 		cJSON_AddStringToObject(json, "project", place.project.root);
@@ -107,7 +136,9 @@ static int explain(const struct invocation *call, struct error *err)
 			    place.policy.active ? "on" : "off (see `nvx enable`)",
 			    place.shown ? place.shown : "this folder, which is not a project");
 	key_each(key)
-		explain_key(&place.policy, key, list);
+		explain_key(&place.policy, key, &code, list);
+	explain_other_scopes(&place.policy, &code,
+			     as_json ? cJSON_AddArrayToObject(json, "other_scopes") : NULL);
 	if (as_json)
 		report_json(json);
 	return 0;
@@ -146,6 +177,11 @@ static char *template(enum key_scope scope)
 		buf_addf(&text, ";%s = %s\n", key_leaf(key),
 			 key->initial ? key->initial : key->example);
 	}
+	buf_add_str(
+		&text,
+		"\n# Grants to some code only: [package NAME], [tool NAME], [script NAME] or [scripts].\n"
+		"# Each takes allow_hosts, connect_ports, allow_read, allow_write and allow_env.\n"
+		"# For example, under [package msw]: allow_write = public\n");
 	return buf_take(&text);
 }
 

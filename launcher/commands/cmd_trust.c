@@ -22,7 +22,7 @@ struct review {
 
 static void show_setting(const struct setting *setting)
 {
-	bool is_path = setting->key->spell == value_path;
+	bool is_path = setting->key->spell == value_path && *setting->value == '/';
 	autofree char *real = is_path ? dirs_resolve(setting->value) : NULL;
 	bool linked = is_path && !str_eq(real, setting->value);
 
@@ -30,6 +30,16 @@ static void show_setting(const struct setting *setting)
 		    linked ? ", a link to " : "", linked ? real : "",
 		    setting->outcome > OUTCOME_UNTRUSTED ? "; stays out: " : "",
 		    setting->outcome > OUTCOME_UNTRUSTED ? outcome_reasons[setting->outcome] : "");
+}
+
+static void show_key(const struct setting *setting)
+{
+	autofree char *heading = grantee_heading(&setting->grantee);
+
+	if (*heading)
+		report_line("  %s %s: %s", heading, setting->key->scoped_name, setting->key->help);
+	else
+		report_line("  %s: %s", setting->key->name, setting->key->help);
 }
 
 static bool loosens(const struct setting *setting, const struct policy_file *source)
@@ -42,7 +52,7 @@ static int review_file(struct review *review, const struct policy_file *source, 
 {
 	const struct policy *policy = &review->place->policy;
 	autofree char *shown = path_abbreviate(dirs_home(), source->path);
-	const struct policy_key *last = NULL;
+	const struct setting *last = NULL;
 	bool asks = false, pending = false;
 
 	array_each(setting, policy->settings, policy->setting_count) {
@@ -50,9 +60,11 @@ static int review_file(struct review *review, const struct policy_file *source, 
 			continue;
 		if (!last)
 			report_line("%s asks for:", shown);
-		if (!last || setting->key != last)
-			report_line("  %s: %s", setting->key->name, setting->key->help);
-		last = setting->key;
+		if (!last || setting->key != last->key ||
+		    setting->grantee.ecosystem != last->grantee.ecosystem ||
+		    !grantee_same(&setting->grantee, &last->grantee))
+			show_key(setting);
+		last = setting;
 		show_setting(setting);
 		asks |= setting->outcome <= OUTCOME_UNTRUSTED;
 		pending |= setting->outcome == OUTCOME_UNTRUSTED;

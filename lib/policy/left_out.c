@@ -5,7 +5,6 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/policy/policy_file.h"
-#include "lib/policy/scoped.h"
 
 #define NAMED_MAX 3
 
@@ -33,13 +32,10 @@ static bool is_missed(const struct setting *setting, const struct policy *policy
 
 	if (grantee->kind == GRANTEE_TOOL && !grantee_same(grantee, tool))
 		return false;
-	if (setting->outcome != OUTCOME_UNTRUSTED)
-		return true;
 
 	/* A grant or a flag may have given the same. */
-	if (grantee->kind)
-		return !scoped_has(policy, LAYER_FLAG, grantee, setting->key, setting->value);
-	return key_loosens(setting->key, policy, setting->value);
+	return grantee->kind || setting->outcome != OUTCOME_UNTRUSTED ||
+	       key_loosens(setting->key, policy, setting->value);
 }
 
 static void add_setting(struct buf *named, const struct setting *setting)

@@ -46,15 +46,15 @@ static enum outcome judge(const struct merge *merge, const struct policy_key *ke
 /* A scope's values are all loosenings, even one that all code has: it can mean more to a scope. */
 static enum outcome judge_scoped(const struct merge *merge, const struct setting *setting)
 {
-	if (merge->floor.enforced && !scoped_has(merge->policy, LAYER_SYSTEM, &setting->grantee,
-						 setting->key, setting->value))
+	if (merge->floor.enforced &&
+	    !scoped_in_floor(merge->policy, &setting->grantee, setting->key, setting->value))
 		return OUTCOME_ENFORCED;
 	if (merge->layer == LAYER_PROJECT)
 		return merge->trusted ? OUTCOME_TRUSTED : OUTCOME_UNTRUSTED;
 	return OUTCOME_APPLIED;
 }
 
-/* What is for the project's own code waits for policy_grant_own_code(). */
+/* What is for the project's own code waits for policy_apply_own_grants(). */
 static void apply(const struct merge *merge, const struct setting *setting)
 {
 	struct policy *policy = merge->policy;

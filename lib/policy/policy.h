@@ -128,7 +128,10 @@ MUST_CHECK int policy_load(struct policy *policy, const struct policy_query *que
 /* The grants for the install scripts of the package @name, or NULL if it has none. */
 const struct package_grants *policy_package(const struct policy *policy, const char *name);
 
-/* For a run of the project's own code: add its grants, and those of @script unless it is NULL. */
-void policy_grant_own_code(struct policy *policy, const char *script);
+/* Whether there are grants that reach @code, which is one of the project's scripts or all. */
+bool policy_has_own_grants(const struct policy *policy, const struct grantee *code);
+
+/* Add those to the plain lists, for a run of nothing but @code. */
+void policy_apply_own_grants(struct policy *policy, const struct grantee *code);
 
 void policy_clear(struct policy *policy);

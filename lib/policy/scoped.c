@@ -44,25 +44,37 @@ void scoped_clear_packages(struct policy *policy)
 	free(policy->package_grants);
 }
 
-bool scoped_has(const struct policy *policy, enum layer highest, const struct grantee *code,
-		const struct policy_key *key, const char *value)
+bool scoped_in_floor(const struct policy *policy, const struct grantee *code,
+		     const struct policy_key *key, const char *value)
 {
-	array_each(setting, policy->settings, policy->setting_count)
-		if (setting->layer <= highest && setting->outcome <= OUTCOME_TRUSTED &&
-		    setting->key == key && str_eq(setting->value, value) &&
+	array_each(setting, policy->settings, policy->setting_count) {
+		if (setting->layer > LAYER_SYSTEM)
+			break;
+		if (setting->key == key && str_eq(setting->value, value) &&
 		    (!setting->grantee.ecosystem || code->ecosystem) &&
 		    grantee_covers(&setting->grantee, code))
+			return true;
+	}
+	return false;
+}
+
+static bool is_scoped_to(const struct setting *setting, const struct grantee *code)
+{
+	return setting->grantee.kind && setting->outcome <= OUTCOME_TRUSTED &&
+	       grantee_covers(&setting->grantee, code);
+}
+
+bool policy_has_own_grants(const struct policy *policy, const struct grantee *code)
+{
+	array_each(setting, policy->settings, policy->setting_count)
+		if (is_scoped_to(setting, code))
 			return true;
 	return false;
 }
 
-void policy_grant_own_code(struct policy *policy, const char *script)
+void policy_apply_own_grants(struct policy *policy, const struct grantee *code)
 {
-	autoclear(grantee) code = { .kind = script ? GRANTEE_SCRIPT : GRANTEE_SCRIPTS,
-				    .name = xstrdup(script) };
-
 	array_each(setting, policy->settings, policy->setting_count)
-		if (setting->grantee.kind && setting->outcome <= OUTCOME_TRUSTED &&
-		    grantee_covers(&setting->grantee, &code))
+		if (is_scoped_to(setting, code))
 			key_set(setting->key, policy, setting->value);
 }

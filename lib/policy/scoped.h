@@ -7,6 +7,6 @@ void scoped_add_package(struct policy *policy, const char *name, const struct po
 			const char *value);
 void scoped_clear_packages(struct policy *policy);
 
-/* Whether a layer up to @highest gives @value, of the list @key, to all of @code. */
-bool scoped_has(const struct policy *policy, enum layer highest, const struct grantee *code,
-		const struct policy_key *key, const char *value);
+/* Whether the system's file gives @value, of the list @key, to all of @code. */
+bool scoped_in_floor(const struct policy *policy, const struct grantee *code,
+		     const struct policy_key *key, const char *value);

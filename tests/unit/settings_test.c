@@ -23,8 +23,11 @@ static char *parse_bytes(const char *path, const char *bytes, size_t len)
 		assert_int_equal(err.status, 78);
 		return xstrdup(err.text);
 	}
-	array_each(value, source.values, source.value_count)
-		buf_addf(&values, "%s=%s;", key_leaf(value->key), value->value);
+	array_each(value, source.values, source.value_count) {
+		autofree char *heading = grantee_heading(&value->grantee);
+
+		buf_addf(&values, "%s%s=%s;", heading, key_leaf(value->key), value->value);
+	}
 	return buf_take(&values);
 }
 
@@ -126,6 +129,31 @@ static void an_ambiguous_file_is_refused_with_line_and_cause(void **state)
 		expect("/f", (*row)[0], (*row)[1]);
 }
 
+#define LONG_NAME "@a-scope-with-a-long-name/And.a-package-whose-name-is-longer-still"
+
+static void a_scope_keeps_its_name_and_ends_at_the_next_heading(void **state)
+{
+	static const char *const rows[][2] = {
+		{ "[ Package  " LONG_NAME " ] ; c\nALLOW_WRITE = ./a/, ., ./~, /b",
+		  "?package " LONG_NAME "?allow_write=a;*=.;*=./~;*=/b;" },
+		{ "[tool PyPI:a]\nallow_read = a\n[isolation]\nlevel = strict",
+		  "?tool pypi:a?allow_read=/p/a;level=strict;" },
+		{ "[script 'a] b']\nallow_env = A\n[scripts]\nconnect_ports = 1",
+		  "?script \"a] b\"?allow=A;?scripts?connect_ports=1;" },
+		{ "[package]", "/f:1: *one package's name*" },
+		{ "[package a@1]", "/f:1: *no version*" },
+		{ "[package.a]", "/f:1: unknown section*package NAME*" },
+		{ "[script a, b]", "/f:1: *one name?*" },
+		{ "[scripts a]", "/f:1: *takes no name" },
+		{ "[script a", "/f:1: a heading*" },
+		{ "[scripts]\nisolation.level = standard", "/f:2: unknown key*allow_hosts*" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_LEN(rows); i++)
+		expect("/f", rows[i][0], rows[i][1]);
+}
+
 static void json_goes_through_the_same_keys(void **state)
 {
 	static const char *const rows[][2] = {
@@ -187,6 +215,7 @@ int main(void)
 		cmocka_unit_test(utf16_is_read_and_a_nul_is_refused),
 		cmocka_unit_test(a_long_line_is_one_line),
 		cmocka_unit_test(an_ambiguous_file_is_refused_with_line_and_cause),
+		cmocka_unit_test(a_scope_keeps_its_name_and_ends_at_the_next_heading),
 		cmocka_unit_test(json_goes_through_the_same_keys),
 		cmocka_unit_test(only_these_changes_loosen),
 	};
