@@ -104,7 +104,7 @@ static void note_withheld_grants(struct job *job, const struct direct_plan *dire
 
 	notice_add(&job->notices, NOTICE_ALWAYS, "script_grants_withheld", job->argv.items[0],
 		   *fix ? fix : NULL, "%s ran without the grants for scripts: %s",
-		   job->argv.items[0], direct->contain ?: "it installs first");
+		   job->argv.items[0], direct->contain ?: own_script_install_reason(job));
 }
 
 /*

@@ -9,6 +9,8 @@ static const struct script_rules {
 	const char *script_verbs; /* Each runs the script of its own name. */
 	const char *several; /* Options with which one command runs several scripts. */
 	const char *install_switch;
+	const char *installs; /* What to say if it installs first, where the plain words would not
+				 help. */
 	bool run_is_script; /* "run NAME" never falls back on a program or a file. */
 	bool may_be_script; /* "run NAME" and plain "NAME" prefer a script to a program. */
 } rows[] = {
@@ -18,7 +20,8 @@ static const struct script_rules {
 	{ "yarn", .may_be_script = true },
 	{ "bun", .several = "parallel sequential", .install_switch = "BUN_OPTIONS",
 	  .may_be_script = true },
-	{ "uv", .install_switch = "UV_NO_SYNC" },
+	{ "uv", .install_switch = "UV_NO_SYNC",
+	  .installs = "it installs first; sync by itself, then add --no-sync" },
 };
 
 static const struct script_rules *find_row(const struct job *job)
@@ -49,4 +52,11 @@ const char *own_script_install_switch(const struct job *job)
 	const struct script_rules *row = find_row(job);
 
 	return row ? row->install_switch : NULL;
+}
+
+const char *own_script_install_reason(const struct job *job)
+{
+	const struct script_rules *row = find_row(job);
+
+	return row && row->installs ? row->installs : "it installs first";
 }

@@ -8,3 +8,6 @@ const char *own_script_name(const struct job *job);
 
 /* The variable by which a direct plan keeps the job's manager from installing, or NULL. */
 const char *own_script_install_switch(const struct job *job);
+
+/* For a notice: that the command begins with an install, and how to part the two. Static. */
+const char *own_script_install_reason(const struct job *job);

@@ -42,16 +42,19 @@ static char *bare_end(char *text, bool list)
 }
 
 /* A path can hold any character, so a list that is written wrongly would pass for one path. */
-static int check_path(const char *item, bool quoted, struct error *err)
+static int check_path(const char *item, bool quoted, bool scoped, struct error *err)
 {
 	const char *const *two_paths = quoted ? WORDS("*,[~/]*", "*, [~/.]*")
 					      : WORDS("* ~/*", "* /*", "* ./*", "* ../*", "*;*");
 
-	if (str_matches(item, two_paths))
+	/* A scope's paths are mostly relative, with no mark to tell where a second one starts. */
+	if (str_matches(item, two_paths) || (scoped && strstr(item, ", ")))
 		return error_set(
 			err,
 			"is \"%.80s\" one path or two? Quote each path by itself, with commas between",
 			item);
+	if (scoped && str_matches(item, WORDS("\u00a0*", "*\u00a0")))
+		return error_set(err, "\"%.80s\" starts or ends with a no-break space", item);
 	if (!quoted && str_matches(item, WORDS("*\"*", "[[]*", "\u201c*", "\u2018*")))
 		return error_set(err, "%.80s has stray quotes or brackets; write: \"one\", \"two\"",
 				 item);
@@ -66,7 +69,8 @@ static int add_item(struct ini_reader *reader, const struct policy_key *key, cha
 	if (key->type != KEY_LIST)
 		return policy_file_add(reader->source, key, &reader->grantee, str_trim(item),
 				       reader->line, reader->err);
-	if (key->spell == value_path && check_path(item, quoted, reader->err) < 0)
+	if (key->spell == value_path &&
+	    check_path(item, quoted, reader->grantee.kind, reader->err) < 0)
 		return -1;
 
 	/* Only a path can hold a comma, so quotes around a whole list of names are harmless. */

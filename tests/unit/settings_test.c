@@ -140,6 +140,8 @@ static void a_scope_keeps_its_name_and_ends_at_the_next_heading(void **state)
 		  "?tool pypi:a?allow_read=/p/a;level=strict;" },
 		{ "[script 'a] b']\nallow_env = A\n[scripts]\nconnect_ports = 1",
 		  "?script \"a] b\"?allow=A;?scripts?connect_ports=1;" },
+		{ "[package a]\nallow_write = \"b, c\"", "/f:2: *one path or two*" },
+		{ "[package a]\nallow_write = \u00a0b", "/f:2: *no-break space" },
 		{ "[package]", "/f:1: *one package's name*" },
 		{ "[package a@1]", "/f:1: *no version*" },
 		{ "[package.a]", "/f:1: unknown section*package NAME*" },
