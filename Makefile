@@ -11,8 +11,8 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 HARDENING = $(FORTIFY) -fPIE -fstack-protector-strong -fstack-clash-protection \
 	$(CONTROL_FLOW_$(MACHINE))
 
-# The three programs, each with its own libraries and sources. A name is a folder or a module.
-PROGRAMS = nvx nvx-init nvx-gateway
+# The programs, each with its own libraries and sources. A name is a folder or a module.
+PROGRAMS = nvx nvx-init nvx-script nvx-gateway
 sources = $(sort $(shell find $(wildcard $(1) $(1:=.c)) -name '*.c'))
 
 nvx_PACKAGES = inih libcjson yaml-0.1
@@ -22,6 +22,9 @@ nvx_SOURCES := $(call sources,launcher shims $(addprefix lib/, \
 nvx-init_PACKAGES = libseccomp libcap
 nvx-init_SOURCES := $(call sources,lib/init lib/sandbox $(addprefix lib/base/, \
 	buf error fdpass file links mem path process str strv text tree))
+
+nvx-script_SOURCES := $(call sources,lib/script lib/sandbox/channel lib/sandbox/script_request \
+	$(addprefix lib/base/,buf error fdpass file mem path process str strv text))
 
 nvx-gateway_PACKAGES = libseccomp libcap libcjson libevent libevent_openssl libcurl openssl zlib
 nvx-gateway_SOURCES := $(filter-out $(patsubst %,lib/base/%.c,env links secret spawn toml tree yaml), \
@@ -40,7 +43,7 @@ NVX_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed,--gc-sections 
 # system has its archive. `make LINKED_IN=` keeps them shared.
 LINKED_IN ?= seccomp cap inih yaml
 archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
-libraries = $(foreach flag,$(shell pkg-config --libs $(1)), \
+libraries = $(foreach flag,$(if $(1),$(shell pkg-config --libs $(1))), \
 	$(or $(call archive,$(filter $(LINKED_IN),$(flag:-l%=%))),$(flag)))
 
 all: $(PROGRAMS:%=$(BUILD)/%)
@@ -78,6 +81,12 @@ install-built:
 	install -D -t "$(ROOT)/libexec/nvx" $(BUILD)/nvx-init $(BUILD)/nvx-gateway
 	install -m 644 launcher/verify/preload.cjs "$(ROOT)/libexec/nvx/verify-preload.cjs"
 	install -m 644 -t "$(ROOT)/libexec/nvx" shims/yarn/yarn-scripts.cjs
+	install -D -t "$(ROOT)/libexec/nvx/script" $(BUILD)/nvx-script
+	install -m 644 -t "$(ROOT)/libexec/nvx/script" shims/scripts/script-hooks.cjs
+	install -D -m 644 -t "$(ROOT)/libexec/nvx/script/python" shims/scripts/encodings.py
+	install -d "$(ROOT)/libexec/nvx/script/bin"
+	ln -sf nvx-script "$(ROOT)/libexec/nvx/script/shell"
+	ln -sf ../nvx-script "$(ROOT)/libexec/nvx/script/bin/bash"
 	install install/uninstall.sh "$(ROOT)/libexec/nvx/uninstall"
 	install -d "$(ROOT)/libexec/nvx/shims"
 	for name in $(SHIM_NAMES); do ln -sf ../../../bin/nvx "$(ROOT)/libexec/nvx/shims/$$name"; done

@@ -35,6 +35,8 @@ static const struct role_rule {
 	[ROLE_AUTORUN] = { .kinds = KIND(READ) },
 	[ROLE_UNREADABLE] = { .kinds = KIND(HIDE) },
 	[ROLE_GATEWAY] = { .kinds = KIND(TEXT) },
+	[ROLE_PACKAGE] = { KIND(WRITE), .from_cache = true },
+	[ROLE_INSTALLED] = { SHOWS | KIND(HIDE) | KIND(FOLDER), .from_cache = true },
 	[ROLE_CONTRACT] = { KIND(READ), .from_cache = true },
 	[ROLE_ATTESTATION] = { .kinds = KIND(READ) },
 	[ROLE_PRELOAD] = { .kinds = KIND(READ) },
@@ -62,7 +64,7 @@ static int check_roles(const struct sandbox_plan *sandbox, struct error *err)
 
 		if (!(rule->kinds & (1U << mount->kind)))
 			return broken(err, mount->target, "get more than its role allows");
-		if (mount_is_bind(mount) &&
+		if (mount_is_bind(mount) && !mount->lent &&
 		    (path_within(mount->source, dirs_state()) ||
 		     (!rule->from_cache && path_within(mount->source, dirs_cache()))))
 			return broken(err, mount->target, "show nvx's state or cache");

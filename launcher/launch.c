@@ -12,6 +12,7 @@
 #include "launcher/toolchain/version_managers.h"
 #include "lib/base/clock.h"
 #include "lib/base/path.h"
+#include "lib/base/process.h"
 #include "lib/store/audit.h"
 
 static int refuse(struct plan *plan, struct error *err)
@@ -48,7 +49,7 @@ static int run_contained(struct plan *plan, const int *stdio, struct error *err)
 	/* A hint about what was withheld would mislead when the command never ran. */
 	report_notices(&job->notices, status > 0);
 	if (status >= 0)
-		sandbox_exit_like(status);
+		process_exit_like(status);
 	return -1;
 }
 
@@ -110,7 +111,7 @@ static int run_direct(struct step *step, struct error *err)
 	if (status < 0)
 		return -1;
 	if (status > 0)
-		sandbox_exit_like(status);
+		process_exit_like(status);
 	if (notices->len && !tracing)
 		run_audit_record(plan, NULL, -1, 0);
 	notice_add(notices, NOTICE_VERBOSE, "direct", plan->job.argv.items[0], NULL,
@@ -130,7 +131,7 @@ static int run_direct(struct step *step, struct error *err)
 		report_announce(&(struct notices){ notices->items + said, notices->len - said });
 	if (status == 0 && (status = run_step(step, &plan->direct.after, err)) < 0)
 		return -1;
-	sandbox_exit_like(status);
+	process_exit_like(status);
 }
 
 static int run_inside(const struct plan_request *request, struct error *err)

@@ -34,6 +34,7 @@ const struct stage_row contained_stages[] = {
 	STAGE(PHASE_CHECK, checks, &config_stage),
 
 	STAGE(PHASE_CONNECT, egress, &config_stage, &checks_stage),
+	STAGE(PHASE_CONNECT, scripts, &environment_stage, &guard_stage, &egress_stage),
 
 	STAGE(PHASE_REPORT, leftovers),
 	STAGE(PHASE_REPORT, withheld),

@@ -11,8 +11,8 @@ struct run {
 	bool cache_moved; /* The plan's moved_cache_env applies. */
 	struct sandbox_options options;
 	struct sandbox *sandbox; /* NULL until it is set up. */
-	struct egress
-		*egress; /* The way to the gateway, from that stage's prepare to its finish. */
+	struct egress *egress; /* The way to the gateway, until that stage's finish. */
+	struct secret_watch *guard; /* The writable projects, likewise; or NULL. */
 	int wait_status; /* -1 when the command did not run. */
 	int64_t duration_ms;
 	bool refused; /* A check refused: exit 77, whatever the command's status. */
@@ -54,5 +54,6 @@ extern const struct stage
 extern const struct stage guard_stage; /* Secrets and auto-run files in the project. */
 extern const struct stage checks_stage; /* What packages are judged by. */
 extern const struct stage egress_stage; /* The way out, through the gateway. */
+extern const struct stage scripts_stage; /* A sandbox for each dependency's script. */
 extern const struct stage leftovers_stage; /* What would be lost with the scratch home. */
 extern const struct stage withheld_stage; /* What was kept from the command and may matter. */

@@ -226,3 +226,14 @@ const struct bin_layout bin_layouts[] = {
 	{ 0 },
 };
 _Static_assert(ARRAY_LEN(bin_layouts) == ECOSYSTEM_COUNT, "each ecosystem must have a layout");
+
+const struct bin_layout *bin_layout_of(const char *path)
+{
+	for (const struct bin_layout *layout = bin_layouts; layout->mark; layout++) {
+		autofree char *end = xasprintf("/%s", layout->folder);
+
+		if (path_within(layout->folder, layout->mark) && str_ends(path, end))
+			return layout;
+	}
+	return NULL;
+}

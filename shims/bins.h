@@ -26,3 +26,6 @@ struct bin_layout {
 
 /* Ends with a NULL mark. */
 extern const struct bin_layout bin_layouts[];
+
+/* The layout whose folder of commands @path is by its name alone, or NULL. */
+const struct bin_layout *bin_layout_of(const char *path);

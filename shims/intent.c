@@ -80,3 +80,10 @@ bool intent_reads_dotenv(const struct cmdline *cmdline)
 {
 	return cmdline->class == CLASS_SCRIPT || str_matches(cmdline->tool, dotenv_readers);
 }
+
+bool intent_installs(const struct job *job)
+{
+	enum run_class class = job->cmdline.class;
+
+	return class == CLASS_INSTALL || class == CLASS_REBUILD || class == CLASS_GLOBAL;
+}

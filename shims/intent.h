@@ -44,3 +44,9 @@ bool intent_scaffolds(const struct job *job);
 
 /* It reads a .env, and goes on without a word when that is empty. */
 bool intent_reads_dotenv(const struct cmdline *cmdline);
+
+/*
+ * Whether it has the `install` profile. Only there can a package's grants go beyond the run's own:
+ * in a tool's sandbox, any code could pass for the package.
+ */
+bool intent_installs(const struct job *job);

@@ -96,8 +96,9 @@ lint-tidy:
 	@printf '%s\n' $(filter %.c,$(F)) | xargs -r -P "$$(nproc)" -I '{}' \
 		clang-tidy --quiet '{}' -- $(NVX_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
 
-# The JavaScript that nvx ships, each file with the declarations beside it. Mocks need no types.
+# The Python and JavaScript that nvx ships, the latter with declarations beside it. Mocks need no types.
 lint-types:
+	@echo $(filter-out tests/%,$(filter %.py,$(F))) | xargs -r mypy --strict --no-error-summary --cache-dir=/dev/null
 	@for file in $(filter-out tests/%,$(filter %.cjs,$(F))); do \
 		"$$(tests/tools/fetch --where)/typescript/bin/tsc" --noEmit --strict --allowJs --checkJs \
 			--lib es2022 --types '' "$$file" "$$(dirname "$$file")"/*.d.ts || exit; \

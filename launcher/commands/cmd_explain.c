@@ -4,6 +4,7 @@
 #include "launcher/report.h"
 #include "lib/base/env.h"
 #include "lib/base/str.h"
+#include "shims/intent.h"
 
 /* No value of a variable and no text of a file: a grant may have put a secret in either. */
 static void describe_sandbox(cJSON *object, const struct plan *plan)
@@ -13,6 +14,8 @@ static void describe_sandbox(cJSON *object, const struct plan *plan)
 	autoclear(strv) registries = { 0 };
 
 	json_add_text(object, "tier", tier_names[sandbox->tier]);
+	json_add_text(object, "install_scripts",
+		      sandbox->hands_over_scripts ? "separate" : "shared");
 	json_add_text(object, "cwd", sandbox->cwd);
 	json_add_text(object, "cache", plan->job.cache);
 	json_add_text(object, "network", network_mode_names[sandbox->network]);
@@ -47,6 +50,10 @@ static cJSON *describe(const struct plan *plan)
 
 	cJSON_AddBoolToObject(object, "contain", plan->contain);
 	json_add_text(object, "class", run_class_names[job->cmdline.class]);
+	json_add_text(object, "profile",
+		      !plan->contain	     ? NULL
+		      : intent_installs(job) ? "install"
+					     : "tool");
 	json_add_text(object, "reason", plan->reason);
 	json_add_text(object, "refusal", plan->refusal);
 	json_add_text(object, "manager", job->cmdline.manager ? job->cmdline.manager->name : NULL);

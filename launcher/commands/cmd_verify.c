@@ -9,6 +9,7 @@
 #include "launcher/verify/secrets.h"
 #include "launcher/verify/verification.h"
 #include "lib/base/mem.h"
+#include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/store/scratch.h"
 #include "lib/supervisor/sandbox.h"
@@ -216,6 +217,6 @@ int cmd_verify(const struct invocation *call, struct error *err)
 	if (attestation_write(&verification, verdict, status, err) < 0 || ended < 0)
 		return -1;
 	if (WIFSIGNALED(ended))
-		sandbox_exit_like(ended);
+		process_exit_like(ended);
 	return status;
 }

@@ -8,6 +8,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/gateway_api/messages.h"
+#include "lib/sandbox/script_request.h"
 #include "lib/supervisor/sandbox.h"
 
 #define REINSTALL "install/install.sh   # in nvx's source"
@@ -55,6 +56,7 @@ static void check_shims(struct doctor *doctor)
 void doctor_check_files(struct doctor *doctor)
 {
 	autofree char *init = sandbox_init_program(), *gateway = gateway_program();
+	autofree char *script = path_join(dirs_prefix(), SCRIPT_FOLDER "/shell");
 	struct error err = { 0 };
 	autofree char *hook = hook_code(SYNTAX_SH, &err);
 	size_t before = doctor->count;
@@ -64,7 +66,7 @@ void doctor_check_files(struct doctor *doctor)
 		return;
 	}
 	check_shims(doctor);
-	for (const char *const *program = WORDS(init, gateway); *program; program++)
+	for (const char *const *program = WORDS(init, gateway, script); *program; program++)
 		if (!file_is_program(*program))
 			doctor_add(doctor, "files", HEALTH_FAULT, REINSTALL,
 				   "%s is missing or not executable", *program);

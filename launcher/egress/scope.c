@@ -32,7 +32,7 @@ static void send_about(struct egress_scope *scope, struct message message, int f
 		gateway_link_send(&scope->egress->link, &message, fd);
 }
 
-static void on_traffic(void *context, const struct sockaddr_in *address, int fd)
+void egress_scope_hand_over(void *context, const struct sockaddr_in *address, int fd)
 {
 	struct egress_scope *scope = context;
 	autofree char *host = proxy_socket_host(&scope->egress->spec, &scope->hosts, address);
@@ -46,19 +46,22 @@ static void on_traffic(void *context, const struct sockaddr_in *address, int fd)
 	close(fd);
 }
 
-struct egress_scope *egress_scope_open(struct run *run, const char *who, const char *package,
-				       const struct strv *hosts, struct sandbox_options *options)
+struct egress_scope *egress_scope_open(struct run *run, const char *who, const struct strv *hosts)
 {
 	struct egress *egress = run->egress;
 	struct egress_scope *scope = xcalloc(1, sizeof(*scope));
 
-	*scope = (struct egress_scope){ egress, (unsigned)egress->scope_count, .who = xstrdup(who),
-					.package = xstrdup(package) };
+	*scope =
+		(struct egress_scope){ egress, (unsigned)egress->scope_count, .who = xstrdup(who) };
 	strv_add_all(&scope->hosts, strv_words(hosts));
 	*array_push(egress->scopes, egress->scope_count) = scope;
-	options->hand_over = on_traffic;
-	options->context = scope;
 	return scope;
+}
+
+void egress_scope_name(struct egress_scope *scope, const char *package)
+{
+	free(scope->package);
+	scope->package = xstrdup(package);
 }
 
 void egress_scope_attach(struct egress_scope *scope, struct sandbox *sandbox)

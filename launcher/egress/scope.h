@@ -12,12 +12,16 @@ struct egress_scope;
 void egress_scope_plan(struct sandbox_plan *sandbox, const struct strv *hosts);
 
 /*
- * Set hand_over and context of @options. @who, such as "msw@2.0.0", is untrusted, and goes before
- * each of its refusals. @package is the name for a grant, or NULL if it can have none of its own.
- * Copies all three. The gateway hears of the scope only when there is traffic.
+ * @who, such as "msw@2.0.0", is untrusted, and goes before each of its refusals. Copies it and
+ * @hosts. The gateway hears of the scope only when there is traffic.
  */
-struct egress_scope *egress_scope_open(struct run *run, const char *who, const char *package,
-				       const struct strv *hosts, struct sandbox_options *options);
+struct egress_scope *egress_scope_open(struct run *run, const char *who, const struct strv *hosts);
+
+/* Offer grants for @package, in the place of those for the whole run. */
+void egress_scope_name(struct egress_scope *scope, const char *package);
+
+/* A sandbox's hand_over, whose @context is its scope. */
+void egress_scope_hand_over(void *context, const struct sockaddr_in *address, int fd);
 
 /* Once @sandbox stands, and before it runs. */
 void egress_scope_attach(struct egress_scope *scope, struct sandbox *sandbox);

@@ -27,13 +27,18 @@ static int plan_egress(struct plan *plan, struct error *err)
 static int prepare_egress(struct run *run, void **state, struct error *err)
 {
 	struct egress *egress = *state = run->egress = xcalloc(1, sizeof(*egress));
+	const struct strv *own_hosts = &run->job->policy.own_grants.allow_hosts;
 
 	(void)err;
 	*egress = (struct egress){ run, &run->job->notices, .spec = run->plan->gateway,
 				   .learned = -1 };
 	egress->spec.checks.osv_trouble = run->plan->checks->osv_trouble;
 	egress->spec.checks.osv_rests = run->plan->checks->osv_rests;
-	egress_scope_open(run, NULL, NULL, &(struct strv){ 0 }, &run->options);
+	/* The hosts for the project's own code are not for a dependency's script. */
+	egress->spec.allow_hosts = (struct strv){ 0 };
+	strv_add_but(&egress->spec.allow_hosts, &run->plan->gateway.allow_hosts, own_hosts);
+	run->options.context = egress_scope_open(run, NULL, own_hosts);
+	run->options.hand_over = egress_scope_hand_over;
 	return 0;
 }
 
@@ -67,6 +72,7 @@ static void finish_egress(struct run *run, void *state)
 	connection_finish(egress);
 	egress_scopes_free(egress);
 	run->egress = NULL;
+	strv_clear(&egress->spec.allow_hosts);
 	strv_clear(&egress->spec.defaults);
 	strv_clear(&egress->spec.built_in);
 	strv_clear(&egress->spec.login_reuse);

@@ -1,5 +1,6 @@
 /* The variables that any contained command gets. A manager's own come with its settings. */
 #include "launcher/stage.h"
+#include "launcher/environment/environment.h"
 #include "lib/base/dirs.h"
 #include "lib/base/env.h"
 #include "lib/base/str.h"
@@ -55,6 +56,15 @@ static bool passes(const char *assignment, const char *name, const char *value)
 	if (str_eq(name, "NODE_OPTIONS"))
 		return !loads_code(value);
 	return listed(name) && !env_is_secret(assignment);
+}
+
+bool environment_needs_grant(const char *assignment)
+{
+	autofree char *name = env_name(assignment);
+	const char *value = assignment + strlen(name) + 1;
+
+	return str_eq(getenv(name), value) && !str_eq(name, "HOME") &&
+	       !passes(assignment, name, value);
 }
 
 /* Without an identity git cannot commit, and some scaffolders then drop their repository. */

@@ -13,7 +13,6 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/base/tree.h"
-#include "shims/bins.h"
 #include "shims/manager.h"
 #include "shims/runtimes.h"
 
@@ -73,6 +72,13 @@ static bool is_a_packages(const char *program, const struct bin_layout *layout)
 		if (str_matches(word, WORDS(layout->runtime, in_packages)))
 			return true;
 	return false;
+}
+
+char *shadowing_hidden(const char *name, const char *root, const struct bin_layout *layout)
+{
+	autofree char *program = shadowing_find(name, root);
+
+	return program && !is_a_packages(program, layout) ? take_ptr(&program) : NULL;
 }
 
 /* Where the link led that the placeholder at @path stands for; NULL for any other file. */
@@ -142,9 +148,9 @@ static bool may_stay(const struct check *check, const char *path, const char *ow
 static void judge(const struct check *check, int dir, const char *path, const struct stat *st)
 {
 	const char *root = check->before->root, *name = path_name(path);
-	autofree char *program = shadowing_find(name, root);
+	autofree char *program = shadowing_hidden(name, root, check->layout);
 
-	if (!program || is_a_packages(program, check->layout))
+	if (!program)
 		return;
 	autofree char *led_to = read_placeholder(path, st);
 	autofree char *folder = path_parent(path);
@@ -216,6 +222,14 @@ static void check_folder(const struct check *check, time_t since)
 		    (!check->layout->unlisted || st.st_ctime >= since))
 			judge(check, dir, path, &st);
 	}
+}
+
+void shadowing_check_folder(const struct baseline *before, struct job *job,
+			    const struct bin_layout *layout, const char *folder)
+{
+	autofree char *beside = xstrndup(folder, strlen(folder) - strlen(layout->folder) - 1);
+
+	check_folder(&(struct check){ before, job, layout, beside, &job->notices }, 0);
 }
 
 void shadowing_check(const struct inventory *inventory, const struct baseline *before,

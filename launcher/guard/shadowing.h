@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/project/baseline.h"
-#include "shims/job.h"
+#include "shims/bins.h"
 
 /*
  * Take out those of @inventory that no direct dependency supplies, going by the manifests in
@@ -17,3 +17,10 @@ void shadowing_check(const struct inventory *inventory, const struct baseline *b
  * trusted on sight; else NULL. Programs below @root do not count. The caller frees it.
  */
 char *shadowing_find(const char *name, const char *root);
+
+/* The same, but NULL for a program that is only another package's command. */
+char *shadowing_hidden(const char *name, const char *root, const struct bin_layout *layout);
+
+/* Check one @folder of commands, of which @layout is the bin_layout_of(), during the run. */
+void shadowing_check_folder(const struct baseline *before, struct job *job,
+			    const struct bin_layout *layout, const char *folder);

@@ -1,6 +1,7 @@
 /* Secrets and auto-run files, in the project and in each other project that is granted. */
 #include "launcher/guard/external_files.h"
 #include "launcher/guard/git_hooks.h"
+#include "launcher/guard/guard.h"
 #include "launcher/guard/protect.h"
 #include "launcher/guard/rollback.h"
 #include "launcher/guard/secret_watch.h"
@@ -81,14 +82,27 @@ static unsigned flags_of(const struct run *run)
 	       (run->plan->sandbox.publish_listeners ? BASELINE_MAY_SERVE : 0);
 }
 
-static void list_granted(const struct job *job, const char *root, struct strv *granted)
+static void add_granted(struct strv *granted, const char *root, const char *given)
 {
-	strv_each(given, &job->policy.allow_write) {
-		autofree char *grant = protect_grant_in(root, given);
+	autofree char *grant = protect_grant_in(root, given);
 
-		if (grant)
-			strv_add(granted, path_below(grant, root));
-	}
+	if (grant)
+		strv_add_new(granted, path_below(grant, root));
+}
+
+void guard_add_grant(struct run *run, const char *path)
+{
+	for (size_t i = 0; run->guard && i < run->guard->count; i++)
+		add_granted(&run->guard->projects[i].before.granted,
+			    run->guard->projects[i].before.root, path);
+}
+
+const struct baseline *guard_baseline(const struct run *run, const char *path)
+{
+	for (size_t i = 0; run->guard && i < run->guard->count; i++)
+		if (path_within(path, run->guard->projects[i].before.root))
+			return &run->guard->projects[i].before;
+	return NULL;
 }
 
 static int begin(struct run *run, const struct inventory *inventory,
@@ -104,7 +118,8 @@ static int begin(struct run *run, const struct inventory *inventory,
 		xasprintf("%s%s%s", job->argv.items[0], word ? " " : "", word ?: "");
 	guarded->before.flags = flags_of(run);
 	guarded->before.last_held = quarantine_last();
-	list_granted(job, inventory->root, &guarded->before.granted);
+	strv_each(given, &job->policy.allow_write)
+		add_granted(&guarded->before.granted, inventory->root, given);
 	if (baseline_take(&guarded->before, inventory, err) < 0)
 		return -1;
 	baseline_store(&guarded->before, &notes);
@@ -124,7 +139,7 @@ static int start(struct run *run, void **state, struct error *err)
 		protect_name_covered(plan, &run->job->notices);
 	if (!plan->inventory_count)
 		return 0;
-	struct secret_watch *watch = *state = xcalloc(1, sizeof(*watch));
+	struct secret_watch *watch = *state = run->guard = xcalloc(1, sizeof(*watch));
 
 	*watch = (struct secret_watch){ .run = run, .timer = -1, .changes = -1 };
 	if (!sandbox_can(run->sandbox, SANDBOX_MOUNT))
@@ -142,6 +157,7 @@ static void finish(struct run *run, void *state)
 
 	if (!watch)
 		return;
+	run->guard = NULL;
 	secret_watch_stop(watch);
 	array_each(guarded, watch->projects, watch->count) {
 		if (run->wait_status == 0 && str_eq(guarded->before.root, job->project.root))

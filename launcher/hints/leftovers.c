@@ -1,4 +1,5 @@
-/* What the command left in the scratch home, and is about to lose. */
+#include "launcher/hints/leftovers.h"
+
 #include "launcher/delivery/destination.h"
 #include "launcher/stage.h"
 #include "lib/base/dirs.h"
@@ -19,11 +20,13 @@ static const char *const shared[] = { ".cache",	      ".config",      ".local",
 static const char *const spent[] = { ".nvx",	      ".cache/electron", ".cache/node-gyp",
 				     ".cache/prisma", ".electron-gyp",	 NULL };
 
-static void name_loss(struct job *job, const char *name, bool is_folder, uint64_t bytes)
+static void name_loss(const struct home_user *user, const char *name, bool is_folder,
+		      uint64_t bytes)
 {
+	struct job *job = user->job;
 	autofree char *path = path_join(dirs_home(), name);
 	autofree char *size = text_size(bytes);
-	autofree char *grant = job_grant(job, "write", path);
+	autofree char *grant = user->grant(user, path);
 	autofree char *parent = path_parent(path);
 	autofree char *make = text_command(WORDS("mkdir", "-p", is_folder ? path : parent));
 	autofree char *touch = text_command(WORDS("touch", path));
@@ -35,11 +38,13 @@ static void name_loss(struct job *job, const char *name, bool is_folder, uint64_
 			(access(path, F_OK) < 0 || str_starts(name, ".cache/"));
 
 	notice_add(&job->notices, NOTICE_WARNING, "home_lost", path, is_inert ? fix : NULL,
-		   "%s that the command wrote to ~/%s is gone with its throwaway home", size, name);
+		   "%s that %s wrote to ~/%s is gone with its throwaway home", size, user->who,
+		   name);
 }
 
-static void look(struct job *job, int parent, const char *folder, size_t *named)
+static void look(const struct home_user *user, int parent, const char *folder, size_t *named)
 {
+	const struct job *job = user->job;
 	autoclosedir DIR *stream = tree_open(parent, *folder ? path_name(folder) : ".");
 
 	for (struct dirent *entry; stream && *named < NAMED_MAX && (entry = tree_next(stream));) {
@@ -47,7 +52,7 @@ static void look(struct job *job, int parent, const char *folder, size_t *named)
 			xasprintf("%s%s%s", folder, *folder ? "/" : "", entry->d_name);
 
 		if (str_in(name, shared)) {
-			look(job, dirfd(stream), name, named);
+			look(user, dirfd(stream), name, named);
 			continue;
 		}
 		/* A command that starts in the home has its new folders moved out of it. */
@@ -57,19 +62,32 @@ static void look(struct job *job, int parent, const char *folder, size_t *named)
 			kept || str_in(name, spent) ? 0 : tree_size(dirfd(stream), entry->d_name);
 
 		if (bytes >= LOSS_MIN) {
-			name_loss(job, name, entry->d_type == DT_DIR, bytes);
+			name_loss(user, name, entry->d_type == DT_DIR, bytes);
 			++*named;
 		}
 	}
 }
 
-static void finish_leftovers(struct run *run, void *state)
+void leftovers_name(const struct home_user *user, int home)
 {
 	size_t named = 0;
 
+	if (home >= 0)
+		look(user, home, "", &named);
+}
+
+static char *grant_to_command(const struct home_user *user, const char *path)
+{
+	return job_grant(user->job, "write", path);
+}
+
+static void finish_leftovers(struct run *run, void *state)
+{
 	(void)state;
-	if (run->wait_status >= 0 && sandbox_home(run->sandbox) >= 0)
-		look(run->job, sandbox_home(run->sandbox), "", &named);
+	if (run->wait_status >= 0)
+		leftovers_name(
+			&(struct home_user){ run->job, "the command", .grant = grant_to_command },
+			sandbox_home(run->sandbox));
 }
 
 const struct stage leftovers_stage = { .finish = finish_leftovers };

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -92,4 +93,34 @@ int process_wait(pid_t child)
 	int status;
 
 	return TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 ? -1 : status;
+}
+
+void process_suffer(int number)
+{
+	sighandler_t handler = signal(number, SIG_DFL);
+	sigset_t one, before;
+
+	sigemptyset(&one);
+	sigaddset(&one, number);
+	kill(getpid(), number);
+	sigprocmask(SIG_UNBLOCK, &one, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	signal(number, handler);
+}
+
+void process_exit_like(int wait_status)
+{
+	if (!WIFSIGNALED(wait_status))
+		exit(WEXITSTATUS(wait_status));
+	fflush(NULL);
+	/* A core file of nvx would replace the command's, and hold the user's tokens. */
+	prctl(PR_SET_DUMPABLE, 0);
+	process_suffer(WTERMSIG(wait_status));
+	_exit(128 + WTERMSIG(wait_status));
+}
+
+bool process_signal_is_terminals(int number, int code)
+{
+	/* A hang-up goes to the session's leader alone, and an alarm to who set it. */
+	return code == SI_KERNEL && number != SIGHUP && number != SIGCONT && number != SIGALRM;
 }

@@ -41,3 +41,12 @@ MUST_CHECK pid_t process_exec(const struct process *how, const char *program,
 
 /* Wait until @child has ended. Returns its wait status, or -1 with errno set. */
 int process_wait(pid_t child);
+
+/* Have the signal @number take its default action on this process, whatever was arranged. */
+void process_suffer(int number);
+
+/* End this process as one with @wait_status ended: by the same status or the same signal. */
+_Noreturn void process_exit_like(int wait_status);
+
+/* Whether the terminal sent the signal @number, whose si_code is @code, to the whole group. */
+bool process_signal_is_terminals(int number, int code);

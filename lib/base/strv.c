@@ -98,3 +98,10 @@ void strv_clear(struct strv *list)
 	free(list->items);
 	*list = (struct strv){ 0 };
 }
+
+void strv_add_but(struct strv *list, const struct strv *from, const struct strv *but)
+{
+	strv_each(item, from)
+		if (!strv_has(but, item))
+			strv_add(list, item);
+}

@@ -21,6 +21,9 @@ bool strv_add_new(struct strv *list, const char *item);
 /* Add copies of the NULL-terminated @words, which may be NULL. */
 void strv_add_all(struct strv *list, const char *const *words);
 
+/* Add those of @from that are not in @but. */
+void strv_add_but(struct strv *list, const struct strv *from, const struct strv *but);
+
 /* Add the parts of @text, which may be NULL, between any of @separators, but no empty one. */
 void strv_split(struct strv *list, const char *text, const char *separators);
 

@@ -1,15 +1,15 @@
 /*
- * The sandbox's name server, for clients that ignore proxy variables. It asks nobody: a name that
+ * A sandbox's name server, for clients that ignore proxy variables. It asks nobody: a name that
  * may be reached gets an address on the sandbox's loopback, where the gateway listens for it.
  */
 #pragma once
 
-#include "lib/gateway/gateway.h"
+#include "lib/gateway/scopes.h"
 
 #define NAMES_MAX 256
 
-/* Answer the questions that come to the UDP socket @fd. */
-void resolver_serve(struct gateway *gateway, int fd);
+/* Answer the questions that come to the UDP socket @fd, which it takes. */
+void resolver_serve(struct scope *scope, int fd);
 
 /* The supervisor has dealt with one request for a socket. */
-void resolver_opened(struct gateway *gateway);
+void resolver_opened(struct scope *scope);

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 
 #include "lib/init/broker/handlers.h"
+#include "lib/sandbox/channel.h"
 
 static int answer_socket(const struct call *call)
 {
@@ -34,10 +35,23 @@ static int answer_connect(const struct call *call)
 	return tcp_connect(call, &address);
 }
 
+/* Only SCRIPT_OPTION comes here. Init passes one end on, and reads nothing of it. */
+static int answer_prctl(const struct call *call)
+{
+	autoclose int client = -1;
+	autoclose int supervisor = -1;
+
+	if (channel_open(&client, &supervisor, NULL) < 0 ||
+	    channel_say(INIT_EVENTS, SAY_SCRIPT, 0, supervisor) < 0)
+		return -EIO;
+	return call_give(call, client, SOCK_CLOEXEC);
+}
+
 static const struct handler_row {
 	int number;
 	int (*give)(const struct call *call);
 } answers[] = {
+	{ SCMP_SYS(prctl), answer_prctl },
 	{ SCMP_SYS(socket), answer_socket },
 	{ SCMP_SYS(bind), answer_bind },
 	{ SCMP_SYS(connect), answer_connect },
@@ -72,16 +86,29 @@ static void reply(const struct broker *broker, uint64_t id, int result)
 	ioctl(broker->listener, NOTIFY_SEND, &response);
 }
 
+static int answer_call(const struct call *call)
+{
+	bool is_write = writes_include(call);
+	int result = is_write && call->broker->setup->plan->tells_denials ? writes_check(call)
+									  : CALL_PROCEED;
+
+	/* With mounts, the kernel judges every write. */
+	if (result < 0 || (is_write && call->broker->setup->tier == TIER_NAMESPACES))
+		return result;
+	array_each(answer, answers, ARRAY_LEN(answers))
+		if (answer->number == call->held.data.nr)
+			return answer->give(call);
+	return is_write ? CALL_PROCEED : -EPERM;
+}
+
 void broker_serve(struct broker *broker)
 {
 	struct call call = { .broker = broker };
-	int result = -EPERM;
 
 	if (ioctl(broker->listener, NOTIFY_RECV, &call.held) < 0)
 		return;
-	array_each(answer, answers, ARRAY_LEN(answers))
-		if (answer->number == call.held.data.nr)
-			result = answer->give(&call);
+	int result = answer_call(&call);
+
 	if (result != CALL_WAIT)
 		reply(broker, call.held.id, result);
 }

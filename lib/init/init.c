@@ -110,6 +110,14 @@ static void serve_request(struct init *init)
 	case ASK_HIDE:
 		answer(root_hide(request.text, &err), -1, &err);
 		break;
+	case ASK_ROOT:
+		made = open("/", O_PATH | O_CLOEXEC);
+		answer(made < 0 ? error_errno(&err, "open /") : 0, made, &err);
+		break;
+	case ASK_COPY:
+		made = root_copy(request.text, request.value, &err);
+		answer(made < 0 ? -1 : 0, made, &err);
+		break;
 	default:
 		broker_resume(&init->broker, request.id);
 	}

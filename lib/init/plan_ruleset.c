@@ -102,9 +102,8 @@ static int allow_writing_around(const struct plan_ruleset *rules, const char *pa
 static int allow_mounts(const struct plan_ruleset *rules, enum tier tier, struct error *err)
 {
 	array_each(mount, rules->plan->mounts, rules->plan->mount_count) {
-		bool writable = mount_writes_host(mount) || mount->kind == MOUNT_SCRATCH;
-
-		if (writable && sandbox_plan_find(rules->plan, mount->target) == mount &&
+		if (mount_is_writable(mount) &&
+		    sandbox_plan_find(rules->plan, mount->target) == mount &&
 		    (tier == TIER_LANDLOCK && rules->plan->keep_read_only
 			     ? allow_writing_around(rules, mount->target, err)
 			     : allow(rules, mount->target, FS_WRITE, err)) < 0)

@@ -12,6 +12,7 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/init/mount_api.h"
+#include "lib/sandbox/channel.h"
 #include "lib/sandbox/setup.h"
 
 #define EMPTY_FILE "dev/.empty"
@@ -179,16 +180,25 @@ int root_create(struct root *root, struct error *err)
 	return make_dev(root, terminal, err);
 }
 
+int root_copy(const char *path, bool writable, struct error *err)
+{
+	autoclose int source = file_open_exact(path, O_PATH | (writable ? 0 : O_NOFOLLOW), err);
+
+	return source < 0
+		       ? -1
+		       : mount_api_copy(source, writable ? MOUNT_API_WRITE : MOUNT_API_READ, err);
+}
+
+/* The supervisor sends what is lent in the order in which it is mounted. */
 static int add_bind(struct root *root, const struct mount *mount, struct error *err)
 {
-	bool writable = mount_writes_host(mount);
-	autoclose int source =
-		file_open_exact(mount->source, O_PATH | (writable ? 0 : O_NOFOLLOW), err);
-	autoclose int tree =
-		source < 0
-			? -1
-			: mount_api_copy(source, writable ? MOUNT_API_WRITE : MOUNT_API_READ, err);
+	autoclose int tree = -1;
+	struct packet packet;
 
+	if (!mount->lent)
+		tree = root_copy(mount->source, mount_writes_host(mount), err);
+	else if (channel_receive(INIT_REQUESTS, &packet, &tree, err) < 0)
+		return -1;
 	return place(root, tree, mount->target, err);
 }
 
@@ -238,6 +248,13 @@ static int add_cover(struct root *root, const char *target, struct error *err)
 	return tree < 0 ? -1 : mount_api_attach(tree, point, err);
 }
 
+static int add_folder(struct root *root, const char *target, struct error *err)
+{
+	autoclose int tree = store_tree(root, NULL, MOUNT_API_WRITE, err);
+
+	return place(root, tree, target, err);
+}
+
 static int seal_cover(const struct root *root, const char *target, struct error *err)
 {
 	autoclose int cover = file_open_beneath(root->top, target + 1,
@@ -267,6 +284,8 @@ static int add_mount(struct root *root, const struct sandbox_plan *plan, const s
 	switch (mount->kind) {
 	case MOUNT_HIDE:
 		return add_cover(root, mount->target, err);
+	case MOUNT_FOLDER:
+		return add_folder(root, mount->target, err);
 	case MOUNT_SCRATCH:
 		return add_scratch(root, mount->target, str_eq(mount->target, plan->home), err);
 	case MOUNT_TEXT:
@@ -284,7 +303,7 @@ static void find_pins(const struct sandbox_plan *plan, const struct mount *mount
 	autofree char *folder = path_parent(mount->target);
 	const struct mount *around = sandbox_plan_find(plan, folder);
 
-	if (!around || !mount_writes_host(around) || mount->kind == MOUNT_LINK)
+	if (!around || !mount_writes_host(around) || around->lent || mount->kind == MOUNT_LINK)
 		return;
 	for (; !str_eq(folder, around->target); path_up(folder)) {
 		autofree char *source =
@@ -333,7 +352,8 @@ int root_fill(struct root *root, const struct sandbox_plan *plan, struct error *
 		find_pins(plan, *mount, &pins);
 	}
 	array_each(mount, mounts, count)
-		if ((*mount)->kind == MOUNT_HIDE && seal_cover(root, (*mount)->target, err) < 0)
+		if (((*mount)->kind == MOUNT_HIDE || (*mount)->kind == MOUNT_FOLDER) &&
+		    seal_cover(root, (*mount)->target, err) < 0)
 			return error_wrap(err, "cannot hide %s", (*mount)->target);
 	return pins.len ? pin(root, &pins, err) : 0;
 }

@@ -28,3 +28,6 @@ MUST_CHECK int root_enter(struct root *root, struct error *err);
 
 /* Once it is entered: cover the file @path with an empty one. */
 MUST_CHECK int root_hide(const char *path, struct error *err);
+
+/* A detached copy of what is at @path, and of the mounts below it. */
+MUST_CHECK int root_copy(const char *path, bool writable, struct error *err);

@@ -14,6 +14,7 @@
 #include <sys/syscall.h>
 
 #include "lib/sandbox/landlock.h"
+#include "lib/sandbox/script_request.h"
 
 /* The kernel's values, which older headers lack. */
 #define NEW_LISTENER (1UL << 3)
@@ -54,6 +55,7 @@
 #define UNSCOPED FILTER_NO_SIGNAL_SCOPE
 #define TRUNCATES (FILTER_SHARED_HOST | FILTER_NO_TRUNCATE_RIGHT)
 #define TCP FILTER_BROKERS_TCP
+#define TELLS FILTER_TELLS_DENIALS
 
 static const struct rule {
 	uint32_t action;
@@ -63,6 +65,7 @@ static const struct rule {
 	unsigned without;
 } rules[] = {
 	{ FAIL(INSIDE_ERRNO), CALLS(S(prctl)), .test = IS(0, INSIDE_OPTION) },
+	{ SHOW, CALLS(S(prctl)), IS(0, SCRIPT_OPTION), .with = FILTER_HANDS_OVER },
 
 	/* Namespaces and mounts. The flags of clone3 are out of sight, so callers use clone. */
 	{ DENY, .calls = CALLS(S(setns), S(mount), S(umount2), S(pivot_root), S(chroot),
@@ -136,6 +139,25 @@ static const struct rule {
 	{ FAIL(EACCES), CALLS(S(openat)), BITS(2, O_TRUNC | O_ACCMODE, O_TRUNC),
 	  .with = TRUNCATES },
 	{ FAIL(EACCES), CALLS(S(openat)), HAS(2, O_TRUNC | O_ACCMODE), .with = TRUNCATES },
+
+	/* Writes, so that those which fail can be named. No row fits a call that one above denies.
+	 */
+	{ SHOW,
+	  .calls = CALLS(S(creat), S(mkdir), S(mkdirat), S(mknod), S(mknodat), S(link), S(linkat),
+			 S(symlink), S(symlinkat), S(unlink), S(unlinkat), S(rmdir), S(rename),
+			 S(renameat), S(renameat2)),
+	  .with = TELLS },
+	{ SHOW, CALLS(S(open)), BITS(1, O_ACCMODE, O_WRONLY), .with = TELLS },
+	{ SHOW, CALLS(S(open)), BITS(1, O_ACCMODE, O_RDWR), .with = TELLS },
+	{ SHOW, CALLS(S(open)), BITS(1, O_CREAT | O_TRUNC, O_CREAT), .with = TELLS },
+	{ SHOW, CALLS(S(open)), HAS(1, O_TRUNC), TELLS, FILTER_NO_TRUNCATE_RIGHT },
+	{ SHOW, CALLS(S(openat)), BITS(2, O_ACCMODE, O_WRONLY), .with = TELLS },
+	{ SHOW, CALLS(S(openat)), BITS(2, O_ACCMODE, O_RDWR), .with = TELLS },
+	{ SHOW, CALLS(S(openat)), BITS(2, O_CREAT | O_TRUNC, O_CREAT), .with = TELLS },
+	{ SHOW, CALLS(S(openat)), HAS(2, O_TRUNC), TELLS, FILTER_NO_TRUNCATE_RIGHT },
+	{ SHOW, CALLS(S(truncate)), .with = TELLS, .without = FILTER_NO_TRUNCATE_RIGHT },
+	{ SHOW, CALLS(S(chmod), S(fchmodat)), .with = TELLS, .without = SHARED },
+	{ FAIL(ENOSYS), CALLS(S(openat2)), .with = TELLS, .without = FILTER_NO_TRUNCATE_RIGHT },
 };
 
 /*
@@ -217,6 +239,8 @@ static unsigned traits_of(const struct setup *setup)
 	       (setup->landlock_abi < ABI_SCOPES ? FILTER_NO_SIGNAL_SCOPE : 0) |
 	       (setup->landlock_abi < ABI_TRUNCATE ? FILTER_NO_TRUNCATE_RIGHT : 0) |
 	       (setup_brokers_tcp(setup) ? FILTER_BROKERS_TCP : 0) |
+	       (setup->plan->hands_over_scripts ? FILTER_HANDS_OVER : 0) |
+	       (setup->plan->tells_denials ? FILTER_TELLS_DENIALS : 0) |
 	       (setup_own_network(setup) && publishes ? FILTER_PUBLISHES : 0);
 }
 

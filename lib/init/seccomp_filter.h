@@ -12,6 +12,8 @@ enum filter_trait {
 	FILTER_BROKERS_TCP = 1 << 3,
 	FILTER_PUBLISHES = 1 << 4,
 	FILTER_UNSUPERVISED = 1 << 5, /* No listener can be had, so nothing can be asked. */
+	FILTER_HANDS_OVER = 1 << 6,
+	FILTER_TELLS_DENIALS = 1 << 7,
 };
 
 /* Write the BPF program for @traits and the libseccomp architecture @arch to @fd. */

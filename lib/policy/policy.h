@@ -63,6 +63,8 @@ struct policy {
 	struct strv allow_env;
 	struct package_grants *package_grants;
 	size_t package_grant_count;
+	struct package_grants
+		own_grants; /* What is in the plain lists only for the project's code. */
 
 	unsigned min_age_hours;
 	struct strv age_trusted;

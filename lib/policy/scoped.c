@@ -33,14 +33,19 @@ void scoped_add_package(struct policy *policy, const char *name, const struct po
 	strv_add_new(package_list(package, key), value);
 }
 
+static void clear_package(struct package_grants *package)
+{
+	free(package->name);
+	key_each(key)
+		if (key->scoped_name)
+			strv_clear(package_list(package, key));
+}
+
 void scoped_clear_packages(struct policy *policy)
 {
-	array_each(package, policy->package_grants, policy->package_grant_count) {
-		free(package->name);
-		key_each(key)
-			if (key->scoped_name)
-				strv_clear(package_list(package, key));
-	}
+	array_each(package, policy->package_grants, policy->package_grant_count)
+		clear_package(package);
+	clear_package(&policy->own_grants);
 	free(policy->package_grants);
 }
 
@@ -74,7 +79,10 @@ bool policy_has_own_grants(const struct policy *policy, const struct grantee *co
 
 void policy_apply_own_grants(struct policy *policy, const struct grantee *code)
 {
-	array_each(setting, policy->settings, policy->setting_count)
-		if (is_scoped_to(setting, code))
-			key_set(setting->key, policy, setting->value);
+	array_each(setting, policy->settings, policy->setting_count) {
+		struct strv *plain = (struct strv *)((char *)policy + setting->key->offset);
+
+		if (is_scoped_to(setting, code) && strv_add_new(plain, setting->value))
+			strv_add(package_list(&policy->own_grants, setting->key), setting->value);
+	}
 }

@@ -252,3 +252,19 @@ ssize_t hardlinks_break(const struct inventory *inventory, int slot, struct erro
 		remember(&scan, slot, record);
 	return copied;
 }
+
+int hardlinks_break_package(int folder, const char *only, const char *nested, struct error *err)
+{
+	autoclear(link_search) scan = { .root = -1, .nested = nested };
+
+	if (only)
+		check_file(&scan, folder, ".", only);
+	else
+		check_tree(&scan, folder, ".", 0);
+	array_each(file, scan.files, scan.count)
+		if (copy_in_place(folder, file->path, err) < 0)
+			return error_wrap(
+				err, "%s is a hard link, and cannot be given a copy of its own",
+				file->path);
+	return 0;
+}

@@ -9,3 +9,10 @@
  * remembered in the slot, and cost one stat each until they are installed anew.
  */
 MUST_CHECK ssize_t hardlinks_break(const struct inventory *inventory, int slot, struct error *err);
+
+/*
+ * Copy each file of the package in @folder that has another name anywhere, or just the file @only.
+ * Its folder @nested holds other packages, and is left out.
+ */
+MUST_CHECK int hardlinks_break_package(int folder, const char *only, const char *nested,
+				       struct error *err);

@@ -1,4 +1,7 @@
-/* Messages between the supervisor, init and the held command. Contained code holds no end. */
+/*
+ * Messages between the supervisor, init and the held command. Contained code holds no end of those
+ * channels, only of the one in script_request.h.
+ */
 #pragma once
 
 #include <limits.h>
@@ -13,7 +16,13 @@ enum packet_type {
 	ASK_STOPPED, /* ? Answered with the signal that holds the command stopped, or 0. */
 	ASK_SOCKET, /* ? A socket of the domain @value, type @detail and protocol @id. */
 	ASK_HIDE, /* ? The file @text. */
+	ASK_ROOT, /* ? The root folder, open. */
+	ASK_COPY, /* ? A detached mount of the path @text, writable if @value. */
 	ASK_RESUME, /* Let the call @id go on. */
+
+	/* Requests of a script's client, which also sends ASK_SIGNAL. */
+	ASK_STREAM, /* With its descriptor @value. */
+	ASK_SCRIPT, /* With the file of its request, whose command has @value words. */
 
 	SAY_DONE,
 	SAY_FAILED, /* @text, with the errno @value and the exit status @detail. */
@@ -24,7 +33,16 @@ enum packet_type {
 	SAY_STOPPED,
 	SAY_CONNECTION, /* With a connection to the gateway socket number @value. */
 	SAY_PORTS, /* The call @id waits until the ports are up to date. */
+	SAY_SCRIPT, /* With the channel of a script's client. */
+	SAY_REFUSED, /* A call of the enum denial_kind @detail, on @text and the port @value. */
 	SAY_ENDED, /* Nothing is left, and the command ended with the wait status @value. */
+};
+
+enum denial_kind {
+	DENIED_CHANGE, /* Of a file that must exist for the call to succeed. */
+	DENIED_FILE, /* The making of one. */
+	DENIED_FOLDER,
+	DENIED_CONNECTION, /* To an IP address. */
 };
 
 struct packet {

@@ -10,10 +10,9 @@
 #include "lib/base/str.h"
 
 const char *const mount_kind_names[] = {
-	[MOUNT_HIDE] = "hide",	     [MOUNT_READ] = "read",
-	[MOUNT_WRITE] = "write",     [MOUNT_CACHE] = "cache",
-	[MOUNT_SCRATCH] = "scratch", [MOUNT_TEXT] = "text",
-	[MOUNT_LINK] = "link",	     NULL,
+	[MOUNT_HIDE] = "hide",	 [MOUNT_READ] = "read",	      [MOUNT_WRITE] = "write",
+	[MOUNT_CACHE] = "cache", [MOUNT_SCRATCH] = "scratch", [MOUNT_TEXT] = "text",
+	[MOUNT_LINK] = "link",	 [MOUNT_FOLDER] = "folder",   NULL,
 };
 
 const char *const mount_role_names[ROLE_COUNT] = {
@@ -39,6 +38,8 @@ const char *const mount_role_names[ROLE_COUNT] = {
 	[ROLE_AUTORUN] = "auto-run",
 	[ROLE_UNREADABLE] = "unreadable",
 	[ROLE_GATEWAY] = "gateway",
+	[ROLE_PACKAGE] = "package",
+	[ROLE_INSTALLED] = "installed",
 	[ROLE_CONTRACT] = "contract",
 	[ROLE_ATTESTATION] = "attestation",
 	[ROLE_PRELOAD] = "preload",
@@ -56,9 +57,14 @@ bool mount_writes_host(const struct mount *mount)
 	return mount->kind == MOUNT_WRITE || mount->kind == MOUNT_CACHE;
 }
 
+bool mount_is_writable(const struct mount *mount)
+{
+	return mount && (mount_writes_host(mount) || mount->kind == MOUNT_SCRATCH);
+}
+
 bool mount_in_place(const struct mount *mount)
 {
-	return mount_is_bind(mount) && str_eq(mount->source, mount->target);
+	return mount_is_bind(mount) && !mount->lent && str_eq(mount->source, mount->target);
 }
 
 int mount_write_text(const struct mount *mount, const char *text, int file)
@@ -87,6 +93,15 @@ void sandbox_plan_text_and_file(struct sandbox_plan *plan, const char *target, c
 {
 	sandbox_plan_mount(plan, MOUNT_TEXT, target, text, role);
 	plan->mounts[plan->mount_count - 1].appended = appended;
+}
+
+void sandbox_plan_copy_mount(struct sandbox_plan *plan, const struct mount *mount)
+{
+	struct mount copy = *mount;
+
+	copy.target = xstrdup(mount->target);
+	copy.source = xstrdup(mount->source);
+	*array_push(plan->mounts, plan->mount_count) = copy;
 }
 
 bool sandbox_plan_expose(struct sandbox_plan *plan, enum mount_kind kind, const char *path,

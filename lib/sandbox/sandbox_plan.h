@@ -12,6 +12,7 @@ enum mount_kind {
 	MOUNT_SCRATCH, /* An empty writable folder, thrown away afterwards. */
 	MOUNT_TEXT, /* A read-only file that holds @source. */
 	MOUNT_LINK, /* A symbolic link to @source. */
+	MOUNT_FOLDER, /* A read-only folder with nothing in it but further mounts. */
 };
 
 /* What a mount is for. launcher/invariants.c says what each may do. */
@@ -38,6 +39,8 @@ enum mount_role {
 	ROLE_AUTORUN, /* A file that programs outside run by themselves. */
 	ROLE_UNREADABLE,
 	ROLE_GATEWAY,
+	ROLE_PACKAGE, /* What a dependency's install script writes, */
+	ROLE_INSTALLED, /* and what it reads. */
 	ROLE_CONTRACT, /* From here on, `nvx verify`'s. */
 	ROLE_ATTESTATION,
 	ROLE_PRELOAD,
@@ -58,6 +61,7 @@ struct mount {
 	char *source;
 	enum mount_role role;
 	const char *appended; /* Static, or NULL: a public file of the system that ends a text. */
+	bool lent; /* @source is in a scratch mount of the sandbox that this one stands beside. */
 };
 
 /* A place on the sandbox's own loopback whose traffic goes to the gateway. */
@@ -83,6 +87,8 @@ struct sandbox_plan {
 	 * There, the folders around it can then gain and lose no entry.
 	 */
 	bool keep_read_only;
+	bool hands_over_scripts; /* Programs inside can ask for a script to be run beside it. */
+	bool tells_denials; /* The supervisor hears of each write and connection that must fail. */
 
 	enum network_mode network;
 	struct gateway_socket *gateway_sockets;
@@ -99,12 +105,17 @@ bool mount_is_bind(const struct mount *mount);
 bool mount_writes_host(const struct mount *mount);
 bool mount_in_place(const struct mount *mount);
 
+/* Whether @mount, which may be NULL, can be written, to the host or not. */
+bool mount_is_writable(const struct mount *mount);
+
 /* Write @text and what the text @mount has appended to @file. Returns -1 with errno set. */
 MUST_CHECK int mount_write_text(const struct mount *mount, const char *text, int file);
 
 /* Copies @target and @source. A NULL @source for a bind means the same path as @target. */
 void sandbox_plan_mount(struct sandbox_plan *plan, enum mount_kind kind, const char *target,
 			const char *source, enum mount_role role);
+
+void sandbox_plan_copy_mount(struct sandbox_plan *plan, const struct mount *mount);
 
 /* A MOUNT_TEXT that goes on with the file @appended, which is too large to carry on every run. */
 void sandbox_plan_text_and_file(struct sandbox_plan *plan, const char *target, const char *text,

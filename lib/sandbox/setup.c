@@ -76,6 +76,7 @@ static void carry_plan(struct setup_codec *codec, struct sandbox_plan *plan)
 	CARRY_COUNT(codec, plan->mounts, plan->mount_count);
 	array_each(mount, plan->mounts, plan->mount_count) {
 		CARRY(codec, mount->kind);
+		CARRY(codec, mount->lent);
 		carry_text(codec, &mount->target);
 		carry_text(codec, &mount->source);
 		carry_text(codec, (char **)&mount->appended);
@@ -89,6 +90,8 @@ static void carry_plan(struct setup_codec *codec, struct sandbox_plan *plan)
 	carry_list(codec, &plan->expose_ports);
 	carry_list(codec, &plan->connect_ports);
 	CARRY(codec, plan->keep_read_only);
+	CARRY(codec, plan->hands_over_scripts);
+	CARRY(codec, plan->tells_denials);
 	CARRY(codec, plan->publish_listeners);
 	CARRY(codec, plan->network);
 }

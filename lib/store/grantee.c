@@ -54,7 +54,7 @@ int grantee_parse(struct grantee *grantee, enum grantee_kind kind, const char *t
 	if (!rule->fits)
 		return *text ? error_set(err, "takes no name") : 0;
 
-	const char *colon = kind == GRANTEE_TOOL ? strchr(text, ':') : NULL;
+	const char *colon = kind == GRANTEE_SCRIPT ? NULL : strchr(text, ':');
 	autofree char *prefix = colon ? xstrndup(text, (size_t)(colon - text)) : NULL;
 
 	grantee->ecosystem = ecosystem_find(prefix);
@@ -63,8 +63,20 @@ int grantee_parse(struct grantee *grantee, enum grantee_kind kind, const char *t
 
 	if (!*name || strlen(name) > ECOSYSTEM_WORD_MAX || !rule->fits(name))
 		return error_set(err, "takes %s, not \"%.80s\"", rule->wanted, text);
-	grantee->name = xstrdup(name);
+	grantee->name =
+		kind == GRANTEE_PACKAGE ? grantee_package(grantee->ecosystem, name) : xstrdup(name);
+	if (kind == GRANTEE_PACKAGE)
+		grantee->ecosystem = ECOSYSTEM_NONE;
 	return 0;
+}
+
+char *grantee_package(enum ecosystem ecosystem, const char *name)
+{
+	if (ecosystem <= ECOSYSTEM_FIRST)
+		return xstrdup(name);
+	autofree char *folded = ecosystem_row(ecosystem)->fold(name);
+
+	return str_lower(xasprintf("%s:%s", ecosystem_row(ecosystem)->name, folded));
 }
 
 struct grantee grantee_copy(const struct grantee *grantee)

@@ -23,7 +23,11 @@ struct grantee {
 	enum ecosystem ecosystem; /* A tool's. Unknown until it is typed or the tool first runs. */
 };
 
-/* Check @text as the name for @kind, and fill @grantee. A tool may be "npm:NAME" or "pypi:NAME". */
+/* The name that a package's grants go by: "msw" for npm's, else "pypi:lxml". The caller frees it.
+ */
+char *grantee_package(enum ecosystem ecosystem, const char *name);
+
+/* Check @text as the name for @kind, and fill @grantee. It may start with "npm:" or "pypi:". */
 MUST_CHECK int grantee_parse(struct grantee *grantee, enum grantee_kind kind, const char *text,
 			     struct error *err);
 

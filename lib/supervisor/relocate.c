@@ -88,7 +88,7 @@ static char *choose_place(const struct mover *mover, const struct mount *mount)
 	if ((mount->kind != MOUNT_SCRATCH && mount->kind != MOUNT_TEXT) ||
 	    sandbox_system_shows(mount->target))
 		return xstrdup(mount->target);
-	if (str_eq(mount->target, mover->plan->home))
+	if (mount->role == ROLE_HOME || str_eq(mount->target, mover->plan->home))
 		return path_join(folder, "home");
 	if (mount->role == ROLE_TEMPORARY)
 		return path_join(folder, "tmp");
@@ -136,6 +136,8 @@ static int move(const struct mover *mover, const struct mount *mount, const char
 				      : NULL;
 	autofree char *name = name_in_scratch(mover, mount);
 
+	if (mount->kind == MOUNT_FOLDER)
+		return 0;
 	if (mount->kind == MOUNT_SCRATCH)
 		return make(mover->to, place, mount, NULL, err);
 	if (mount->kind == MOUNT_TEXT && str_eq(place, mount->target)) {
@@ -184,6 +186,8 @@ static void move_command(const struct mover *mover)
 		env_set(&moved->env, "TMPDIR", temporary);
 
 	moved->keep_read_only = plan->keep_read_only;
+	moved->hands_over_scripts = plan->hands_over_scripts;
+	moved->tells_denials = plan->tells_denials;
 	moved->network = plan->network;
 	moved->publish_listeners = plan->publish_listeners;
 	strv_add_all(&moved->expose_ports, strv_words(&plan->expose_ports));
@@ -204,6 +208,9 @@ static int move_all(struct relocation *to, const struct sandbox_plan *plan, stru
 			return -1;
 	sandbox_plan_mount(&to->plan, MOUNT_WRITE, to->path, NULL, ROLE_TEMPORARY);
 	move_command(&mover);
+	array_each(mount, mover.mounts, count)
+		strv_add(&to->targets, (*mount)->target);
+	strv_add_all(&to->places, strv_words(&mover.places));
 	to->home = file_open_beneath(to->folder, "home", O_RDONLY | O_DIRECTORY, 0, NULL);
 	return 0;
 }
@@ -227,6 +234,8 @@ void relocation_free(struct relocation *relocation)
 	cleanup_fd(&relocation->home);
 	scratch_remove(relocation->folder, relocation->path);
 	sandbox_plan_clear(&relocation->plan);
+	strv_clear(&relocation->targets);
+	strv_clear(&relocation->places);
 	free(relocation->path);
 	free(relocation);
 }

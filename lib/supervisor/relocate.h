@@ -9,6 +9,7 @@
 
 struct relocation {
 	struct sandbox_plan plan; /* Only MOUNT_READ, MOUNT_WRITE and MOUNT_HIDE, all in place. */
+	struct strv targets, places; /* Where the command finds each mount of the plan. */
 	char *path; /* The private folder. */
 	int folder;
 	int home;

@@ -48,7 +48,7 @@ void sandbox_kill(struct sandbox *sandbox)
 		kill(sandbox->child, SIGKILL);
 }
 
-static void stop(struct sandbox *sandbox)
+void sandbox_stop(struct sandbox *sandbox)
 {
 	sandbox_kill(sandbox);
 	shutdown(sandbox->events, SHUT_RDWR);
@@ -65,7 +65,7 @@ static int start(struct sandbox *sandbox, enum tier tier, bool *denied, struct e
 	struct packet ready;
 
 	sandbox->setup.tier = tier;
-	if (start_init(sandbox, denied, err) < 0)
+	if (start_init(sandbox, denied, err) < 0 || share_send_lent(sandbox, err) < 0)
 		return -1;
 	if (channel_receive(sandbox->events, &ready, &sandbox->home, err) < 0) {
 		*denied = ready.word == SAY_DENIED;
@@ -95,7 +95,8 @@ static int start_landlock(struct sandbox *sandbox, struct error *err)
 
 static int start_first_tier_that_works(struct sandbox *sandbox, struct error *err)
 {
-	enum tier wanted = sandbox->plan->tier;
+	const struct sandbox *beside = sandbox->options->beside;
+	enum tier wanted = beside ? beside->setup.tier : sandbox->plan->tier;
 	bool denied = false;
 
 	if (wanted == TIER_LANDLOCK)
@@ -107,7 +108,7 @@ static int start_first_tier_that_works(struct sandbox *sandbox, struct error *er
 	if (wanted == TIER_NAMESPACES)
 		return error_wrap(err,
 				  "tier = namespaces is set, but user namespaces are denied here");
-	stop(sandbox);
+	sandbox_stop(sandbox);
 	sandbox->fallback_cause = xstrdup(err->text);
 	if (start_landlock(sandbox, err) < 0)
 		return error_wrap(err, "user namespaces are denied here (%s), and Landlock failed",
@@ -151,7 +152,8 @@ static struct sandbox *sandbox_new(const struct sandbox_plan *plan,
 {
 	struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
 
-	*sandbox = (struct sandbox){ plan, options, .requests = -1, .events = -1, .home = -1 };
+	*sandbox = (struct sandbox){ plan,	   options,    .requests = -1,
+				     .events = -1, .home = -1, .root = -1 };
 	sandbox->setup = (struct setup){
 		.plan = plan,
 		.landlock_abi = landlock_abi(),
@@ -159,7 +161,11 @@ static struct sandbox *sandbox_new(const struct sandbox_plan *plan,
 		.gid = getegid(),
 		.open_files = host_check_callers_files(),
 	};
-	signals_hold(&sandbox->setup);
+	/* A script takes over from its manager, which blocks no signal and raises that limit. */
+	if (options->beside)
+		sandbox->setup.open_files = (struct rlimit){ 0 };
+	else
+		signals_hold(&sandbox->setup);
 	return sandbox;
 }
 
@@ -194,8 +200,13 @@ struct sandbox *sandbox_create(const struct sandbox_plan *plan,
 
 bool sandbox_can(const struct sandbox *sandbox, enum sandbox_capability capability)
 {
-	return capability == SANDBOX_OWN_NETWORK ? setup_own_network(&sandbox->setup)
-						 : sandbox->setup.tier == TIER_NAMESPACES;
+	const bool can[] = {
+		[SANDBOX_MOUNT] = sandbox->setup.tier == TIER_NAMESPACES,
+		[SANDBOX_OWN_NETWORK] = setup_own_network(&sandbox->setup),
+		[SANDBOX_SUPERVISE] = sandbox->supervised,
+	};
+
+	return can[capability];
 }
 
 enum tier sandbox_tier(const struct sandbox *sandbox)
@@ -239,12 +250,15 @@ int sandbox_home(const struct sandbox *sandbox)
 
 void sandbox_free(struct sandbox *sandbox)
 {
+	sandbox_unwatch_all(sandbox);
 	ports_close(sandbox->ports);
 	gateway_sockets_close(sandbox);
-	stop(sandbox);
+	sandbox_stop(sandbox);
 	cleanup_fd(&sandbox->home);
+	cleanup_fd(&sandbox->root);
 	relocation_free(sandbox->relocation);
-	signals_release(&sandbox->setup);
+	if (!sandbox->options->beside)
+		signals_release(&sandbox->setup);
 	free(sandbox->fallback_cause);
 	free(sandbox->watches);
 	free(sandbox);

@@ -5,6 +5,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/notice.h"
+#include "lib/sandbox/channel.h"
 #include "lib/sandbox/sandbox_plan.h"
 
 struct sandbox;
@@ -23,6 +24,16 @@ struct sandbox_options {
 	 */
 	void (*hand_over)(void *context, const struct sockaddr_in *address, int fd);
 	void *context;
+
+	struct sandbox *beside; /* A running one, whose tier this takes and whose loop serves it. */
+	struct script_calls {
+		void *context;
+		void (*asked)(void *context,
+			      int channel); /* Takes the channel of script_request.h. */
+		void (*denied)(void *context, const struct packet *refused); /* A SAY_REFUSED. */
+		/* With @beside. @err counts if @wait_status is -1. It may free the sandbox. */
+		void (*ended)(void *context, int wait_status, const struct error *err);
+	} scripts;
 };
 
 /* Whether this process runs inside an nvx sandbox. One system call. */
@@ -54,6 +65,7 @@ enum sandbox_capability {
 	SANDBOX_MOUNT, /* Each mount is at its target, and can hide or hold part of a writable one.
 			*/
 	SANDBOX_OWN_NETWORK, /* The host's loopback is not the sandbox's. */
+	SANDBOX_SUPERVISE, /* It can hand over scripts, and tell of denials. */
 };
 
 bool sandbox_can(const struct sandbox *sandbox, enum sandbox_capability capability);
@@ -79,16 +91,22 @@ void sandbox_terminate(struct sandbox *sandbox);
 /* Kill everything inside; sandbox_run() then returns. For use from a callback. */
 void sandbox_kill(struct sandbox *sandbox);
 
+/* The same, and wait until it is dead. */
+void sandbox_stop(struct sandbox *sandbox);
+
 /*
  * Let the command run, and return its wait status once every process inside is dead. Returns -1
  * if it could not be executed (status 126 or 127 in @err) or timed out (ETIMEDOUT).
  */
 MUST_CHECK int sandbox_run(struct sandbox *sandbox, struct error *err);
 
+/* Let the command of a sandbox that stands beside another run, and return. */
+void sandbox_start(struct sandbox *sandbox);
+
+/* Pass on a signal that another process got in the command's place. */
+void sandbox_signal(const struct sandbox *sandbox, int number, bool from_terminal);
+
 /* The scratch home as the command left it, open until sandbox_free(); -1 if it is gone. */
 int sandbox_home(const struct sandbox *sandbox);
 
 void sandbox_free(struct sandbox *sandbox);
-
-/* End this process as one with @wait_status ended: by the same status or the same signal. */
-_Noreturn void sandbox_exit_like(int wait_status);

@@ -9,6 +9,7 @@ struct fd_watch {
 	short events;
 	bool (*ready)(void *context);
 	void *context;
+	const struct sandbox *owner;
 };
 
 struct sandbox {
@@ -21,6 +22,7 @@ struct sandbox {
 	int requests;
 	int events;
 	int home;
+	int root; /* As the command sees it; -1 until it is asked for. */
 	bool supervised; /* Init has the filter's listener. */
 
 	int64_t deadline; /* When everything inside is killed. 0: never. */
@@ -35,6 +37,12 @@ struct sandbox {
 /* As sandbox_watch(), for the poll() @events. */
 void sandbox_watch_for(struct sandbox *sandbox, int fd, short events, bool (*ready)(void *context),
 		       void *context);
+
+/* Stop watching all that @sandbox has asked for. */
+void sandbox_unwatch_all(struct sandbox *sandbox);
+
+/* Send the new init of @sandbox the mounts that its plan borrows. */
+MUST_CHECK int share_send_lent(const struct sandbox *sandbox, struct error *err);
 
 /* As sandbox_socket(), with a protocol. */
 int sandbox_socket_of(struct sandbox *sandbox, int domain, int type, int protocol);

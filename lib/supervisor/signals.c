@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "lib/base/process.h"
 #include "lib/sandbox/channel.h"
 
 static const int passed[] = {
@@ -47,29 +48,9 @@ void signals_pass(const struct sandbox *sandbox, int fd)
 {
 	struct signalfd_siginfo info;
 
-	while (read(fd, &info, sizeof(info)) == sizeof(info)) {
-		int number = (int)info.ssi_signo;
-		/* A hang-up goes to the session's leader alone, and an alarm to who set it. */
-		bool from_terminal = info.ssi_code == SI_KERNEL && number != SIGHUP &&
-				     number != SIGCONT && number != SIGALRM;
-
-		channel_send(sandbox->requests,
-			     &(struct packet){ ASK_SIGNAL, number, .detail = from_terminal }, -1);
-	}
-}
-
-/* Have @number take its default action on this process, whatever the caller had arranged. */
-static void suffer(int number)
-{
-	sighandler_t handler = signal(number, SIG_DFL);
-	sigset_t one, before;
-
-	sigemptyset(&one);
-	sigaddset(&one, number);
-	kill(getpid(), number);
-	sigprocmask(SIG_UNBLOCK, &one, &before);
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	signal(number, handler);
+	while (read(fd, &info, sizeof(info)) == sizeof(info))
+		sandbox_signal(sandbox, (int)info.ssi_signo,
+			       process_signal_is_terminals((int)info.ssi_signo, info.ssi_code));
 }
 
 void signals_follow_stop(const struct sandbox *sandbox)
@@ -80,7 +61,7 @@ void signals_follow_stop(const struct sandbox *sandbox)
 	/* The news may be old: the whole group may have been stopped and continued since. */
 	if (channel_ask(sandbox->requests, &packet, NULL, NULL) == 0 && packet.value &&
 	    sigpending(&pending) == 0 && !sigismember(&pending, SIGCONT))
-		suffer(packet.value);
+		process_suffer(packet.value);
 }
 
 static int terminal(void)
@@ -103,15 +84,4 @@ void signals_reclaim_terminal(void)
 
 	if (group > 1 && kill(-group, 0) < 0 && errno == ESRCH)
 		tcsetpgrp(fd, getpgrp());
-}
-
-void sandbox_exit_like(int wait_status)
-{
-	if (!WIFSIGNALED(wait_status))
-		exit(WEXITSTATUS(wait_status));
-	fflush(NULL);
-	/* A core file of nvx would replace the command's, and hold the user's tokens. */
-	prctl(PR_SET_DUMPABLE, 0);
-	suffer(WTERMSIG(wait_status));
-	_exit(128 + WTERMSIG(wait_status));
 }

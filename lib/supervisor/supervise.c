@@ -23,12 +23,18 @@ struct supervision {
 	struct error *err;
 };
 
+static struct sandbox *loop_of(struct sandbox *sandbox)
+{
+	return sandbox->options->beside ?: sandbox;
+}
+
 void sandbox_watch_for(struct sandbox *sandbox, int fd, short events, bool (*ready)(void *context),
 		       void *context)
 {
-	struct fd_watch watch = { fd, events, ready, context };
+	struct fd_watch watch = { fd, events, ready, context, sandbox };
+	struct sandbox *loop = loop_of(sandbox);
 
-	*array_push(sandbox->watches, sandbox->watch_count) = watch;
+	*array_push(loop->watches, loop->watch_count) = watch;
 }
 
 void sandbox_watch(struct sandbox *sandbox, int fd, bool (*ready)(void *context), void *context)
@@ -44,9 +50,22 @@ void sandbox_terminate(struct sandbox *sandbox)
 
 void sandbox_unwatch(struct sandbox *sandbox, int fd)
 {
-	array_each(watch, sandbox->watches, sandbox->watch_count)
+	array_each(watch, loop_of(sandbox)->watches, loop_of(sandbox)->watch_count)
 		if (watch->fd == fd)
 			watch->fd = -1;
+}
+
+void sandbox_unwatch_all(struct sandbox *sandbox)
+{
+	array_each(watch, loop_of(sandbox)->watches, loop_of(sandbox)->watch_count)
+		if (watch->owner == sandbox)
+			watch->fd = -1;
+}
+
+void sandbox_signal(const struct sandbox *sandbox, int number, bool from_terminal)
+{
+	channel_send(sandbox->requests,
+		     &(struct packet){ ASK_SIGNAL, number, .detail = from_terminal }, -1);
 }
 
 static bool on_signals(void *context)
@@ -71,6 +90,7 @@ static bool on_event(void *context)
 {
 	struct supervision *run = context;
 	struct sandbox *sandbox = run->sandbox;
+	const struct script_calls *calls = &sandbox->options->scripts;
 	struct packet event;
 	int fd = -1;
 
@@ -85,11 +105,33 @@ static bool on_event(void *context)
 	} else if (event.word == SAY_PORTS) {
 		ports_refresh(sandbox->ports);
 		channel_send(sandbox->requests, &(struct packet){ ASK_RESUME, .id = event.id }, -1);
+	} else if (event.word == SAY_SCRIPT) {
+		calls->asked(calls->context, fd);
+	} else if (event.word == SAY_REFUSED) {
+		calls->denied(calls->context, &event);
 	} else if (run->signals >= 0) {
 		signals_pass(sandbox, run->signals);
 		signals_follow_stop(sandbox);
 	}
 	return !run->ended;
+}
+
+static bool on_event_beside(void *context)
+{
+	struct error err = { 0 };
+	struct supervision run = { context, .signals = -1, .err = &err };
+	const struct script_calls *calls = &run.sandbox->options->scripts;
+
+	if (on_event(&run))
+		return true;
+	calls->ended(calls->context, run.status, &err);
+	return false;
+}
+
+void sandbox_start(struct sandbox *sandbox)
+{
+	sandbox_watch(sandbox, sandbox->events, on_event_beside, sandbox);
+	channel_say(sandbox->requests, ASK_START, 0, -1);
 }
 
 static int time_left(struct supervision *run)

@@ -32,6 +32,14 @@ static const struct downloader {
 	{ "Cypress", "CYPRESS_CACHE_FOLDER", 1, NULL },
 };
 
+bool browsers_is_variable(const char *name)
+{
+	array_each(tool, downloaders, ARRAY_LEN(downloaders))
+		if (str_eq(tool->variable, name))
+			return true;
+	return false;
+}
+
 static bool project_chooses(const struct job *job, const struct downloader *tool)
 {
 	const char *root = job->apart ? NULL : job->project.root;

@@ -16,3 +16,6 @@ void browsers_finish(const struct config_run *run);
 
 /* Point each tool that has one at the project's folder. */
 void browsers_direct(const struct job *job, struct strv *env);
+
+/* Whether the variable @name names a folder of browsers. */
+bool browsers_is_variable(const char *name);

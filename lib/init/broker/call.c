@@ -24,6 +24,15 @@ ssize_t call_read(const struct call *call, uint64_t from, void *to, size_t size)
 	return process_vm_readv(call_thread(call), &here, 1, &there, 1, 0);
 }
 
+int call_path(const struct call *call, int index, char path[static PATH_MAX])
+{
+	ssize_t len = call_read(call, call->held.data.args[index], path, PATH_MAX);
+
+	if (len > 0 && memchr(path, '\0', (size_t)len))
+		return 0;
+	return len == PATH_MAX ? -ENAMETOOLONG : -EFAULT;
+}
+
 int call_address(const struct call *call, struct socket_address *address)
 {
 	socklen_t len = (socklen_t)call_int(call, 2);

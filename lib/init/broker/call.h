@@ -56,6 +56,9 @@ static inline pid_t call_thread(const struct call *call)
 /* Copy up to @size bytes of the caller's memory. Returns how many, or -1 with errno set. */
 ssize_t call_read(const struct call *call, uint64_t from, void *to, size_t size);
 
+/* The path that is the argument @index. Returns 0. */
+int call_path(const struct call *call, int index, char path[static PATH_MAX]);
+
 /* The address that bind() or connect() was given. */
 int call_address(const struct call *call, struct socket_address *address);
 

@@ -31,10 +31,10 @@ static int change(const struct call *call, int opened, int mode)
 static int change_path(const struct call *call, int dir, int index)
 {
 	char path[PATH_MAX];
-	ssize_t len = call_read(call, call->held.data.args[index], path, sizeof(path));
+	int result = call_path(call, index, path);
 
-	if (len <= 0 || !memchr(path, '\0', (size_t)len))
-		return len == sizeof(path) ? -ENAMETOOLONG : -EFAULT;
+	if (result < 0)
+		return result;
 	return change(call, call_open_path(call, dir, path), call_int(call, index + 1));
 }
 

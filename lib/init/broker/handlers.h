@@ -15,6 +15,12 @@ int mode_of_path(const struct call *call);
 int mode_of_path_at(const struct call *call);
 int mode_of_descriptor(const struct call *call);
 
+/* Whether @call changes a file by its name. */
+bool writes_include(const struct call *call);
+
+/* Tell the supervisor if the plan forbids that change. */
+int writes_check(const struct call *call);
+
 int process_kill(const struct call *call);
 
 /* For a call that acts on the process in its first argument, or in its second. */

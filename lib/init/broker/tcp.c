@@ -3,6 +3,7 @@
  * some. Without one, each socket is tied to the loopback device, and the broker makes each
  * connection.
  */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <linux/netlink.h>
 #include <netinet/tcp.h>
@@ -167,11 +168,40 @@ static int hand_over(const struct setup *setup, const struct gateway_socket *gat
 		       : 0;
 }
 
+/* In a network namespace, what listens is the sandbox's own or a way that nvx has opened. */
+static bool is_answered(const struct broker *broker, const struct socket_address *to)
+{
+	autoclear(listeners) all = { 0 };
+
+	if (!setup_own_network(broker->setup))
+		return may_reach(broker, to);
+	listeners_list(-1, &all);
+	array_each(listener, all.items, all.len)
+		if (listener_answers(listener, to))
+			return true;
+	return broker->setup->plan->network == NETWORK_LOOPBACK;
+}
+
+static void tell_if_denied(const struct broker *broker, const struct socket_address *to)
+{
+	struct packet packet = { SAY_REFUSED, address_port(to), .detail = DENIED_CONNECTION };
+	int family = to->any.sa_family;
+
+	if (packet.value &&
+	    (!address_is_loopback(to) || (address_is_localhost(to) && !is_answered(broker, to))) &&
+	    inet_ntop(family,
+		      family == AF_INET ? (const void *)&to->v4.sin_addr : &to->v6.sin6_addr,
+		      packet.text, sizeof(packet.text)))
+		channel_send(INIT_EVENTS, &packet, -1);
+}
+
 int tcp_connect(const struct call *call, const struct socket_address *address)
 {
 	const struct setup *setup = call->broker->setup;
 	const struct gateway_socket *gateway_socket = gateway_socket_at(setup->plan, address);
 
+	if (setup->plan->tells_denials && !gateway_socket && setup->plan->network != NETWORK_OPEN)
+		tell_if_denied(call->broker, address);
 	if (setup_own_network(setup))
 		return setup->plan->network == NETWORK_LOOPBACK && !gateway_socket
 			       ? wait_for_ports(call)

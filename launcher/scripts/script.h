@@ -1,0 +1,58 @@
+/* One dependency's install script, from its request until it has ended. */
+#pragma once
+
+#include "launcher/stage.h"
+#include "shims/intent.h"
+#include "shims/scripts/package_script.h"
+
+/* All of a run's. */
+struct scripts {
+	struct run *run;
+	struct script *first;
+	size_t count;
+	bool has_folders;
+	struct package_folders folders;
+	struct strv checked; /* Folders of commands, each with the time of its last change. */
+	struct strv made; /* Folders that were made for scripts to write in, outer ones first. */
+};
+
+struct script {
+	struct scripts *all;
+	struct script *next;
+	int channel;
+	int stdio[3];
+	struct script_request request;
+
+	struct package_script package;
+	int folder; /* The package's, open. */
+	enum { ORIGIN_UNKNOWN, ORIGIN_REGISTRY, ORIGIN_OTHER } origin;
+	struct strv hosts; /* Those that only it may reach. */
+	struct strv written; /* The paths that the user lets it write. */
+	unsigned denials;
+
+	struct sandbox_plan plan;
+	struct sandbox_options options;
+	struct sandbox *sandbox;
+	struct egress_scope *scope;
+};
+
+/* The registry's name for its package, which grants go by; NULL if it is from anywhere else. */
+const char *script_package_name(struct script *script);
+
+/* Whether @path, as the manager knows it, lies in a cache, where no project is. */
+bool script_is_in_cache(const struct run *run, const char *path);
+
+/* Keep packages' commands on its PATH from taking the place of the system's programs. */
+void script_check_commands(struct script *script);
+
+/* Fill in its plan, which is the `package` profile, and check it. */
+MUST_CHECK int script_plan(struct script *script, struct error *err);
+
+/* Remove the folders that were made for scripts, and that these left empty. */
+void script_plan_tidy(struct scripts *all);
+
+/* Add the notice for the SAY_REFUSED packet @refused. */
+void script_report_denial(struct script *script, const struct packet *refused);
+
+/* Once it has ended: name what is lost with its home. */
+void script_report_leftovers(struct script *script);

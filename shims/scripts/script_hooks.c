@@ -1,0 +1,143 @@
+#include "shims/scripts/script_hooks.h"
+
+#include "lib/base/dirs.h"
+#include "lib/base/env.h"
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/sandbox/script_request.h"
+#include "shims/bun/bun.h"
+#include "shims/config.h"
+#include "shims/config/setting.h"
+#include "shims/intent.h"
+#include "shims/npm/npm.h"
+#include "shims/pnpm/pnpm.h"
+#include "shims/uv/uv.h"
+
+#define HOOKS "script-hooks.cjs"
+
+/* A manager's own variables name these folders, which a script is not shown. */
+static const char *const cache_variables[] = {
+	"npm_config_cache",	 "npm_config_logs_dir",	  "npm_config_store_dir",
+	"npm_config_cache_dir",	 "pnpm_config_store_dir", "pnpm_config_cache_dir",
+	"pnpm_config_state_dir", "YARN_CACHE_FOLDER",	  "YARN_GLOBAL_FOLDER",
+	"BUN_INSTALL_CACHE_DIR",
+};
+
+static char *script_file(const char *name)
+{
+	return xasprintf("%s/" SCRIPT_FOLDER "/%s", dirs_prefix(), name);
+}
+
+static char *preload_option(void)
+{
+	autofree char *path = script_file(HOOKS);
+	struct buf option = { 0 };
+
+	buf_add_str(&option, "--require \"");
+	for (const char *at = path; *at; at++)
+		buf_addf(&option, "%s%c", strchr("\"\\", *at) ? "\\" : "", *at);
+	buf_add_char(&option, '"');
+	return buf_take(&option);
+}
+
+static void prepend(struct strv *env, const char *name, const char *value, const char *separator)
+{
+	const char *old = env_get(env, name);
+	autofree char *both = xasprintf("%s%s%s", value, old ? separator : "", old ?: "");
+
+	env_set(env, name, both);
+}
+
+/* As the last of the manager's own words, which stands over any before it and over every file. */
+static void add_flag(const struct job *job, struct strv *argv, const char *flag)
+{
+	int dashes = str_index("--", strv_words(&job->argv));
+	size_t end = job->cmdline.program_at ?: job->argv.len;
+	size_t after = job->argv.len - (dashes >= 0 && (size_t)dashes < end ? (size_t)dashes : end);
+
+	strv_add(argv, flag);
+
+	char **place = argv->items + argv->len - 1 - after, *added = argv->items[argv->len - 1];
+
+	memmove(place + 1, place, after * sizeof(*place));
+	*place = added;
+}
+
+/* The user's own shell is still used, by nvx-script. A variable stands over most other sources. */
+static void plan_shell(const struct job *job, struct sandbox_plan *sandbox)
+{
+	autofree char *shell = script_file("shell");
+	autoclear(manager_setting) own =
+		setting_find(job, "scriptshell config.scriptshell", SETTING_ALL);
+	const struct manager *manager = job->cmdline.manager;
+
+	if (own.value)
+		env_set(&sandbox->env, SCRIPT_SHELL_VARIABLE,
+			strchr(own.value, '/') ? own.path : own.value);
+	env_set(&sandbox->env, "npm_config_script_shell", shell);
+	env_set(&sandbox->env, "pnpm_config_script_shell", shell);
+	env_set(&sandbox->env, "pnpm_config_shell_emulator", "false");
+	if (manager == &npm_manager &&
+	    (own.kind == SOURCE_FLAGS || cmdline_option(&job->cmdline, "script-shell"))) {
+		autofree char *flag = xasprintf("--script-shell=%s", shell);
+
+		add_flag(job, &sandbox->argv, flag);
+	}
+	if (manager != &pnpm_manager)
+		return;
+	autoclear(manager_setting) emulator =
+		setting_find(job, "shellemulator config.shellemulator", SETTING_ALL);
+	autofree char *flag = xasprintf("--config.script-shell=%s", shell);
+
+	/* Only a flag stands over what a pnpmfile sets. */
+	if (own.value || intent_installs(job))
+		add_flag(job, &sandbox->argv, flag);
+	if (emulator.value || intent_installs(job))
+		add_flag(job, &sandbox->argv, "--config.shell-emulator=false");
+}
+
+static void plan_node(const struct job *job, struct sandbox_plan *sandbox)
+{
+	autofree char *hooks = script_file(HOOKS);
+	autofree char *preload = preload_option();
+	autofree char *for_bun = script_file("bin");
+
+	plan_shell(job, sandbox);
+	prepend(&sandbox->env, "NODE_OPTIONS", preload, " ");
+	if (env_get(&sandbox->landlock_env, "NODE_OPTIONS"))
+		prepend(&sandbox->landlock_env, "NODE_OPTIONS", preload, " ");
+	prepend(&sandbox->env, "YARN_PLUGINS", hooks, ";");
+	prepend(&sandbox->env, "PATH", for_bun, ":");
+}
+
+void script_hooks_plan(const struct job *job, struct sandbox_plan *sandbox)
+{
+	autofree char *folder = path_join(dirs_prefix(), SCRIPT_FOLDER);
+	autofree char *for_uv = script_file("python");
+
+	sandbox->hands_over_scripts = true;
+	sandbox_plan_expose(sandbox, MOUNT_READ, folder, ROLE_NVX_PROGRAM);
+	if (config_concerns(job, &npm_manager))
+		plan_node(job, sandbox);
+	if (config_concerns(job, &uv_manager))
+		prepend(&sandbox->env, "PYTHONPATH", for_uv, ":");
+}
+
+void script_hooks_adapt(struct strv *env, const char *home)
+{
+	autofree char *preload = preload_option();
+	autofree char *options = xstrdup(env_get(env, "NODE_OPTIONS"));
+	char *ours = options ? strstr(options, preload) : NULL;
+
+	if (ours) {
+		memset(ours, ' ', strlen(preload));
+		env_set(env, "NODE_OPTIONS", str_trim(options));
+	}
+	array_each(name, cache_variables, ARRAY_LEN(cache_variables)) {
+		autofree char *own = xasprintf("%s/.cache/%s", home, *name);
+
+		if (env_get(env, *name))
+			env_set(env, *name, own);
+	}
+}

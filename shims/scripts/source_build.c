@@ -1,0 +1,83 @@
+/* All is told from the layout of uv's cache, which a package cannot choose. */
+#include "shims/scripts/source_build.h"
+
+#include "lib/base/mem.h"
+#include "lib/base/path.h"
+#include "lib/base/str.h"
+#include "lib/store/grantee.h"
+
+#define BUILDS "/builds-v"
+
+static const struct source_row {
+	const char *bucket, *kind;
+	size_t depth; /* Of the source's top, below the bucket. */
+	size_t name_at; /* Before the version; 0 if it is not from a registry. */
+} rows[] = {
+	{ "sdists-v", "pypi", 5, 2 }, /* pypi/NAME/VERSION/ID/src */
+	{ "sdists-v", "index", 6, 3 }, /* index/HASH/NAME/VERSION/ID/src */
+	{ "sdists-v", "url", 4, 0 },   { "sdists-v", "path", 4, 0 }, { "git-v", "checkouts", 3, 0 },
+};
+
+/* The absolute path of the first @count of @parts. */
+static char *join_first(const struct strv *parts, size_t count)
+{
+	struct buf path = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		buf_addf(&path, "/%s", parts->items[i]);
+	return buf_take(&path);
+}
+
+/* The build's environment and the folder for its wheel are named in its command, perhaps by a link.
+ */
+static void add_build_folders(struct package_script *script, const struct script_request *request,
+			      const char *cache)
+{
+	strv_each(word, &request->argv) {
+		for (const char *at = word; (at = strstr(at, BUILDS)); at++) {
+			autofree char *below = xstrndup(at, strcspn(at, "\"'"));
+			autoclear(strv) parts = { 0 };
+
+			strv_split(&parts, below, "/");
+			if (parts.len < 2 || !str_starts(parts.items[1], ".tmp"))
+				continue;
+			autofree char *folder =
+				xasprintf("%s/%s/%s", cache, parts.items[0], parts.items[1]);
+
+			strv_add_new(&script->writes, folder);
+		}
+	}
+}
+
+static void describe(struct package_script *script, const struct script_request *request,
+		     const struct source_row *row, const struct strv *parts, size_t bucket)
+{
+	autofree char *cache = join_first(parts, bucket);
+	autofree char *environment = path_absolute(request->argv.items[0], "../..");
+	const char *const *name = strv_words(parts) + bucket + row->name_at;
+
+	script->folder = join_first(parts, bucket + row->depth + 1);
+	script->label = row->name_at ? xasprintf("%s@%s", name[0], name[1])
+				     : xstrdup("a Python package from a URL, a file or git");
+	script->name = row->name_at ? grantee_package(ECOSYSTEM_PYPI, name[0]) : NULL;
+	add_build_folders(script, request, cache);
+	/* Without build isolation, it is the project's. */
+	strv_add(&script->reads, environment);
+}
+
+bool source_build_locate(struct package_script *script, const struct script_request *request)
+{
+	autoclear(strv) parts = { 0 };
+
+	strv_split(&parts, request->cwd + 1, "/");
+	for (size_t i = 0; i < parts.len; i++) {
+		array_each(row, rows, ARRAY_LEN(rows)) {
+			if (i + row->depth < parts.len && str_starts(parts.items[i], row->bucket) &&
+			    str_eq(parts.items[i + 1], row->kind)) {
+				describe(script, request, row, &parts, i);
+				return true;
+			}
+		}
+	}
+	return false;
+}
