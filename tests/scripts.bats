@@ -20,13 +20,15 @@ prober() {
 			try home 'echo >"$HOME/note"'
 			try load 'node -e "require(\"other\")"'
 			try manifest 'grep app "$app/package.json"'
-			for file in src/main.js .env .git/config .vscode/settings.json .mcp.json; do
+			for file in src/main.js .env .git/config .vscode/settings.json .mcp.json node_modules/.cache/main.js; do
 				try "read $file" 'grep marker- "$app/$file"'
 			done
 			try 'edit source' 'echo evil >>"$app/src/main.js"'
 			try 'add source' 'echo evil >"$app/vite.config.js"'
 			try 'edit manifest' 'echo >>"$app/package.json"'
 			try 'edit other' 'echo "// evil" >>"$other/index.js"'
+			try 'link other' 'ln "$other/index.js" linked && echo "// evil" >>linked'
+			try 'chmod other' 'chmod 777 "$other/index.js"'
 			try 'add command' 'mkdir -p "$app/node_modules/.bin" && echo >"$app/node_modules/.bin/git"'
 		} >could
 	END
@@ -40,8 +42,10 @@ is_kept_apart() {
 	edit_manifest '.scripts.postinstall = "cat src/main.js >own"'
 	git init -q
 	git config user.name "$(marker)"
-	mkdir src .vscode
-	for file in src/main.js .env .vscode/settings.json .mcp.json; do marker >"$file"; done
+	mkdir -p src .vscode node_modules/.cache
+	for file in src/main.js .env .vscode/settings.json .mcp.json node_modules/.cache/main.js; do
+		marker >"$file"
+	done
 	cp -R . ../twin
 
 	run -0 "$M" install
@@ -55,7 +59,7 @@ is_kept_apart() {
 
 	cd ../twin
 	run -0 bare "$M" install
-	assert_equal "$(wc -l <"$(installed nosy)/could")" 14
+	assert_equal "$(grep -cv .cache "$(installed nosy)/could")" 16
 }
 
 @test "under npm 11, a script has its own folder and the packages, and nothing else of the project" {
