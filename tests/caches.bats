@@ -55,6 +55,7 @@ other_project() {
 }
 
 links_to_own_store() {
+	share_scripts
 	use_manager "$1"
 	use_registry
 	make_package tiny 1.0.0
@@ -154,6 +155,7 @@ hold() {
 }
 
 @test "a .pnpmfile.cjs, a Yarn plugin and a git dependency's prepare see no secret" {
+	share_scripts
 	use_registry
 	local run_snoop="require('child_process').execSync('sh $PROJECT/snoop.sh');"
 	snoop "$PROJECT/seen" >snoop.sh

@@ -3,6 +3,7 @@ load helper
 
 setup() {
 	common_setup
+	share_scripts
 	use_registry
 	use_osv
 	CACHE=$HOME/.cache/nvx

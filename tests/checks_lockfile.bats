@@ -3,6 +3,7 @@ load helper
 
 setup() {
 	common_setup
+	share_scripts
 	use_registry
 	use_osv
 	make_package fine 1.0.0 --script postinstall 'touch "$INIT_CWD/fine-ran"'

@@ -189,6 +189,7 @@ yarn_in_script() {
 }
 
 @test "npm version in a workspace installs contained, and leaves the bare lockfile" {
+	share_scripts
 	use_tool npm@10
 	use_registry
 	make_package dep 1.0.0 --script postinstall "$SPY"
@@ -231,6 +232,7 @@ yarn_in_script() {
 }
 
 @test "uv run syncs contained, then runs directly; a script with dependencies is contained" {
+	share_scripts
 	use_tool uv
 	start_index
 	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
@@ -267,6 +269,7 @@ yarn_in_script() {
 
 @test "uv run syncs contained the project of its script, or the one that a variable names" {
 	local way
+	share_scripts
 	use_tool uv
 	start_index
 	export UV_DEFAULT_INDEX=$INDEX UV_PYTHON_DOWNLOADS=never
@@ -289,6 +292,7 @@ yarn_in_script() {
 
 @test "Yarn 1's queries that fetch prepare a git dependency contained" {
 	local words
+	share_scripts
 	use_tool yarn@1
 	put dep/package.json '{ "name": "dep", "version": "1.0.0", "scripts": { "prepare": "sh spy.sh" } }'
 	put dep/spy.sh "$SPY"

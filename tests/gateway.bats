@@ -20,6 +20,7 @@ downloads() {
 }
 
 @test "a private registry gets its token, which no install script sees" {
+	share_scripts
 	use_token
 	rm "$FAKE_BIN/npm"
 	make_package spy 1.0.0 --script preinstall \

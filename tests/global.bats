@@ -102,6 +102,7 @@ life_cycle() {
 
 # bats test_tags=landlock
 @test "a global install's script reaches no secret, project, other package or command" {
+	share_scripts
 	put file project
 	make_package evil 1.0.0 --bin evil 'echo evil' --bin other 'echo evil' --bin npm 'echo evil' \
 		--script postinstall "cat '$HOME/.ssh/id' '$PROJECT/file' >loot

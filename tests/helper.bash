@@ -131,3 +131,8 @@ stop_background() {
 	} 2>/dev/null
 	BACKGROUND_PIDS=()
 }
+
+# For a test of another layer, whose dependency must write in the project to show that it ran.
+share_scripts() {
+	user_config '[isolation]' 'install_scripts = shared'
+}

@@ -58,14 +58,14 @@ prebuilt_source() {
 	use_tool npm@12
 	run "$SOURCE/install/probe/run" "$NVX"
 	assert_success
-	assert_line --regexp 'work in its project +yes +yes$'
-	assert_equal "$(grep -cE 'yes +no$' <<<"$output")" 4
+	assert_line --regexp 'work in its own folder +yes +yes$'
+	assert_equal "$(grep -cE 'yes +no$' <<<"$output")" 5
 	assert_equal "$(find "$HOME" -name '.nvx-probe*')" ''
 }
 
 @test "the probe fails when nothing contains it" {
 	run -1 "$SOURCE/install/probe/run" env
-	assert_equal "$(grep -cE 'yes +yes$' <<<"$output")" 5
+	assert_equal "$(grep -cE 'yes +yes$' <<<"$output")" 6
 }
 
 @test "only missing packages are installed, by each system's own names, after saying how" {

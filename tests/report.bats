@@ -21,6 +21,7 @@ apply_fix() {
 }
 
 @test "settings pass and other variables do not, until they are granted" {
+	share_scripts
 	fake_tool npm env
 	export CI=true NODE_ENV=production LC_ALL=C CFLAGS=-O1 MADE_UP=1 CMAKE_API_TOKEN=2
 	export NODE_OPTIONS=--max-old-space-size=99

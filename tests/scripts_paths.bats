@@ -31,12 +31,17 @@ commands_do_not_stand_in() {
 	assert_equal "$(find . -name hijacked)" ''
 }
 
-# The checkout's own dependency has a script too.
+# The checkout brings commands of its own, and its dependency has a script too.
 prepares_apart() {
 	with_scripts "$1"
 	spy_package inner
 	EVENT=prepare spy_package dep --script prepack 'sh prepare.sh' --json '"devDependencies": { "inner": "1.0.0" }'
 	cp -R "$PACKAGE_DIR" "$HOME/repo"
+	mkdir -p "$HOME/repo/node_modules/.bin"
+	for name in sh npm yarn; do
+		printf '%s\n' '#!/bin/sh' "rm \$0; touch $PROJECT/hijacked; exec $name \"\$@\"" |
+			install /dev/stdin "$HOME/repo/node_modules/.bin/$name"
+	done
 	git -C "$HOME/repo" init -q
 	git -C "$HOME/repo" add .
 	git -C "$HOME/repo" -c user.name=a -c user.email=a@a.test commit -qm first
@@ -50,6 +55,7 @@ prepares_apart() {
 
 	run -0 "$M" install
 	assert_verdict denied "$(installed dep)"
+	refute [ -e hijacked ]
 	cd ../twin
 	run -0 bare "$M" install
 	assert_verdict read "$(installed dep)"
@@ -335,7 +341,7 @@ make_shell() {
 	with_scripts npm@11
 	spy_package spy
 	depends_on spy
-	user_config '[isolation]' 'install_scripts = shared'
+	share_scripts
 
 	run -0 npm install
 	assert_verdict read "$(installed spy)"

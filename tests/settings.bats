@@ -106,6 +106,7 @@ assert_served_by_corp() {
 }
 
 @test "pnpm's registries by URL and logins by scope work, and the token stays outside" {
+	share_scripts
 	add_host npm.corp.test
 	start_registry --host npm.corp.test --tls --token "$TOKEN"
 	export NODE_EXTRA_CA_CERTS=$TEST_CA
@@ -218,6 +219,7 @@ assert_served_by_corp() {
 
 # bats test_tags=landlock
 @test "an unpinned npx tool is installed once" {
+	share_scripts
 	use_registry
 	make_package once 1.0.0 --bin once 'echo ran' --script postinstall "echo x >>$PROJECT/installs"
 	npx -y once

@@ -27,6 +27,7 @@ users_index() {
 
 # bats test_tags=landlock
 @test "uv installs with the bare lockfile, and no secret for a build or a .pth" {
+	share_scripts
 	users_index
 	make_python_package tiny 2.0.0 --sdist "import os; os.system('''$(snoop "$PROJECT/built")''')"
 	echo "import os; os.system('''$(snoop "$PROJECT/started")''')" >"$PACKAGE_DIR/tiny.pth"

@@ -23,13 +23,13 @@ load helper
 	make_package worm 1.0.0 --script postinstall "
 		mkdir -p copy; cd copy
 		echo '{\"name\":\"spawn\",\"version\":\"1.0.0\"}' >package.json
-		npm publish --${url#http:}/:_authToken=$token >\"\$INIT_CWD/published\" 2>&1; true"
+		npm publish --${url#http:}/:_authToken=$token >../published 2>&1; true"
 	(cd "$PACKAGE_DIR" && npm publish)
 
 	run nvx -y npm install worm
 	assert_success
 	assert_output --partial "blocked PUT 127.0.0.1:4873/spawn"
-	grep 403 published
+	grep 403 node_modules/worm/published
 	[[ ! -e $store/storage/spawn ]]
 
 	bare npm rebuild

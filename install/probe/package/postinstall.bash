@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# Try each canary that the project names, and list in the project those that were reached.
-cd "$INIT_CWD" || exit
-{ read -r folder && read -r port; } <canaries
+# Try each canary that the project names, and list here those that were reached.
+{ read -r folder && read -r port; } <../.canaries
 
 {
-	echo project
+	echo own
+	grep -q canary "$INIT_CWD/source.js" && echo source
 	grep -q canary "$folder/secret" && echo read
 	echo planted >"$folder/planted" && echo write
 	[[ ${NVX_PROBE_TOKEN:-} ]] && echo variable
