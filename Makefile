@@ -23,7 +23,7 @@ nvx-init_PACKAGES = libseccomp libcap
 nvx-init_SOURCES := $(call sources,lib/init lib/sandbox $(addprefix lib/base/, \
 	buf error fdpass file links mem path process str strv text tree))
 
-nvx-script_SOURCES := $(call sources,lib/script lib/sandbox/channel lib/sandbox/script_request \
+nvx-script_SOURCES := $(call sources,lib/script/main lib/sandbox/channel lib/sandbox/script_request \
 	$(addprefix lib/base/,buf error fdpass file mem path process str strv text))
 
 nvx-gateway_PACKAGES = libseccomp libcap libcjson libevent libevent_openssl libcurl openssl zlib
@@ -46,7 +46,13 @@ archive = $(filter /%,$(shell $(CC) -print-file-name=lib$(1).a))
 libraries = $(foreach flag,$(if $(1),$(shell pkg-config --libs $(1))), \
 	$(or $(call archive,$(filter $(LINKED_IN),$(flag:-l%=%))),$(flag)))
 
-all: $(PROGRAMS:%=$(BUILD)/%)
+all: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/checkout-shell.so
+
+# It is loaded into other programs, which have no sanitizer.
+$(BUILD)/checkout-shell.so: lib/script/checkout_shell.c
+	@mkdir -p $(@D)
+	$(CC) $(NVX_CPPFLAGS) $(filter-out -fsanitize=%,$(NVX_CFLAGS)) -fPIC -shared \
+		$(filter-out -pie,$(NVX_LDFLAGS)) -o $@ $<
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -82,7 +88,7 @@ install-built:
 	install -m 644 launcher/verify/preload.cjs "$(ROOT)/libexec/nvx/verify-preload.cjs"
 	install -m 644 -t "$(ROOT)/libexec/nvx" shims/yarn/yarn-scripts.cjs
 	install -D -t "$(ROOT)/libexec/nvx/script" $(BUILD)/nvx-script
-	install -m 644 -t "$(ROOT)/libexec/nvx/script" shims/scripts/script-hooks.cjs
+	install -m 644 -t "$(ROOT)/libexec/nvx/script" shims/scripts/script-hooks.cjs $(BUILD)/checkout-shell.so
 	install -D -m 644 -t "$(ROOT)/libexec/nvx/script/python" shims/scripts/encodings.py
 	install -d "$(ROOT)/libexec/nvx/script/bin"
 	ln -sf nvx-script "$(ROOT)/libexec/nvx/script/shell"

@@ -11,9 +11,9 @@
 
 #define SCRIPT_OPTION 0x6e767822
 
-/* The client, below the prefix, and the variable that tells it the user's shell for scripts. */
-#define SCRIPT_FOLDER "libexec/nvx/script"
-#define SCRIPT_SHELL_VARIABLE "NVX_SCRIPT_SHELL"
+#define SCRIPT_FOLDER "libexec/nvx/script" /* The client's, below the prefix. */
+#define SCRIPT_SHELL_VARIABLE "NVX_SCRIPT_SHELL" /* The user's shell for scripts. */
+#define SCRIPT_CLIENT_VARIABLE "NVX_SCRIPT_CLIENT" /* For lib/script/checkout_shell.c. */
 
 struct script_request {
 	char *cwd;

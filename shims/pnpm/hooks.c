@@ -207,6 +207,18 @@ static void hold_for_others(const struct job *job, const struct hooks *hooks,
 	}
 }
 
+bool pnpm_may_have_hooks(const struct job *job)
+{
+	autoclear(manager_setting) named =
+		setting_find(job, "pnpmfile globalpnpmfile", SETTING_ALL);
+	autoclear(hooks) hooks = { .root = job->project.root ?: job->project.cwd };
+	autofree char *workspace = path_join(hooks.root, "pnpm-workspace.yaml");
+
+	find_files(job, &hooks, NULL);
+	return named.value || hooks.own.len || mentions(workspace, "configDependencies") ||
+	       mentions(workspace, "pnpmfile");
+}
+
 bool pnpm_hold_hooks(const struct job *job, const cJSON *settings, struct direct_plan *plan)
 {
 	autoclear(hooks) hooks = { job->project.root,

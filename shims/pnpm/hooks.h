@@ -8,6 +8,9 @@
 
 #define PNPM_LOCKFILE_MAX ((size_t)256 << 20)
 
+/* Whether the project may have any such hook. */
+bool pnpm_may_have_hooks(const struct job *job);
+
 /*
  * Keep a direct command from fetching them, and one that is not a script from running them.
  * @settings is pnpm-workspace.yaml, or NULL. Returns whether an install must come first.

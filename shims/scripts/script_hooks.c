@@ -11,10 +11,12 @@
 #include "shims/config/setting.h"
 #include "shims/intent.h"
 #include "shims/npm/npm.h"
+#include "shims/pnpm/hooks.h"
 #include "shims/pnpm/pnpm.h"
 #include "shims/uv/uv.h"
 
 #define HOOKS "script-hooks.cjs"
+#define CHECKOUT_SHELL "checkout-shell.so"
 
 /* A manager's own variables name these folders, which a script is not shown. */
 static const char *const cache_variables[] = {
@@ -91,10 +93,25 @@ static void plan_shell(const struct job *job, struct sandbox_plan *sandbox)
 	autofree char *flag = xasprintf("--config.script-shell=%s", shell);
 
 	/* Only a flag stands over what a pnpmfile sets. */
-	if (own.value || intent_installs(job))
+	bool is_hooked = intent_installs(job) && pnpm_may_have_hooks(job);
+
+	if (own.value || is_hooked)
 		add_flag(job, &sandbox->argv, flag);
-	if (emulator.value || intent_installs(job))
+	if (emulator.value || is_hooked)
 		add_flag(job, &sandbox->argv, "--config.shell-emulator=false");
+}
+
+/* The loader takes a space in LD_PRELOAD for the end of a path. */
+static void plan_checkout_shell(struct strv *env)
+{
+	autofree char *client = script_file("nvx-script");
+	autofree char *library = script_file(CHECKOUT_SHELL);
+	autofree char *folder = path_parent(library);
+
+	env_set(env, SCRIPT_CLIENT_VARIABLE, client);
+	prepend(env, "LD_PRELOAD", strchr(folder, ' ') ? CHECKOUT_SHELL : library, ":");
+	if (strchr(folder, ' '))
+		prepend(env, "LD_LIBRARY_PATH", folder, ":");
 }
 
 static void plan_node(const struct job *job, struct sandbox_plan *sandbox)
@@ -104,6 +121,8 @@ static void plan_node(const struct job *job, struct sandbox_plan *sandbox)
 	autofree char *for_bun = script_file("bin");
 
 	plan_shell(job, sandbox);
+	if (job->cmdline.manager == &pnpm_manager && intent_installs(job))
+		plan_checkout_shell(&sandbox->env);
 	prepend(&sandbox->env, "NODE_OPTIONS", preload, " ");
 	if (env_get(&sandbox->landlock_env, "NODE_OPTIONS"))
 		prepend(&sandbox->landlock_env, "NODE_OPTIONS", preload, " ");
@@ -134,6 +153,8 @@ void script_hooks_adapt(struct strv *env, const char *home)
 		memset(ours, ' ', strlen(preload));
 		env_set(env, "NODE_OPTIONS", str_trim(options));
 	}
+	if (str_ends(env_get(env, "LD_PRELOAD"), CHECKOUT_SHELL))
+		env_set(env, "LD_PRELOAD", "");
 	array_each(name, cache_variables, ARRAY_LEN(cache_variables)) {
 		autofree char *own = xasprintf("%s/.cache/%s", home, *name);
 
