@@ -87,3 +87,8 @@ bool intent_installs(const struct job *job)
 
 	return class == CLASS_INSTALL || class == CLASS_REBUILD || class == CLASS_GLOBAL;
 }
+
+const char *intent_profile(const struct job *job)
+{
+	return intent_installs(job) ? "install" : "tool";
+}

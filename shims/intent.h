@@ -50,3 +50,6 @@ bool intent_reads_dotenv(const struct cmdline *cmdline);
  * in a tool's sandbox, any code could pass for the package.
  */
 bool intent_installs(const struct job *job);
+
+/* The name of its profile, if it is contained. */
+const char *intent_profile(const struct job *job);

@@ -81,3 +81,14 @@ open(\"ready\", \"w\"); time.sleep(600)" &
 	assert_output --partial 'was denied writing'
 	refute_line --regexp $'^nvx.*\e'
 }
+
+@test "explain names the profile, and whether scripts get sandboxes of their own" {
+	local fields='[.profile, .sandbox.install_scripts] | map(. // "-") | join(" ")'
+
+	fake_tool npm true
+	fake_tool npx true
+	assert_equal "$(nvx explain --json npm install | jq -r "$fields")" 'install separate'
+	assert_equal "$(nvx explain --json npm test | jq -r "$fields")" '- -'
+	share_scripts
+	assert_equal "$(nvx explain --json npx tool | jq -r "$fields")" 'tool shared'
+}

@@ -50,10 +50,7 @@ static cJSON *describe(const struct plan *plan)
 
 	cJSON_AddBoolToObject(object, "contain", plan->contain);
 	json_add_text(object, "class", run_class_names[job->cmdline.class]);
-	json_add_text(object, "profile",
-		      !plan->contain	     ? NULL
-		      : intent_installs(job) ? "install"
-					     : "tool");
+	json_add_text(object, "profile", plan->contain ? intent_profile(job) : NULL);
 	json_add_text(object, "reason", plan->reason);
 	json_add_text(object, "refusal", plan->refusal);
 	json_add_text(object, "manager", job->cmdline.manager ? job->cmdline.manager->name : NULL);

@@ -24,7 +24,8 @@ def hand_over() -> None:
     words = b"".join(iter(lambda: posix.read(cmdline, 65536), b"")).split(b"\0")[1:-1]
     client = HERE + "/../nvx-script"
     posix.putenv("NVX_SCRIPT_RUNTIME", sys.base_prefix)
-    posix.execv(client, [client, sys.executable, *words])
+    argv: "list[str | bytes]" = [client, sys.executable, *words]
+    posix.execv(client, argv)
 
 
 leave_path()

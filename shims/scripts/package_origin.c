@@ -89,7 +89,7 @@ static bool brings_packages(const cJSON *manifest)
 			     json_get(manifest, *table) ? json_get(manifest, *table)->child : NULL;
 		     item; item = item->next)
 			if (str_matches(item->valuestring, WORDS("file:*", "link:*", "portal:*",
-								 ".*", "*" PACKAGES_FOLDER "*")))
+								 ".*", ("*" PACKAGES_FOLDER "*"))))
 				return true;
 	for (const char *const *key = WORDS("bundleDependencies", "bundledDependencies"); *key;
 	     key++)
