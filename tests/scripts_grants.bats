@@ -197,3 +197,90 @@ lends_nothing() {
 		"nvx allow write $HOME/.cache/tool"
 	assert_equal "$(ls ~/.cache/tool)" wants
 }
+
+@test "a known package that would give up in silence is named, and its grant shows it the repository" {
+	git init -q
+	place_package husky 'cd "$INIT_CWD"; if git rev-parse; then echo >.git/hooks/pre-commit; fi'
+
+	CI=true run -0 npm install
+	refute_output --partial husky@1.0.0
+	run -0 npm install
+	assert_output --partial 'the install script of husky@1.0.0 needs to write .git/hooks'
+	refute [ -e .git/hooks/pre-commit ]
+	take_offers
+	run -0 npm install
+	refute_output --partial husky@1.0.0
+	assert [ -e .git/hooks/pre-commit ]
+}
+
+@test "a known package reads the sources only once it has the grant that it asks for" {
+	with_scripts npm@11
+	make_package @sveltejs/kit 1.0.0 --script postinstall 'cat "$INIT_CWD/src/app" >seen; true'
+	depends_on @sveltejs/kit
+	mkdir src
+	echo source >src/app
+
+	run -0 npm install
+	refute_output --partial 'needs to write'
+	touch svelte.config.js
+	run -0 npm rebuild
+	assert_equal "$(<node_modules/@sveltejs/kit/seen)" ''
+	take_offers
+	run -0 npm rebuild
+	assert_equal "$(<node_modules/@sveltejs/kit/seen)" source
+}
+
+@test "a known package writes its maker's other package, and what it does without is not named" {
+	with_scripts pnpm@12
+	make_package prisma 1.0.0
+	make_package other 1.0.0
+	make_package @prisma/client 1.0.0 --script postinstall 'echo $CHECKPOINT_DISABLE >../../prisma/engine
+		mkdir "$INIT_CWD/node_modules/.cache"; echo >../../other/engine; true'
+	(cd "$PACKAGE_DIR" && edit_manifest '.dependencies = { prisma: "1.0.0", other: "1.0.0" }')
+	depends_on @prisma/client
+
+	run -0 pnpm install
+	assert_output --partial 'was denied writing node_modules/.pnpm/other@1.0.0'
+	refute_output --partial 'writing node_modules/.cache'
+	assert_equal "$(cat node_modules/.pnpm/*/node_modules/other/engine node_modules/.pnpm/prisma@*/node_modules/prisma/engine)" 1
+}
+
+# addon NAME SCRIPT: a package with a binding.gyp that depends on node-addon-api.
+addon() {
+	make_package node-addon-api 1.0.0
+	make_package "$1" 1.0.0 --script install "$2"
+	echo '{}' >"$PACKAGE_DIR/binding.gyp"
+	(cd "$PACKAGE_DIR" && edit_manifest '.dependencies["node-addon-api"] = "1.0.0"')
+}
+
+# As gyp does, and then into the helper itself.
+GYP='way=$(realpath --relative-to=. "$(dirname "$(node -p "require.resolve(\"node-addon-api/package.json\")")")")
+	for from in build build/Release/obj.target; do
+		mkdir -p "$from/$way" && echo >"$from/$way/target.mk" || exit
+	done
+	echo >"$way/planted"; ln -s . ../planted; true'
+
+@test "an addon writes where gyp puts node-addon-api's targets, and no package or link" {
+	local tool
+
+	addon plain "$GYP"
+	addon @scope/addon "$GYP"
+	depends_on plain @scope/addon
+	for tool in npm@11 pnpm@12; do
+		with_scripts "$tool"
+		rm -rf node_modules
+		run -0 "$M" install
+		assert_equal "$(find node_modules -name target.mk | wc -l)" 4
+		assert_equal "$(find node_modules -name planted)" ''
+	done
+}
+
+@test "an addon does not write a package that stands where gyp would put those targets" {
+	with_scripts npm@11
+	make_package @scope/node-addon-api 1.0.0
+	addon @scope/addon "$GYP"
+	depends_on @scope/addon @scope/node-addon-api
+
+	run -2 npm install
+	assert_output --partial 'was denied writing node_modules/@scope/node-addon-api/target.mk'
+}

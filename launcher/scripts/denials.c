@@ -125,19 +125,36 @@ static void report_connection(struct script *script, const char *address, uint16
 		   is_local ? number : host);
 }
 
+static char *shown_path(const struct job *job, const char *path)
+{
+	const char *relative = path_below(path, job->project.root);
+
+	return relative && *relative ? xstrdup(relative) : path_abbreviate(dirs_home(), path);
+}
+
 static void report_write(struct script *script, const char *path, enum denial_kind kind)
 {
 	struct job *job = script->all->run->job;
 
-	if (kind == DENIED_CHANGE && !exists(script, path))
+	if ((kind == DENIED_CHANGE && !exists(script, path)) ||
+	    (script->need && str_matches(path, script->need->spares)))
 		return;
-	const char *relative = path_below(path, job->project.root);
-	autofree char *shown =
-		relative && *relative ? xstrdup(relative) : path_abbreviate(dirs_home(), path);
+	autofree char *shown = shown_path(job, path);
 	autofree char *fix = offer_write(script, path, kind);
 
 	notice_add(&job->notices, NOTICE_ALWAYS, "script_write_denied", path, fix,
 		   "the install script of %s was denied writing %s", script->package.label, shown);
+}
+
+void script_report_need(struct script *script, const char *path)
+{
+	struct job *job = script->all->run->job;
+	autofree char *shown = shown_path(job, path);
+	autofree char *fix = offer(script, "write", path, true);
+
+	notice_add(&job->notices, NOTICE_WARNING, "script_needs_grant", path, fix,
+		   "the install script of %s needs to write %s: %s", script->package.label, shown,
+		   script->need->reason);
 }
 
 void script_report_denial(struct script *script, const struct packet *refused)

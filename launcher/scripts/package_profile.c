@@ -18,7 +18,6 @@
 #include "lib/supervisor/share.h"
 #include "shims/config/browsers.h"
 #include "shims/package_files.h"
-#include "shims/scripts/known_needs.h"
 #include "shims/scripts/package_origin.h"
 #include "shims/scripts/script_hooks.h"
 
@@ -205,21 +204,56 @@ static void grant_package(struct script *script, const struct package_grants *gr
 	}
 }
 
-static void meet_need(struct script *script, const struct known_need *need, const char *project)
+static char *need_path(const struct script *script, const char *project, const char *name)
 {
-	struct job *job = script->all->run->job;
-	autofree char *asked =
-		need->asks ? path_absolute(job->project.repository ?: project, need->asks) : NULL;
+	const char *repository = script->all->run->job->project.repository;
 
-	share_all(script, MOUNT_READ, project, need->reads);
-	share_all(script, MOUNT_WRITE, project, need->writes);
-	if (!asked || has(script, MOUNT_WRITE, asked) || access(asked, F_OK) < 0)
+	return path_absolute(repository && path_within(name, ".git") ? repository : project, name);
+}
+
+/* Whether the user has granted all that its row asks for. What is missing is named. */
+static bool has_asked(struct script *script, const char *project)
+{
+	const struct known_need *need = script->need;
+	const struct job *job = script->all->run->job;
+	autofree char *sign = need_path(script, project, need->asks_if);
+	bool has_work = path_within(project, job->project.root) && access(sign, F_OK) == 0;
+	bool has_all = true;
+
+	strv_each(assignment, &script->plan.env)
+		has_work &= !str_matches(assignment, need->asks_unless);
+	for (const char *const *name = need->asks; *name; name++) {
+		autofree char *path = need_path(script, project, *name);
+
+		if (has(script, MOUNT_WRITE, path))
+			continue;
+		has_all = false;
+		if (has_work)
+			script_report_need(script, path);
+	}
+	return has_all;
+}
+
+static void meet_need(struct script *script, const char *project)
+{
+	const struct known_need *need = script->need;
+
+	if (need->asks && !has_asked(script, project))
 		return;
-	autofree char *fix = job_grant_package(job, "write", asked, script_package_name(script));
+	for (const char *const *name = need->reads; name && *name; name++) {
+		autofree char *path = need_path(script, project, *name);
 
-	notice_add(&job->notices, NOTICE_WARNING, "script_needs_grant", script->package.label, fix,
-		   "the install script of %s could not do its work: %s", script->package.label,
-		   need->reason);
+		share(script, MOUNT_READ, path);
+	}
+	share_all(script, MOUNT_WRITE, project, need->writes);
+	for (const char *const *name = need->neighbours; name && *name; name++) {
+		char *folder = script_neighbour(script, *name);
+
+		if (folder)
+			strv_take(&script->package.writes, folder);
+	}
+	for (const char *const *assignment = need->sets; assignment && *assignment; assignment++)
+		env_put(&script->plan.env, *assignment);
 }
 
 /* The folder around @path that the manager has as one: the project, a cache, or its own home. */
@@ -328,6 +362,10 @@ static int show_own_folder(struct script *script, struct error *err)
 /* What the manager put there may be linked to its cache. */
 static int show_build_folders(struct script *script, struct error *err)
 {
+	autoclear(strv) beside = { 0 };
+
+	script_addon_folders(script, &beside);
+	share_all(script, MOUNT_WRITE, "/", strv_words(&beside));
 	strv_each(path, &script->package.writes) {
 		autoclose int folder =
 			share_open(manager_of(script), path, O_RDONLY | O_DIRECTORY, err);
@@ -385,7 +423,8 @@ int script_plan(struct script *script, struct error *err)
 	}
 	if (need) {
 		strv_add_all(&variables, WORDS(need->browsers));
-		meet_need(script, need, project);
+		script->need = need;
+		meet_need(script, project);
 	}
 	if (script->package.holder)
 		show_packages(script, tree, project);

@@ -3,6 +3,7 @@
 
 #include "launcher/stage.h"
 #include "shims/intent.h"
+#include "shims/scripts/known_needs.h"
 #include "shims/scripts/package_script.h"
 
 /* All of a run's. */
@@ -28,6 +29,7 @@ struct script {
 	enum { ORIGIN_UNKNOWN, ORIGIN_REGISTRY, ORIGIN_OTHER } origin;
 	struct strv hosts; /* Those that only it may reach. */
 	struct strv written; /* The paths that the user lets it write. */
+	const struct known_need *need; /* Its package's row, if it may have that. */
 	unsigned denials;
 
 	struct sandbox_plan plan;
@@ -45,11 +47,20 @@ bool script_is_in_cache(const struct run *run, const char *path);
 /* Keep packages' commands on its PATH from taking the place of the system's programs. */
 void script_check_commands(struct script *script);
 
+/* The real folder of the installed package @name that its own would load from above, or NULL. */
+char *script_neighbour(const struct script *script, const char *name);
+
+/* Add the folders beside its package's that the build of a native addon writes. */
+void script_addon_folders(const struct script *script, struct strv *paths);
+
 /* Fill in its plan, which is the `package` profile, and check it. */
 MUST_CHECK int script_plan(struct script *script, struct error *err);
 
 /* Remove the folders that were made for scripts, and that these left empty. */
 void script_plan_tidy(struct scripts *all);
+
+/* Say that it cannot do what its row describes, for want of writing @path. */
+void script_report_need(struct script *script, const char *path);
 
 /* Add the notice for the SAY_REFUSED packet @refused. */
 void script_report_denial(struct script *script, const struct packet *refused);
