@@ -66,6 +66,10 @@ parity:
 	@ROWS=all TIME_LIMIT=7200 $(MAKE) --no-print-directory test \
 		T='$(call chosen,$(wildcard tests/parity/*.table))'
 
+packages:
+	@tests/packages/fetch
+	@TIME_LIMIT=$${TIME_LIMIT:-1800} $(MAKE) --no-print-directory test T=tests/packages/popular.table
+
 mutate:
 	@+MAKE='$(MAKE)' BUILD='$(BUILD)' tests/harness/mutate $(call chosen,$(wildcard tests/mutations/*.tsv))
 
@@ -105,7 +109,7 @@ lint-types:
 	done
 
 .PHONY: test-programs test sanitize-programs sanitize fuzz bench stress parity mutate test-vm test-arm64
-.PHONY: lint lint-format lint-shell lint-tidy lint-types lint-structure
+.PHONY: packages lint lint-format lint-shell lint-tidy lint-types lint-structure
 .SECONDARY:
 
 -include $(wildcard $(BUILD)/obj/tests/*/*.d)
