@@ -9,14 +9,6 @@
 #include "lib/supervisor/share.h"
 #include "shims/package_files.h"
 
-#define HELPER "node-addon-api"
-
-/*
- * For the makefiles and stamps of the helper's targets, gyp appends the helper's relative path to
- * these, and so climbs out of the addon's own folder.
- */
-static const char *const build_folders[] = { "build", "build/Release/obj.target" };
-
 static int open_folder(const struct script *script, const char *path)
 {
 	return share_open(script->all->run->sandbox, path, O_PATH | O_DIRECTORY, NULL);
@@ -27,11 +19,10 @@ char *script_neighbour(const struct script *script, const char *name)
 	const char *holder = script->package.holder;
 	autofree char *dir = xstrdup(script->package.folder);
 
-	while (path_up(dir) && path_within(dir, holder)) {
-		autofree char *path = path_join(dir, name);
+	while (path_within(dir, holder) && path_up(dir)) {
+		autofree char *path = xasprintf("%s/" PACKAGES_FOLDER "/%s", dir, name);
 		autofree char *parent = path_parent(path);
-		autoclose int packages =
-			str_eq(path_name(dir), PACKAGES_FOLDER) ? open_folder(script, parent) : -1;
+		autoclose int packages = open_folder(script, parent);
 		char link[PATH_MAX] = "";
 
 		if (readlinkat(packages, path_name(path), link, sizeof(link) - 1) < 0 &&
@@ -58,7 +49,7 @@ static bool is_spare(const struct script *script, const char *area, const char *
 {
 	return path_within(area, script->package.holder) &&
 	       !str_eq(path_name(area), PACKAGES_FOLDER) &&
-	       str_matches(path_below(path, area), WORDS(HELPER, HELPER "@*")) &&
+	       str_matches(path_below(path, area), known_addon.spare_names) &&
 	       !is_package(script, area) && !is_package(script, path);
 }
 
@@ -77,12 +68,12 @@ void script_addon_folders(const struct script *script, struct strv *paths)
 {
 	const char *folder = script->package.folder;
 	bool is_addon = script->package.holder &&
-			faccessat(script->folder, "binding.gyp", F_OK, AT_SYMLINK_NOFOLLOW) == 0;
-	autofree char *helper = is_addon ? script_neighbour(script, HELPER) : NULL;
+			faccessat(script->folder, known_addon.sign, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+	autofree char *helper = is_addon ? script_neighbour(script, known_addon.helper) : NULL;
 
 	if (!helper)
 		return;
-	array_each(build, build_folders, ARRAY_LEN(build_folders)) {
+	for (const char *const *build = known_addon.build_folders; *build; build++) {
 		autofree char *start = path_join(folder, *build);
 		autofree char *path = same_way(start, folder, helper);
 		autofree char *area = xstrdup(folder);

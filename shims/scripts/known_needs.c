@@ -50,6 +50,13 @@ static const struct known_need needs[] = {
 	  .reason = "it generates types, for which it also reads src and static" },
 };
 
+const struct known_addon known_addon = {
+	.sign = "binding.gyp",
+	.helper = "node-addon-api",
+	.build_folders = WORDS("build", "build/Release/obj.target"),
+	.spare_names = WORDS("node-addon-api", "node-addon-api@*"),
+};
+
 const struct known_need *known_need_find(const char *name)
 {
 	array_each(need, needs, ARRAY_LEN(needs))

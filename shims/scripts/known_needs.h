@@ -27,3 +27,14 @@ struct known_need {
 
 /* The row for the package @name, or NULL. */
 const struct known_need *known_need_find(const char *name);
+
+/*
+ * What any native addon needs. For the makefiles and stamps of the helper's targets, gyp appends
+ * the helper's relative path to each build folder, and so climbs out of the addon's own.
+ */
+extern const struct known_addon {
+	const char *sign; /* The file that makes a package an addon. */
+	const char *helper;
+	const char *const *build_folders;
+	const char *const *spare_names; /* Patterns of what gyp then makes. */
+} known_addon;
