@@ -119,9 +119,11 @@ given_compiler() {
 }
 
 # Bare, it puts a hard link to another package's program in the place of the script that starts that.
-given_esbuild() {
-	VARYING+=('*/esbuild/bin/esbuild' '*/.bin/esbuild')
-	EFFECT='node_modules/.bin/esbuild --version'
+given_link() {
+	local name=${1:-$NAME}
+
+	VARYING+=("*/$name/bin/$name" "*/.bin/$name")
+	EFFECT="node_modules/.bin/$name --version"
 }
 
 given_worker() {
@@ -135,7 +137,7 @@ given_nx() {
 }
 
 given_svelte() {
-	given_esbuild
+	given_link esbuild
 	VARYING+=(.svelte-kit/ambient.d.ts) # It lists the variables.
 	mkdir -p src/routes
 	echo 'export default {};' >svelte.config.js
