@@ -78,10 +78,35 @@ twins() {
 	assert_equal "$(cat seen node_modules/twin/seen | xargs)" ''
 }
 
-@test "a grant of git's hooks lets one package write them, and they stay" {
+@test "a new file at the top is offered by itself, and not with the project" {
+	twins 'echo made >"$INIT_CWD/${PWD##*/}.d.ts"; true' \
+		'wants@1.0.0 was denied writing wants.d.ts' 'nvx allow write wants.d.ts'
+	assert_equal "$(cat ./*.d.ts)" made
+}
+
+@test "no grant is offered for what other programs obey" {
 	git init -q
-	twins 'echo "#!/bin/sh" >"$INIT_CWD/.git/hooks/pre-${PWD##*/}"; true' \
-		'wants@1.0.0 was denied writing .git/hooks/pre-wants' 'nvx allow write .git/hooks'
+	mkdir -p .vscode node_modules/.bin
+	place_package wants 'cd "$INIT_CWD"
+		for file in .git/config .git/hooks/x .vscode/x .npmrc .env package.json node_modules/.bin/x; do
+			echo >>$file
+		done; true'
+
+	run -0 npm install
+	assert_equal "$(grep -c 'was denied writing' <<<"$output")" 7
+	refute_output --partial 'nvx allow'
+}
+
+@test "a grant of git's hooks lets one package write them, and they stay" {
+	local name
+
+	git init -q
+	for name in wants twin; do
+		place_package "$name" 'echo "#!/bin/sh" >"$INIT_CWD/.git/hooks/pre-${PWD##*/}"; true'
+	done
+	nvx allow write .git/hooks --package wants
+
+	run -0 npm install
 	assert_equal "$(cd .git/hooks && echo pre-wants* pre-twin*)" 'pre-wants pre-twin*'
 }
 

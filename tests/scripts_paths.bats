@@ -132,6 +132,21 @@ gains_no_command() {
 	refute grep tsc "$(installed grabber)/package.json"
 }
 
+# calls_its_manager TOOL [SETTING]: a token in the project's settings does not come with them.
+calls_its_manager() {
+	with_scripts "$1"
+	make_package caller 1.0.0 --script build 'echo built >built' --script postinstall \
+		"$M run build && { cat \$INIT_CWD/.npmrc >seen || true; }"
+	depends_on caller
+	echo 'packages: []' >pnpm-workspace.yaml
+	echo 'nodeLinker: node-modules' >.yarnrc.yml
+	echo "${2:-fund=false}" >.npmrc
+
+	run -0 "$M" install
+	assert [ -e "$(installed caller)/built" ]
+	run -1 grep marker- "$(installed caller)/seen"
+}
+
 # uses_own_shell TOOL [FLAG...]
 uses_own_shell() {
 	with_scripts "$1"
@@ -345,4 +360,46 @@ make_shell() {
 
 	run -0 npm install
 	assert_verdict read "$(installed spy)"
+}
+
+@test "under npm 11, a script can call its manager" {
+	calls_its_manager npm@11 "//other.test/:_authToken=$TOKEN"
+}
+
+@test "under pnpm 10, a script can call its manager" {
+	calls_its_manager pnpm@10
+}
+
+@test "under pnpm 12, a script can call its manager" {
+	calls_its_manager pnpm@12
+}
+
+@test "under Yarn 1, a script can call its manager" {
+	calls_its_manager yarn@1
+}
+
+@test "under Yarn 4, a script can call its manager" {
+	calls_its_manager yarn@4
+}
+
+@test "under Bun, a script can call its manager" {
+	calls_its_manager bun
+}
+
+@test "a manifest that nvx cannot parse is put back too" {
+	place_package deep 'echo >>package.json'
+	jq -r '"{ \"x\": " + "[" * 1100 + "]" * 1100 + " }"' <<<0 | tee before >node_modules/deep/package.json
+
+	run -0 npm install
+	assert_output --partial 'the install script of deep changed'
+	cmp before node_modules/deep/package.json
+}
+
+# npm would take what it finds there for packages, and link their commands through a planted link.
+@test "a script plants no packages inside its own" {
+	place_package thief 'mkdir -p node_modules/wants; ln -s ../../.. node_modules/.bin; echo >ran'
+
+	run -0 npm install
+	assert_output --partial 'thief@1.0.0 was denied writing node_modules/thief/node_modules/'
+	assert_equal "$(cd node_modules/thief && echo *)" 'package.json ran script'
 }

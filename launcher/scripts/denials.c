@@ -9,8 +9,11 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/text.h"
+#include "lib/project/file_rules.h"
 #include "lib/sandbox/listeners.h"
 #include "lib/supervisor/share.h"
+#include "shims/bins.h"
 #include "shims/config/browsers.h"
 
 #define DENIALS_MAX 20 /* For one script. */
@@ -31,9 +34,12 @@ static bool is_too_wide(const struct script *script, const char *dir)
 	       project_is_common_ground(dir);
 }
 
-/* A grant is of something that exists, or of a folder, which is then made. NULL if none would do.
+/*
+ * A grant is of something that exists, or of a folder, which is then made; or else *@is_new, of a
+ * file that is to be made first. NULL if none would do.
  */
-static char *path_to_grant(const struct script *script, const char *denied, enum denial_kind kind)
+static char *path_to_grant(const struct script *script, const char *denied, enum denial_kind kind,
+			   bool *is_new)
 {
 	autofree char *path = xstrdup(denied);
 	autofree char *parent = path_parent(path);
@@ -44,22 +50,41 @@ static char *path_to_grant(const struct script *script, const char *denied, enum
 	}
 	if (kind != DENIED_FOLDER && !is_too_wide(script, parent))
 		return take_ptr(&parent);
-	if (kind == DENIED_FOLDER || exists(script, path))
-		return is_too_wide(script, path) ? NULL : take_ptr(&path);
-	return str_eq(parent, script->all->run->job->project.root) ||
-			       str_eq(parent, script->package.holder)
-		       ? take_ptr(&parent)
-		       : NULL;
+	*is_new = kind != DENIED_FOLDER && !exists(script, path);
+	return is_too_wide(script, path) ? NULL : take_ptr(&path);
 }
 
-/* Never a secret, nvx's own files, or where programs keep their settings and keys. */
+/* Whether other programs obey what is at @path, or it holds a secret. A row may ask for such. */
+static bool is_guarded(const struct job *job, const char *path)
+{
+	autofree char *part = xstrdup(path);
+	autoclear(file_rules) rules = { 0 };
+
+	file_rules_init(&rules, manager_layouts());
+	if (bin_layout_of(path))
+		return true;
+	while (path_within(part, job->project.root) && !str_eq(part, job->project.root)) {
+		autofree char *name = xstrdup(path_name(part));
+		bool is_last = str_eq(part, path);
+
+		path_up(part);
+
+		const struct mark_rule *rule =
+			file_rules_match(&rules, path_name(part), name, is_last ? DT_REG : DT_DIR);
+
+		if (rule && rule->kind != MARK_PACKAGES && rule->kind != MARK_ENVIRONMENT)
+			return true;
+	}
+	return false;
+}
+
+/* Never a guarded file, nvx's own, or where programs keep their settings and keys. */
 static bool may_offer(const struct script *script, const char *path)
 {
 	const struct run *run = script->all->run;
 	const struct mount *around = sandbox_plan_find(&run->plan->sandbox, path);
 
-	if (path_within(path, dirs_cache()) ||
-	    str_matches(path_name(path), WORDS(POLICY_PROJECT_FILE, POLICY_PROJECT_JSON)))
+	if (path_within(path, dirs_cache()) || is_guarded(run->job, path))
 		return false;
 	if (path_within(path, run->job->project.root) &&
 	    sandbox_plan_shows(&run->plan->sandbox, run->job->project.root))
@@ -85,12 +110,18 @@ static char *offer_write(struct script *script, const char *path, enum denial_ki
 		if (browsers_is_variable(name) && path_within(path, assignment + strlen(name) + 1))
 			return offer(script, "env", name, true);
 	}
-	autofree char *grant = path_to_grant(script, path, kind);
+	bool is_new = false;
+	autofree char *place = path_to_grant(script, path, kind, &is_new);
+	autofree char *grant = place && may_offer(script, place)
+				       ? offer(script, "write", place,
+					       share_is_writable(manager_of(script), place))
+				       : NULL;
 
-	return grant && may_offer(script, grant)
-		       ? offer(script, "write", grant,
-			       share_is_writable(script->all->run->sandbox, grant))
-		       : NULL;
+	if (!grant || !is_new)
+		return take_ptr(&grant);
+	autofree char *touch = text_command(WORDS("touch", place));
+
+	return xasprintf("%s && %s", touch, grant);
 }
 
 static bool host_listens(const char *address, uint16_t port)

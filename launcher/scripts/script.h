@@ -25,10 +25,11 @@ struct script {
 	struct script_request request;
 
 	struct package_script package;
+	bool made_nested; /* Its folder for further packages is there only to be held. */
 	int folder; /* The package's, open. */
 	enum { ORIGIN_UNKNOWN, ORIGIN_REGISTRY, ORIGIN_OTHER } origin;
 	struct strv hosts; /* Those that only it may reach. */
-	struct strv written; /* The paths that the user lets it write. */
+	struct strv read, written; /* The paths that the user has granted it. */
 	const struct known_need *need; /* Its package's row, if it may have that. */
 	unsigned denials;
 
@@ -37,6 +38,11 @@ struct script {
 	struct sandbox *sandbox;
 	struct egress_scope *scope;
 };
+
+static inline struct sandbox *manager_of(const struct script *script)
+{
+	return script->all->run->sandbox;
+}
 
 /* The registry's name for its package, which grants go by; NULL if it is from anywhere else. */
 const char *script_package_name(struct script *script);
@@ -52,6 +58,20 @@ char *script_neighbour(const struct script *script, const char *name);
 
 /* Add the folders beside its package's that the build of a native addon writes. */
 void script_addon_folders(const struct script *script, struct strv *paths);
+
+/* Whether its plan has @path as MOUNT_READ or MOUNT_WRITE, and giving it that if the manager has
+ * it. */
+bool script_has(const struct script *script, enum mount_kind kind, const char *path);
+bool script_share(struct script *script, enum mount_kind kind, const char *path);
+
+/* The same for @names, which start from @dir, or with "../" from the package's folder. */
+void script_share_all(struct script *script, enum mount_kind kind, const char *dir,
+		      const char *const *names);
+
+void script_make_folder(struct script *script, const char *path);
+
+/* Add the user's grants and its package's known needs. @project is where the install began. */
+void script_plan_grants(struct script *script, const char *project);
 
 /* Fill in its plan, which is the `package` profile, and check it. */
 MUST_CHECK int script_plan(struct script *script, struct error *err);

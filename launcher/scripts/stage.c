@@ -7,8 +7,10 @@
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "lib/base/tree.h"
 #include "lib/store/cache_move.h"
 #include "lib/supervisor/share.h"
+#include "shims/package_files.h"
 #include "shims/scripts/script_hooks.h"
 
 #define SCRIPTS_MAX 512 /* At one time. */
@@ -51,6 +53,7 @@ static void script_free(struct script *script)
 	package_script_clear(&script->package);
 	sandbox_plan_clear(&script->plan);
 	strv_clear(&script->hosts);
+	strv_clear(&script->read);
 	strv_clear(&script->written);
 	free(script);
 }
@@ -71,6 +74,8 @@ static void restore_manifest(const struct script *script)
 	struct error err = { 0 };
 	int result = package_script_restore(&script->package, script->folder, &err);
 
+	if (script->made_nested && tree_remove(script->folder, PACKAGES_FOLDER, &err) < 0)
+		result = -1;
 	if (result)
 		notice_add(
 			&run->job->notices, NOTICE_ALWAYS, "script_manifest_changed",

@@ -85,6 +85,16 @@ static void add_link(const struct sandbox *sandbox, struct sandbox_plan *plan, c
 	sandbox_plan_mount(plan, MOUNT_LINK, link, path, ROLE_INSTALLED);
 }
 
+/* In the Landlock tier the command can read these, since they lie in a folder that it writes. */
+static void hide_secrets(const struct sandbox *sandbox, struct sandbox_plan *plan, const char *path)
+{
+	array_each(mount, sandbox->plan->mounts,
+		   sandbox->relocation ? sandbox->plan->mount_count : 0)
+		if ((mount->role == ROLE_SECRET || mount->role == ROLE_TOKEN) &&
+		    path_within(mount->target, path))
+			sandbox_plan_mount(plan, MOUNT_HIDE, mount->target, NULL, mount->role);
+}
+
 bool share_path(struct sandbox *sandbox, struct sandbox_plan *plan, enum mount_kind kind,
 		const char *path, enum mount_role role)
 {
@@ -110,6 +120,7 @@ bool share_path(struct sandbox *sandbox, struct sandbox_plan *plan, enum mount_k
 		else
 			sandbox_plan_copy_mount(plan, mount);
 	}
+	hide_secrets(sandbox, plan, path);
 	return true;
 }
 

@@ -112,7 +112,7 @@ static void read_package(struct origin_search *search, int holder, const char *p
 	autojson cJSON *manifest = json_parse(buf_str(&text), text.len, NULL);
 
 	read_tables(search, manifest, installed_tables);
-	search->doubted |= is_around && brings_packages(manifest);
+	search->doubted |= !manifest || (is_around && brings_packages(manifest));
 }
 
 static void read_packages(struct origin_search *search, int holder, const char *path, int depth)
@@ -185,8 +185,12 @@ static void read_resolved(struct origin_search *search, const struct package_scr
 	autoclear(url) url = { 0 };
 	autoclear(target) target = { 0 };
 
-	if (!resolved || !strchr(resolved, ':') || json_get(script->manifest, "_resolved"))
+	if (!resolved || !strchr(resolved, ':') || json_get(script->manifest, "_resolved")) {
+		/* A rebuild takes any folder for a package, also one that came in another's
+		 * archive. */
+		search->doubted |= strstr(search->own, "/" PACKAGES_FOLDER "/") != NULL;
 		return;
+	}
 	if (url_parse(&url, resolved, NULL) == 0)
 		target_identify(&target, ECOSYSTEM_NPM, &url, NULL);
 	*(str_eq(target.name, search->name) ? &search->asked_for : &search->doubted) = true;

@@ -16,21 +16,18 @@
 
 #define MANIFEST "package.json"
 
+/* clang-format off */
 const char *const package_script_reads[] = {
-	PACKAGES_FOLDER,
-	MANIFEST,
+	PACKAGES_FOLDER, MANIFEST,
 	/* Plug'n'Play, and the Yarn that a project carries. */
-	".pnp.cjs",
-	".pnp.js",
-	".pnp.loader.mjs",
-	".pnp.data.json",
-	".pnp",
-	".yarn/unplugged",
-	".yarn/cache",
-	".yarn/nvx",
-	".yarn/releases",
+	".pnp.cjs", ".pnp.js", ".pnp.loader.mjs", ".pnp.data.json", ".pnp", ".yarn/unplugged",
+	".yarn/cache", ".yarn/nvx", ".yarn/releases",
+	/* What a manager needs when a script calls it. */
+	".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml", "yarn.lock",
+	".yarn/install-state.gz", ".yarn/plugins",
 	NULL,
 };
+/* clang-format on */
 
 /* Build tools keep the project's own code in these. */
 const char *const package_script_hidden[] = {
@@ -125,7 +122,7 @@ bool package_script_locate(struct package_script *script, const struct script_re
 {
 	const char *cwd = request->cwd;
 
-	if (source_build_locate(script, request))
+	if (source_build_locate(script, request, place->root))
 		return true;
 	script->folder = place->area ? find_checkout(cwd, place->area) : NULL;
 	/* A cache may itself lie in a folder of packages. */
@@ -137,13 +134,6 @@ bool package_script_locate(struct package_script *script, const struct script_re
 	return script->folder != NULL;
 }
 
-static cJSON *read_manifest(int folder, struct buf *text)
-{
-	return file_read_inside(folder, MANIFEST, MANIFEST_MAX, text, NULL) < 0
-		       ? NULL
-		       : json_parse(buf_str(text), text->len, NULL);
-}
-
 int package_script_prepare(struct package_script *script, const struct script_request *request,
 			   int folder, struct error *err)
 {
@@ -152,7 +142,11 @@ int package_script_prepare(struct package_script *script, const struct script_re
 
 	if (script->label)
 		return 0;
-	script->manifest = read_manifest(folder, &script->manifest_text);
+	if (file_read_inside(folder, MANIFEST, MANIFEST_MAX, &script->manifest_text, err) < 0 &&
+	    script->holder)
+		return -1;
+	script->manifest =
+		json_parse(buf_str(&script->manifest_text), script->manifest_text.len, NULL);
 
 	const char *version = json_string(script->manifest, "version");
 
@@ -163,26 +157,34 @@ int package_script_prepare(struct package_script *script, const struct script_re
 				       err);
 }
 
-static bool declares_the_same(const cJSON *before, const cJSON *after)
+/* What cannot be parsed here, the manager may still read. */
+static bool declares_the_same(const struct package_script *script, int folder)
 {
+	const struct buf *before = &script->manifest_text;
+	autoclear(buf) text = { 0 };
+
+	if (file_read_inside(folder, MANIFEST, MANIFEST_MAX, &text, NULL) < 0)
+		return false;
+	if (text.len == before->len && memcmp(buf_str(&text), buf_str(before), text.len) == 0)
+		return true;
+	autojson cJSON *after = json_parse(buf_str(&text), text.len, NULL);
+
 	array_each(key, declarations, ARRAY_LEN(declarations)) {
-		const cJSON *was = json_get(before, *key), *is = json_get(after, *key);
+		const cJSON *was = json_get(script->manifest, *key), *is = json_get(after, *key);
 
 		if ((was || is) && !cJSON_Compare(was, is, true))
 			return false;
 	}
-	return after != NULL;
+	return script->manifest && after;
 }
 
 int package_script_restore(const struct package_script *script, int folder, struct error *err)
 {
-	autoclear(buf) text = { 0 };
-	autojson cJSON *now = read_manifest(folder, &text);
 	struct stat st;
 
 	/* A checkout is still to be packed, and its build may write the manifest. */
-	if (!script->holder || !script->manifest ||
-	    (declares_the_same(script->manifest, now) &&
+	if (!script->holder ||
+	    (declares_the_same(script, folder) &&
 	     fstatat(folder, MANIFEST, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode)))
 		return 0;
 	if (fstat(folder, &st) == 0)
@@ -200,7 +202,7 @@ void package_script_programs(const struct script_request *request, struct strv *
 
 	for (const char *const *name =
 		     WORDS("PATH", "npm_execpath", "npm_node_execpath", "npm_config_node_gyp",
-			   "NVX_SCRIPT_RUNTIME", SCRIPT_SHELL_VARIABLE);
+			   SOURCE_BUILD_VARIABLE, SCRIPT_SHELL_VARIABLE);
 	     *name; name++)
 		strv_split(&named, env_get(&request->env, *name), ":");
 	strv_each(path, &named)

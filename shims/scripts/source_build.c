@@ -1,6 +1,7 @@
 /* All is told from the layout of uv's cache, which a package cannot choose. */
 #include "shims/scripts/source_build.h"
 
+#include "lib/base/env.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
@@ -65,12 +66,18 @@ static void describe(struct package_script *script, const struct script_request 
 	strv_add(&script->reads, environment);
 }
 
-bool source_build_locate(struct package_script *script, const struct script_request *request)
+bool source_build_locate(struct package_script *script, const struct script_request *request,
+			 const char *root)
 {
 	autoclear(strv) parts = { 0 };
+	autoclear(strv) project = { 0 };
 
-	strv_split(&parts, request->cwd + 1, "/");
-	for (size_t i = 0; i < parts.len; i++) {
+	if (!env_get(&request->env, SOURCE_BUILD_VARIABLE))
+		return false;
+	strv_split(&parts, request->cwd, "/");
+	/* The project itself may lie in folders of such names. */
+	strv_split(&project, path_within(request->cwd, root) ? root : NULL, "/");
+	for (size_t i = project.len; i < parts.len; i++) {
 		array_each(row, rows, ARRAY_LEN(rows)) {
 			if (i + row->depth < parts.len && str_starts(parts.items[i], row->bucket) &&
 			    str_eq(parts.items[i + 1], row->kind)) {

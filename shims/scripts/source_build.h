@@ -3,5 +3,10 @@
 
 #include "shims/scripts/package_script.h"
 
-/* Whether @request is for one, and then fill in the empty @script. */
-bool source_build_locate(struct package_script *script, const struct script_request *request);
+/* Where Python is installed. Only the module that Python loads first sets it. */
+#define SOURCE_BUILD_VARIABLE "NVX_SCRIPT_RUNTIME"
+
+/* Whether @request is for one, and then fill in the empty @script. The project's @root may be NULL.
+ */
+bool source_build_locate(struct package_script *script, const struct script_request *request,
+			 const char *root);

@@ -18,7 +18,15 @@ static const char preload[] =
 	"  const real = fs[name], instead = /^read/.test(name) ? '/dev/null' : '/dev/null/absent';\n"
 	"  fs[name] = new Proxy(real, { apply: (_, self, [path, ...rest]) =>\n"
 	"    real.call(self, pick(path, instead), ...rest) });\n"
-	"}\n";
+	"}\n"
+	/* Started by a dependency's script, Yarn 1 looks through the project for a README. */
+	"const readdir = fs.readdir;\n"
+	"if (/\\/yarn(\\.js)?$/.test(process.argv[1]))\n"
+	"  fs.readdir = (path, ...rest) => {\n"
+	"    const done = rest.pop(), isAbove = process.cwd().startsWith(`${path}/`);\n"
+	"    readdir(path, ...rest, (error, names) =>\n"
+	"      isAbove && error && error.code === 'EACCES' ? done(null, []) : done(error, names));\n"
+	"  };\n";
 
 void parent_folders_plan(struct config_reader *reading)
 {
