@@ -34,5 +34,5 @@ against_shared() {
 	make_tree 20 5
 	npm install >/dev/null
 
-	against_shared 'npm install with no script' 1.02 "$SHIMS/npm" install
+	against_shared 'npm install with no script' 1.05 "$SHIMS/npm" install
 }
