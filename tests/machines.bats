@@ -55,7 +55,7 @@ without_call() {
 	mkdir -m 777 "/tmp/nvx-$UID"
 	HOME=/nonexistent run -69 nvx run true
 	assert_output --partial 'XDG_STATE_HOME moves it'
-	XDG_STATE_HOME=$HOME/state HOME=/nonexistent run -69 nvx run true
+	XDG_STATE_HOME=$PROJECT-state HOME=/nonexistent run -69 nvx run true
 	assert_output --partial 'XDG_CACHE_HOME moves it'
 
 	chmod 700 "/tmp/nvx-$UID"
