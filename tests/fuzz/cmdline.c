@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/mem.h"
+#include "lib/base/str.h"
 #include "shims/manager.h"
 #include "shims/wanted.h"
 
@@ -24,9 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	cmdline_classify(&cmdline, manager_find(argv.items[0]), strv_words(&argv));
 	assert(cmdline.manager && cmdline.reason && cmdline.program_at < argv.len);
-	/* A query that may fetch a package is contained. */
-	assert(cmdline.direct == (cmdline.class >= CLASS_SCRIPT && !cmdline.refusal) ||
-	       (!cmdline.direct && cmdline.class == CLASS_INFO));
+	/* A query that may fetch a package is contained, and says so. */
+	assert(cmdline.direct == (cmdline.class >= CLASS_SCRIPT && !cmdline.refusal &&
+				  !str_starts(cmdline.reason, "may download a package")));
 	assert(!cmdline.tool || (!cmdline.direct && cmdline.packages.len == 1));
 	assert(!cmdline.tool_is_bare || cmdline.tool);
 
