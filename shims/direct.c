@@ -38,14 +38,7 @@ void direct_append_flag(struct strv *argv, const char *flag)
 {
 	int end = str_index("--", strv_words(argv));
 
-	strv_add(argv, flag);
-	if (end < 0)
-		return;
-	char *added = argv->items[argv->len - 1];
-
-	for (size_t i = argv->len - 1; i > (size_t)end; i--)
-		argv->items[i] = argv->items[i - 1];
-	argv->items[end] = added;
+	strv_insert(argv, end < 0 ? argv->len : (size_t)end, flag);
 }
 
 void direct_extend(struct direct_plan *plan, const char *name, const char *words)

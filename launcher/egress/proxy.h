@@ -15,7 +15,7 @@ void proxy_trust(struct sandbox_plan *sandbox, const char *authority,
 /* Add sockets for clients that bypass a proxy: a name server, and @spec's hosts on loopback. */
 void proxy_plan_bypass(struct sandbox_plan *sandbox, const struct gateway_spec *spec);
 
-/* After that, for a sandbox that may reach @hosts too. */
+/* After that, for a script that may reach @hosts too: patterns with ports, as in allow_hosts. */
 void proxy_plan_hosts(struct sandbox_plan *sandbox, const struct strv *hosts);
 
 /* The "HOST:PORT" of @spec or @more that @address leads to; NULL for the proxy and the name server.

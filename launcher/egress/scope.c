@@ -19,11 +19,6 @@ struct egress_scope {
 	bool closed;
 };
 
-void egress_scope_plan(struct sandbox_plan *sandbox, const struct strv *hosts)
-{
-	proxy_plan_hosts(sandbox, hosts);
-}
-
 /* The gateway would take a closed scope's number for a new one's. */
 static void send_about(struct egress_scope *scope, struct message message, int fd)
 {

@@ -6,12 +6,6 @@
 struct egress_scope;
 
 /*
- * Let @sandbox, a script's plan that has the run's gateway sockets and variables, reach @hosts too.
- * Those are patterns with their ports, as a policy's allow_hosts has them.
- */
-void egress_scope_plan(struct sandbox_plan *sandbox, const struct strv *hosts);
-
-/*
  * @who, such as "msw@2.0.0", is untrusted, and goes before each of its refusals. Copies it and
  * @hosts. The gateway hears of the scope only when there is traffic.
  */

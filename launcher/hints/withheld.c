@@ -5,17 +5,11 @@
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
+#include "shims/intent.h"
 #include "shims/outputs.h"
 
 /* Past this many, the rest of a command's words are not looked at. */
 #define WORDS_MAX 256
-
-static bool is_install(const struct job *job)
-{
-	enum run_class class = job->cmdline.class;
-
-	return class == CLASS_INSTALL || class == CLASS_REBUILD || class == CLASS_GLOBAL;
-}
 
 /* A fix that hands out a secret is offered only where a tool of that kind is known to read it. */
 static bool is_wanted(const struct job *job, const char *name)
@@ -25,7 +19,7 @@ static bool is_wanted(const struct job *job, const char *name)
 				    "PUPPETEER_*", "PLAYWRIGHT_*", "ELECTRON_*", "SHARP_*",
 				    "SASS_BINARY_*", "*_MIRROR")))
 		return true;
-	return !is_install(job) &&
+	return !intent_installs(job) &&
 	       str_matches(name, WORDS("*_API_KEY", "*_API_TOKEN", "*_ACCESS_TOKEN", "*_BOT_TOKEN",
 				       "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_REGION",
 				       "VERCEL_TOKEN", "NETLIFY_AUTH_TOKEN", "FIREBASE_TOKEN",
@@ -74,7 +68,7 @@ static void note_path(struct plan *plan, const char *word)
 	autofree char *fix = job_grant(job, exists ? "read" : "write", exists ? path : parent);
 
 	struct notice *notice =
-		notice_add(&job->notices, is_install(job) ? NOTICE_IF_FAILED : NOTICE_WARNING,
+		notice_add(&job->notices, intent_installs(job) ? NOTICE_IF_FAILED : NOTICE_WARNING,
 			   "path_hidden", path, fix,
 			   exists ? "the command names %s, which it could not see or change"
 				  : "the command names %s, where nothing that it writes is kept",

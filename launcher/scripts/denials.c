@@ -20,8 +20,7 @@
 
 static bool exists(const struct script *script, const char *path)
 {
-	autoclose int inside =
-		share_open(script->all->run->sandbox, path, O_PATH | O_NOFOLLOW, NULL);
+	autoclose int inside = share_open(manager_of(script), path, O_PATH | O_NOFOLLOW, NULL);
 	struct stat st;
 
 	return inside >= 0 || lstat(path, &st) == 0;
@@ -57,12 +56,12 @@ static char *path_to_grant(const struct script *script, const char *denied, enum
 /* Whether other programs obey what is at @path, or it holds a secret. A row may ask for such. */
 static bool is_guarded(const struct job *job, const char *path)
 {
+	if (bin_layout_of(path))
+		return true;
 	autofree char *part = xstrdup(path);
 	autoclear(file_rules) rules = { 0 };
 
 	file_rules_init(&rules, manager_layouts());
-	if (bin_layout_of(path))
-		return true;
 	while (path_within(part, job->project.root) && !str_eq(part, job->project.root)) {
 		autofree char *name = xstrdup(path_name(part));
 		bool is_last = str_eq(part, path);
@@ -124,18 +123,6 @@ static char *offer_write(struct script *script, const char *path, enum denial_ki
 	return xasprintf("%s && %s", touch, grant);
 }
 
-static bool host_listens(const char *address, uint16_t port)
-{
-	struct socket_address to = address_of(address, port);
-	autoclear(listeners) all = { 0 };
-
-	listeners_list(-1, &all);
-	array_each(listener, all.items, all.len)
-		if (listener_answers(listener, &to))
-			return true;
-	return false;
-}
-
 static void report_connection(struct script *script, const char *address, uint16_t port)
 {
 	struct socket_address to = address_of(address, port);
@@ -144,7 +131,7 @@ static void report_connection(struct script *script, const char *address, uint16
 	autofree char *host = xasprintf(strchr(address, ':') ? "[%s]:%u" : "%s:%u", address, port);
 
 	/* With no server there, it fails uncontained too. */
-	if (is_local && !host_listens(address, port))
+	if (is_local && !listeners_any_answers(&to))
 		return;
 	autofree char *fix =
 		offer(script, is_local ? "connect" : "host", is_local ? number : host, false);

@@ -11,7 +11,7 @@
 
 static int open_folder(const struct script *script, const char *path)
 {
-	return share_open(script->all->run->sandbox, path, O_PATH | O_DIRECTORY, NULL);
+	return share_open(manager_of(script), path, O_PATH | O_DIRECTORY, NULL);
 }
 
 char *script_neighbour(const struct script *script, const char *name)

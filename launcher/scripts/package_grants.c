@@ -1,5 +1,5 @@
 /* What the user's grants, and the table of known needs, add to a script's sandbox. */
-#include "launcher/egress/scope.h"
+#include "launcher/egress/proxy.h"
 #include "launcher/grants/writable_areas.h"
 #include "launcher/guard/guard.h"
 #include "launcher/scripts/script.h"
@@ -62,7 +62,7 @@ static void grant_package(struct script *script, const struct package_grants *gr
 		return;
 	strv_add_all(&script->hosts, strv_words(&grants->allow_hosts));
 	strv_add_all(&script->plan.connect_ports, strv_words(&grants->connect_ports));
-	egress_scope_plan(&script->plan, &script->hosts);
+	proxy_plan_hosts(&script->plan, &script->hosts);
 	for (char **assignment = environ; *assignment; assignment++) {
 		autofree char *name = env_name(*assignment);
 

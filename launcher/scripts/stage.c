@@ -40,7 +40,7 @@ static void script_free(struct script *script)
 		link = &(*link)->next;
 	*link = script->next;
 	script->all->count--;
-	sandbox_unwatch(script->all->run->sandbox, script->channel);
+	sandbox_unwatch(manager_of(script), script->channel);
 	cleanup_fd(&script->channel);
 	if (script->scope)
 		egress_scope_close(script->scope);

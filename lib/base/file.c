@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 
@@ -124,6 +125,15 @@ int file_write_all(int fd, const void *bytes, size_t len)
 		done += (size_t)wrote;
 	}
 	return 0;
+}
+
+int file_in_memory(const char *name, const void *bytes, size_t len)
+{
+	autoclose int file = memfd_create(name, MFD_CLOEXEC);
+
+	if (file < 0 || file_write_all(file, bytes, len) < 0 || lseek(file, 0, SEEK_SET) < 0)
+		return -1;
+	return take_fd(&file);
 }
 
 int file_replace(int dir, const char *path, const void *bytes, size_t len, mode_t mode,

@@ -34,6 +34,9 @@ MUST_CHECK int file_read_inside(int dir, const char *path, size_t max, struct bu
 /* Write all of @bytes. Returns 0, or -1 with errno set. */
 MUST_CHECK int file_write_all(int fd, const void *bytes, size_t len);
 
+/* A file in memory that holds @bytes, open at its start. Returns -1 with errno set. */
+MUST_CHECK int file_in_memory(const char *name, const void *bytes, size_t len);
+
 /* Replace @path in one step: a reader, or a crash, sees the old bytes or the new. */
 MUST_CHECK int file_replace(int dir, const char *path, const void *bytes, size_t len, mode_t mode,
 			    struct error *err);

@@ -61,6 +61,17 @@ bool strv_has(const struct strv *list, const char *item)
 	return str_in(item, strv_words(list));
 }
 
+void strv_insert(struct strv *list, size_t index, const char *item)
+{
+	strv_add(list, item);
+
+	char *added = list->items[list->len - 1];
+
+	memmove(&list->items[index + 1], &list->items[index],
+		(list->len - 1 - index) * sizeof(*list->items));
+	list->items[index] = added;
+}
+
 void strv_remove(struct strv *list, size_t index)
 {
 	free(list->items[index]);

@@ -31,6 +31,7 @@ void strv_split(struct strv *list, const char *text, const char *separators);
 const char *const *strv_words(const struct strv *list);
 
 bool strv_has(const struct strv *list, const char *item);
+void strv_insert(struct strv *list, size_t index, const char *item);
 void strv_remove(struct strv *list, size_t index);
 void strv_sort(struct strv *list);
 char *strv_join(const struct strv *list, const char *separator);

@@ -28,18 +28,19 @@ static void on_overdue(int fd, short what, void *gateway)
 static bool is_new(struct scope *scope, const char *event, const char *subject)
 {
 	autofree char *key = xasprintf("%s %s", event, subject);
-	autofree char *cut = xasprintf("more was refused, but only the first %d refusals are named",
-				       REFUSALS_MAX);
 	struct strv *told = &scope->told;
 
 	if (told->len > REFUSALS_MAX || !strv_add_new(told, key))
 		return false;
-	if (told->len > REFUSALS_MAX)
-		gateway_tell(scope->gateway,
-			     &(struct message){ MESSAGE_NOTICE, .scope = scope->number,
-						.level = NOTICE_ALWAYS, .event = "refusals_cut",
-						.text = cut });
-	return told->len <= REFUSALS_MAX;
+	if (told->len <= REFUSALS_MAX)
+		return true;
+	autofree char *cut = xasprintf("more was refused, but only the first %d refusals are named",
+				       REFUSALS_MAX);
+
+	gateway_tell(scope->gateway, &(struct message){ MESSAGE_NOTICE, .scope = scope->number,
+							.level = NOTICE_ALWAYS,
+							.event = "refusals_cut", .text = cut });
+	return false;
 }
 
 /* Takes @text, and returns it. */

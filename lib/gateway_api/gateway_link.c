@@ -1,7 +1,6 @@
 #include "lib/gateway_api/gateway_link.h"
 
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -17,11 +16,10 @@ int gateway_link_start(struct gateway_link *link, const struct gateway_spec *spe
 	autofree char *program = gateway_program();
 	autojson cJSON *json = gateway_spec_encode(spec);
 	autofree char *text = cJSON_PrintUnformatted(json);
-	autoclose int file = memfd_create("nvx", MFD_CLOEXEC);
+	autoclose int file = file_in_memory("nvx", text, strlen(text));
 	int ends[2];
 
-	if (file < 0 || file_write_all(file, text, strlen(text)) < 0 ||
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+	if (file < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_errno(err, "cannot start %s", program);
 	autoclose int ours = ends[0];
 	autoclose int theirs = ends[1];

@@ -40,7 +40,7 @@ int channel_fail(int channel, enum packet_type word, const struct error *cause)
 int channel_receive(int channel, struct packet *packet, int *fd, struct error *err)
 {
 	autoclose int given = -1;
-	ssize_t len = fdpass_receive(channel, packet, sizeof(*packet) - sizeof(uint64_t), &given);
+	ssize_t len = fdpass_receive(channel, packet, HEADER_SIZE + PACKET_TEXT_MAX, &given);
 
 	if (len < (ssize_t)HEADER_SIZE)
 		*packet = (struct packet){ .word = SAY_FAILED,

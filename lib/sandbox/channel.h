@@ -45,6 +45,9 @@ enum denial_kind {
 	DENIED_CONNECTION, /* To an IP address. */
 };
 
+/* As much of a packet's text as is sure to be received. */
+#define PACKET_TEXT_MAX (PATH_MAX - sizeof(uint64_t))
+
 struct packet {
 	enum packet_type word;
 	int value;

@@ -84,6 +84,17 @@ bool listener_answers(const struct listener *listener, const struct socket_addre
 	return IN6_IS_ADDR_V4MAPPED(&here) ? v4 : !(v4 && listener->only_v6);
 }
 
+bool listeners_any_answers(const struct socket_address *to)
+{
+	autoclear(listeners) all = { 0 };
+
+	listeners_list(-1, &all);
+	array_each(listener, all.items, all.len)
+		if (listener_answers(listener, to))
+			return true;
+	return false;
+}
+
 void listeners_clear(struct listeners *list)
 {
 	free(list->items);

@@ -25,4 +25,7 @@ int listeners_list(int diag, struct listeners *list);
 /* Whether @listener may get a connection that is made to the loopback address @to. */
 bool listener_answers(const struct listener *listener, const struct socket_address *to);
 
+/* Whether any in this process's namespace may. */
+bool listeners_any_answers(const struct socket_address *to);
+
 void listeners_clear(struct listeners *list);

@@ -1,7 +1,6 @@
 /* Each string ends with a NUL. */
 #include "lib/sandbox/script_request.h"
 
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "lib/base/file.h"
@@ -20,7 +19,6 @@ static void add_strings(struct buf *bytes, const char *const *strings)
 
 int script_request_write(const char *const *argv, struct error *err)
 {
-	autoclose int file = memfd_create("script", MFD_CLOEXEC);
 	autofree char *cwd = getcwd(NULL, 0);
 	autoclear(buf) bytes = { 0 };
 
@@ -29,10 +27,10 @@ int script_request_write(const char *const *argv, struct error *err)
 	add_strings(&bytes, WORDS(cwd));
 	add_strings(&bytes, argv);
 	add_strings(&bytes, (const char *const *)environ);
-	if (file < 0 || file_write_all(file, bytes.data, bytes.len) < 0 ||
-	    lseek(file, 0, SEEK_SET) < 0)
-		return error_errno(err, "write the script's request");
-	return take_fd(&file);
+
+	int file = file_in_memory("script", bytes.data, bytes.len);
+
+	return file < 0 ? error_errno(err, "write the script's request") : file;
 }
 
 int script_request_read(struct script_request *request, int file, int argc, struct error *err)

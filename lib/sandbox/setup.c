@@ -4,8 +4,6 @@
  */
 #include "lib/sandbox/setup.h"
 
-#include <sys/mman.h>
-
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/str.h"
@@ -118,17 +116,14 @@ static bool carry_setup(struct setup_codec *codec, struct setup *setup)
 
 int setup_write(const struct setup *setup, struct error *err)
 {
-	autoclose int file = memfd_create("setup", MFD_CLOEXEC);
 	struct setup_codec codec = { 0 };
 
 	carry_setup(&codec, (struct setup *)setup);
 
 	autofree char *bytes = codec.bytes.data;
+	int file = file_in_memory("setup", bytes, codec.bytes.len);
 
-	if (file < 0 || file_write_all(file, bytes, codec.bytes.len) < 0 ||
-	    lseek(file, 0, SEEK_SET) < 0)
-		return error_errno(err, "write the plan");
-	return take_fd(&file);
+	return file < 0 ? error_errno(err, "write the plan") : file;
 }
 
 int setup_read(int file, struct setup *setup, struct sandbox_plan *plan, struct error *err)

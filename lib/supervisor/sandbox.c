@@ -237,7 +237,7 @@ int sandbox_hide(struct sandbox *sandbox, const char *path, struct error *err)
 
 	if (!sandbox_can(sandbox, SANDBOX_MOUNT))
 		return error_set(err, "the Landlock tier cannot hide %s", path);
-	if (strlen(path) >= sizeof(packet.text) - sizeof(uint64_t))
+	if (strlen(path) >= PACKET_TEXT_MAX)
 		return error_set(err, "the path is too long to hide: %s", path);
 	snprintf(packet.text, sizeof(packet.text), "%s", path);
 	return channel_ask(sandbox->requests, &packet, NULL, err);

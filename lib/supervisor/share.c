@@ -129,7 +129,7 @@ static int send_lent(const struct sandbox *sandbox, const struct mount *mount, s
 	struct packet packet = { ASK_COPY, .value = mount_writes_host(mount) };
 	autoclose int tree = -1;
 
-	snprintf(packet.text, sizeof(packet.text) - sizeof(uint64_t), "%s", mount->source);
+	snprintf(packet.text, PACKET_TEXT_MAX, "%s", mount->source);
 	if (channel_ask(sandbox->options->beside->requests, &packet, &tree, err) < 0)
 		return -1;
 	/* An init that has failed meanwhile says why in its events. */

@@ -6,6 +6,7 @@
 #include "lib/base/str.h"
 #include "shims/config/setting.h"
 #include "shims/direct.h"
+#include "shims/intent.h"
 #include "shims/npm/npm.h"
 #include "shims/pnpm/pnpm.h"
 #include "shims/pnpm/store.h"
@@ -51,8 +52,7 @@ static void override_by_flag(struct config_reader *reading, const char *key, con
 {
 	const struct job *job = reading->job;
 
-	if (job->cmdline.class != CLASS_INSTALL && job->cmdline.class != CLASS_REBUILD &&
-	    job->cmdline.class != CLASS_GLOBAL)
+	if (!intent_installs(job))
 		return;
 	autofree char *keys = xasprintf("%s config.%s", key, key);
 	autoclear(manager_setting) chosen = setting_find(job, keys, SETTING_ALL);

@@ -25,6 +25,8 @@ static const char *const queries[] = {
 	"owner ping pkg prefix profile repo s se search set-script show star stars team token "    \
 	"unpublish unstar v version view whoami"
 
+static const char *const default_files[] = { ".pnpmfile.cjs", ".pnpmfile.mjs", NULL };
+
 struct hooks {
 	const char *root;
 	const cJSON *dependencies;
@@ -45,7 +47,7 @@ static void find_files(const struct job *job, struct hooks *hooks, const cJSON *
 	autoclear(strv) names = { 0 };
 	const cJSON *dependency;
 
-	strv_add_all(&names, WORDS(".pnpmfile.cjs", ".pnpmfile.mjs"));
+	strv_add_all(&names, default_files);
 	if (chosen.value)
 		strv_add(&names, chosen.value);
 	json_strings(settings, "pnpmfile", &names);
@@ -211,12 +213,20 @@ bool pnpm_may_have_hooks(const struct job *job)
 {
 	autoclear(manager_setting) named =
 		setting_find(job, "pnpmfile globalpnpmfile", SETTING_ALL);
-	autoclear(hooks) hooks = { .root = job->project.root ?: job->project.cwd };
-	autofree char *workspace = path_join(hooks.root, "pnpm-workspace.yaml");
+	const char *root = job->project.root ?: job->project.cwd;
+	autofree char *workspace = path_join(root, "pnpm-workspace.yaml");
+	autoclear(buf) text = { 0 };
 
-	find_files(job, &hooks, NULL);
-	return named.value || hooks.own.len || mentions(workspace, "configDependencies") ||
-	       mentions(workspace, "pnpmfile");
+	if (named.value)
+		return true;
+	for (const char *const *name = default_files; *name; name++) {
+		autofree char *path = path_join(root, *name);
+
+		if (access(path, F_OK) == 0)
+			return true;
+	}
+	return file_read(AT_FDCWD, workspace, PNPM_LOCKFILE_MAX, &text, NULL) == 0 &&
+	       (strstr(buf_str(&text), "configDependencies") || strstr(buf_str(&text), "pnpmfile"));
 }
 
 bool pnpm_hold_hooks(const struct job *job, const cJSON *settings, struct direct_plan *plan)

@@ -84,13 +84,14 @@ static void read_tables(struct origin_search *search, const cJSON *manifest,
 /* What lies in its folder may have come in its own archive. */
 static bool brings_packages(const cJSON *manifest)
 {
-	for (const char *const *table = installed_tables; *table; table++)
-		for (const cJSON *item =
-			     json_get(manifest, *table) ? json_get(manifest, *table)->child : NULL;
-		     item; item = item->next)
+	for (const char *const *table = installed_tables; *table; table++) {
+		const cJSON *items = json_get(manifest, *table), *item;
+
+		cJSON_ArrayForEach(item, items)
 			if (str_matches(item->valuestring, WORDS("file:*", "link:*", "portal:*",
 								 ".*", ("*" PACKAGES_FOLDER "*"))))
 				return true;
+	}
 	for (const char *const *key = WORDS("bundleDependencies", "bundledDependencies"); *key;
 	     key++)
 		if (cJSON_IsTrue(json_get(manifest, *key)) ||
@@ -231,7 +232,8 @@ bool package_origin_is_proven(const struct package_script *script,
 	const char *agent = env_get(&request->env, "npm_config_user_agent");
 	const char *locator = env_get(&request->env, "NVX_SCRIPT_LOCATOR");
 	const char *own = path_below(script->folder, script->holder);
-	const char *stored = str_ends(script->holder, "/.pnpm") ? own : str_after(own, ".pnpm/") ?: str_after(own, ".bun/");
+	const char *below_store = str_after(own, ".pnpm/") ?: str_after(own, ".bun/");
+	const char *stored = str_ends(script->holder, "/.pnpm") ? own : below_store;
 
 	if (!name || !own)
 		return script->name != NULL;

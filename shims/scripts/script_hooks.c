@@ -6,10 +6,10 @@
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "lib/sandbox/script_request.h"
-#include "shims/bun/bun.h"
 #include "shims/config.h"
 #include "shims/config/setting.h"
 #include "shims/intent.h"
+#include "shims/node_options.h"
 #include "shims/npm/npm.h"
 #include "shims/pnpm/hooks.h"
 #include "shims/pnpm/pnpm.h"
@@ -31,18 +31,6 @@ static char *script_file(const char *name)
 	return xasprintf("%s/" SCRIPT_FOLDER "/%s", dirs_prefix(), name);
 }
 
-static char *preload_option(void)
-{
-	autofree char *path = script_file(HOOKS);
-	struct buf option = { 0 };
-
-	buf_add_str(&option, "--require \"");
-	for (const char *at = path; *at; at++)
-		buf_addf(&option, "%s%c", strchr("\"\\", *at) ? "\\" : "", *at);
-	buf_add_char(&option, '"');
-	return buf_take(&option);
-}
-
 static void prepend(struct strv *env, const char *name, const char *value, const char *separator)
 {
 	const char *old = env_get(env, name);
@@ -58,12 +46,7 @@ static void add_flag(const struct job *job, struct strv *argv, const char *flag)
 	size_t end = job->cmdline.program_at ?: job->argv.len;
 	size_t after = job->argv.len - (dashes >= 0 && (size_t)dashes < end ? (size_t)dashes : end);
 
-	strv_add(argv, flag);
-
-	char **place = argv->items + argv->len - 1 - after, *added = argv->items[argv->len - 1];
-
-	memmove(place + 1, place, after * sizeof(*place));
-	*place = added;
+	strv_insert(argv, argv->len - after, flag);
 }
 
 /* The user's own shell is still used, by nvx-script. A variable stands over most other sources. */
@@ -117,7 +100,7 @@ static void plan_checkout_shell(struct strv *env)
 static void plan_node(const struct job *job, struct sandbox_plan *sandbox)
 {
 	autofree char *hooks = script_file(HOOKS);
-	autofree char *preload = preload_option();
+	autofree char *preload = node_options_require(SCRIPT_FOLDER "/" HOOKS);
 	autofree char *for_bun = script_file("bin");
 
 	plan_shell(job, sandbox);
@@ -145,7 +128,7 @@ void script_hooks_plan(const struct job *job, struct sandbox_plan *sandbox)
 
 void script_hooks_adapt(struct strv *env, const char *home)
 {
-	autofree char *preload = preload_option();
+	autofree char *preload = node_options_require(SCRIPT_FOLDER "/" HOOKS);
 	autofree char *options = xstrdup(env_get(env, "NODE_OPTIONS"));
 	char *ours = options ? strstr(options, preload) : NULL;
 

@@ -13,7 +13,6 @@
 #include "shims/uv/uv.h"
 
 #define MANIFEST "pyproject.toml"
-#define SCRIPT_MAX ((size_t)16 << 20)
 
 static const char *const only_for_run[] = {
 	"module", "script", "gui-script", "env-file", "no-env-file", "exact", "inexact", NULL,
@@ -28,7 +27,7 @@ static bool is_python(const char *path)
 
 	if (str_matches(name, WORDS("*.py", "*.py[wcz]")) || file_exists_in(path, "__main__.py"))
 		return true;
-	if (file_read(AT_FDCWD, path, SCRIPT_MAX, &bytes, &err) < 0)
+	if (file_read(AT_FDCWD, path, PYTHON_SCRIPT_MAX, &bytes, &err) < 0)
 		return err.code == EFBIG;
 	return memmem(buf_str(&bytes), bytes.len, "PK\5\6", 4) &&
 	       memmem(buf_str(&bytes), bytes.len, "__main__.py", strlen("__main__.py"));

@@ -9,7 +9,6 @@
 
 #define OPENING "# /// script"
 #define CLOSING "# ///"
-#define SCRIPT_MAX ((size_t)16 << 20)
 
 /* The first line that is the opening tag and nothing else, or NULL. */
 static const char *find_opening(const char *text, size_t len)
@@ -72,7 +71,7 @@ enum script_needs script_needs(const char *path)
 	autoclear(buf) text = { 0 };
 	struct error err = { 0 };
 
-	if (file_read(AT_FDCWD, path, SCRIPT_MAX, &text, &err) < 0)
+	if (file_read(AT_FDCWD, path, PYTHON_SCRIPT_MAX, &text, &err) < 0)
 		return err.code == EFBIG ? SCRIPT_NEEDS_PACKAGES : SCRIPT_HAS_NO_BLOCK;
 	if (!find_opening(buf_str(&text), text.len))
 		return SCRIPT_HAS_NO_BLOCK;

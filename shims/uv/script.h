@@ -3,6 +3,8 @@
 
 #include "lib/base/json.h"
 
+#define PYTHON_SCRIPT_MAX ((size_t)16 << 20)
+
 enum script_needs {
 	SCRIPT_NEEDS_PACKAGES, /* Or its block cannot be read. */
 	SCRIPT_NEEDS_NOTHING,

@@ -1,11 +1,11 @@
 /* What keeps a direct Yarn command, and the yarn in its scripts, from installing. */
 #include "shims/direct.h"
-#include "lib/base/dirs.h"
 #include "lib/base/file.h"
 #include "lib/base/mem.h"
 #include "lib/base/path.h"
 #include "lib/base/str.h"
 #include "shims/grammar/words.h"
+#include "shims/node_options.h"
 #include "shims/yarn/release.h"
 #include "shims/yarn/yarn.h"
 
@@ -166,13 +166,9 @@ static void hold_modules(const struct job *job, struct direct_plan *plan)
 
 static void preload(struct direct_plan *plan)
 {
-	autoclear(buf) option = { 0 };
+	autofree char *option = node_options_require("libexec/nvx/yarn-scripts.cjs");
 
-	buf_add_str(&option, "--require \"");
-	for (const char *c = dirs_prefix(); *c; c++)
-		buf_addf(&option, "%s%c", strchr("\"\\", *c) ? "\\" : "", *c);
-	buf_add_str(&option, "/libexec/nvx/yarn-scripts.cjs\"");
-	direct_extend(plan, "NODE_OPTIONS", buf_str(&option));
+	direct_extend(plan, "NODE_OPTIONS", option);
 }
 
 void yarn_direct(const struct job *job, struct direct_plan *plan)

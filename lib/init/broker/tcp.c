@@ -171,15 +171,9 @@ static int hand_over(const struct setup *setup, const struct gateway_socket *gat
 /* In a network namespace, what listens is the sandbox's own or a way that nvx has opened. */
 static bool is_answered(const struct broker *broker, const struct socket_address *to)
 {
-	autoclear(listeners) all = { 0 };
-
 	if (!setup_own_network(broker->setup))
 		return may_reach(broker, to);
-	listeners_list(-1, &all);
-	array_each(listener, all.items, all.len)
-		if (listener_answers(listener, to))
-			return true;
-	return broker->setup->plan->network == NETWORK_LOOPBACK;
+	return broker->setup->plan->network == NETWORK_LOOPBACK || listeners_any_answers(to);
 }
 
 static void tell_if_denied(const struct broker *broker, const struct socket_address *to)

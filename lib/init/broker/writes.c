@@ -99,7 +99,7 @@ static int check(const struct call *call, const struct write_row *row)
 		return CALL_PROCEED;
 	if (row->flags && !(call_int(call, row->flags) & O_CREAT))
 		packet.detail = DENIED_CHANGE;
-	snprintf(packet.text, sizeof(packet.text) - sizeof(uint64_t), "%s", path);
+	snprintf(packet.text, PACKET_TEXT_MAX, "%s", path);
 	if (path_within(path, "/dev/shm") ||
 	    !(str_matches(given, unnamed) || str_matches(path, unnamed)))
 		channel_send(INIT_EVENTS, &packet, -1);
